@@ -1,0 +1,58 @@
+"""The ways in which a check can end, and the exit status of each (spec 6.5)."""
+
+from enum import IntEnum
+from pathlib import Path
+
+
+class Status(IntEnum):
+    """Exit statuses. Of several, the greatest is the worst."""
+
+    PASSED = 0
+    FAILED = 1  # A run file or a golden case was checked and is wrong.
+    BAD_INPUT = 2  # Bad usage, or something that is not what the command checks.
+    UNCHECKED = 3  # The system, or a bug in the oracle, kept the check from finishing.
+
+
+class OracleError(Exception):
+    """An expected ending other than a pass. Its text is for the user."""
+
+    status = Status.UNCHECKED
+
+
+class BadInput(OracleError):
+    """A scene, trace or file that the spec does not allow. The text names the place."""
+
+    status = Status.BAD_INPUT
+
+
+class Failure(OracleError):
+    """A run file or a golden case that does not pass."""
+
+    status = Status.FAILED
+
+
+class Refused(Failure):
+    """A run that leaves the solver's range (spec 2.3)."""
+
+    def __init__(self, tick: int, part: str, reason: str) -> None:
+        super().__init__(f"the replay is refused at tick {tick}, part {part}: {reason}")
+        self.tick = tick
+        self.part = part
+
+
+def io_failure(action: str, path: Path, error: OSError) -> OracleError:
+    """The error for a system call that failed while trying to `action` ("read", "write") a path."""
+    remedy = "Check its permissions" if isinstance(error, PermissionError) else "Check the disk and try again"
+    return OracleError(f"cannot {action} {path}: {error.strerror or error}. {remedy}.")
+
+
+def as_oracle_error(error: Exception) -> OracleError:
+    """Turns a crash into an ending that is neither a pass nor a verdict on the input."""
+    if isinstance(error, OracleError):
+        return error
+    if isinstance(error, MemoryError):
+        return OracleError("the check ran out of memory. Free some and try again.")
+    return OracleError(
+        f"the check stopped on a bug in the oracle ({type(error).__name__}: {error}). "
+        "Please report it, with the input."
+    )

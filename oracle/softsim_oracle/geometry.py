@@ -1,0 +1,82 @@
+"""Vectors and quaternions, with the spec's order of evaluation (spec 1.3)."""
+
+from math import sqrt
+
+from .elementary import atan2, sin
+
+Vec3 = tuple[float, float, float]
+Quat = tuple[float, float, float, float]  # x, y, z, w
+Pose = tuple[Vec3, Quat]  # A position and a rotation.
+
+IDENTITY: Quat = (0.0, 0.0, 0.0, 1.0)
+
+_LEAST_SLERP_ANGLE = float.fromhex("0x1p-20")
+
+
+def add(a: Vec3, b: Vec3) -> Vec3:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+def scale(a: Vec3, f: float) -> Vec3:
+    return a[0] * f, a[1] * f, a[2] * f
+
+
+def cross(a: Vec3, b: Vec3) -> Vec3:
+    ax, ay, az = a
+    bx, by, bz = b
+    return ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+
+
+def lerp(a: Vec3, b: Vec3, f: float) -> Vec3:
+    return add(a, scale((b[0] - a[0], b[1] - a[1], b[2] - a[2]), f))
+
+
+def dot(a: Quat, b: Quat) -> float:
+    return ((a[0] * b[0] + a[1] * b[1]) + a[2] * b[2]) + a[3] * b[3]
+
+
+def negate(q: Quat) -> Quat:
+    return -q[0], -q[1], -q[2], -q[3]
+
+
+def normalise(q: Quat) -> Quat:
+    """`q` is not zero."""
+    norm = sqrt(dot(q, q))
+    return q[0] / norm, q[1] / norm, q[2] / norm, q[3] / norm
+
+
+def multiply(a: Quat, b: Quat) -> Quat:
+    """The rotation `b`, then the rotation `a`."""
+    ax, ay, az, aw = a
+    bx, by, bz, bw = b
+    return (
+        ((aw * bx + ax * bw) + ay * bz) - az * by,
+        ((aw * by - ax * bz) + ay * bw) + az * bx,
+        ((aw * bz + ax * by) - ay * bx) + az * bw,
+        ((aw * bw - ax * bx) - ay * by) - az * bz,
+    )
+
+
+def rotate(q: Quat, v: Vec3) -> Vec3:
+    u = q[0], q[1], q[2]
+    t = scale(cross(u, v), 2.0)
+    return add(add(v, scale(t, q[3])), cross(u, t))
+
+
+def slerp(a: Quat, b: Quat, f: float) -> Quat:
+    """`a` and `b` are unit quaternions with `dot(a, b) >= 0`."""
+    difference = b[0] - a[0], b[1] - a[1], b[2] - a[2], b[3] - a[3]
+    total = _quat_add(b, a)
+    chord = sqrt(dot(difference, difference))
+    angle = 2 * atan2(chord, sqrt(dot(total, total)))
+    if angle < _LEAST_SLERP_ANGLE:
+        return normalise(_quat_add(a, _quat_scale(difference, f)))
+    return normalise(_quat_add(_quat_scale(a, sin((1 - f) * angle)), _quat_scale(b, sin(f * angle))))
+
+
+def _quat_add(a: Quat, b: Quat) -> Quat:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]
+
+
+def _quat_scale(q: Quat, f: float) -> Quat:
+    return q[0] * f, q[1] * f, q[2] * f, q[3] * f
