@@ -1,0 +1,104 @@
+"""A run: seating, kicks and steps in their order, and the state hash (spec 3.4, 3.5)."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from . import q8
+from .anchors import Anchors
+from .arithmetic import check_float_mode
+from .errors import BadInput, Refused
+from .geometry import Pose
+from .hashes import fnv1a, word_bytes
+from .ledgers import Ledger, Report
+from .q8 import Q8, OutOfRange
+from .scene import Kick, Scene
+
+
+class Row(NamedTuple):
+    """The state after a tick. Each list has one item for each of the scene's points."""
+
+    tick: int
+    anchors: list[Q8]
+    positions: list[Q8]
+    velocities: list[Q8]
+    state_hash: int
+    checksum: int
+
+
+class Run:
+    """A run in progress. It keeps the last row and the ledgers, so its size does not grow with T."""
+
+    def __init__(self, scene: Scene) -> None:
+        check_float_mode()
+        self._scene = scene
+        self._anchors = Anchors(scene)
+        self._springs = [q8.make_spring(p.k, p.c, p.clamp_units, scene.snap) for p in scene.points]
+        tracker_index = {name: index for index, name in enumerate(scene.trackers)}
+        self._followed = [tracker_index[point.follow] for point in scene.points]
+        self._kicks: dict[int, list[Kick]] = {}
+        for kick in scene.kicks:
+            self._kicks.setdefault(kick.tick, []).append(kick)
+        self._last: Row | None = None
+        self.ledgers = [Ledger(spring) for spring in self._springs]
+
+    def advance(self, poses: Sequence[Pose]) -> Row:
+        """The next row, from row 0 on, given one pose for each of the scene's trackers.
+
+        Raises Refused, after which the run is of no further use.
+        """
+        last = self._last
+        tick = 0 if last is None else last.tick + 1
+        kicked = [] if last is None else self._apply_kicks(tick, last.velocities)
+        anchors: list[Q8] = []
+        positions: list[Q8] = []
+        velocities: list[Q8] = []
+        words: list[int] = []
+        for index, point in enumerate(self._scene.points):
+            try:
+                q = self._anchors.of(point, poses[self._followed[index]])
+                if last is None:
+                    p, v = q, q8.ZERO
+                else:
+                    step = q8.step(self._springs[index], last.positions[index], kicked[index], q)
+                    self.ledgers[index].add(step)
+                    p, v = step.position, step.velocity
+            except OutOfRange as error:
+                raise Refused(tick, point.name, str(error)) from None
+            anchors.append(q)
+            positions.append(p)
+            velocities.append(v)
+            words += p + v
+        state_hash = fnv1a(word_bytes([tick, *words]))
+        self._last = Row(tick, anchors, positions, velocities, state_hash, q8.checksum(words))
+        return self._last
+
+    def reports(self) -> list[Report]:
+        """Each point's summary and ledgers, after at least one tick."""
+        return [ledger.report(self._scene.unit_m) for ledger in self.ledgers]
+
+    def _apply_kicks(self, tick: int, velocities: list[Q8]) -> list[Q8]:
+        if tick not in self._kicks:
+            return velocities
+        kicked = list(velocities)
+        # Point by point, since a refusal names the first point and not the first kick.
+        for index, point in enumerate(self._scene.points):
+            for kick in self._kicks[tick]:
+                if index in kick.points:
+                    try:
+                        kicked[index] = q8.kick(kicked[index], kick.velocity)
+                    except OutOfRange as error:
+                        raise Refused(tick, point.name, str(error)) from None
+        return kicked
+
+
+def replay(scene: Scene, input_rows: Iterable[Sequence[Pose]]) -> tuple[list[Row], list[Report]]:
+    """A whole run in memory: rows 0 to T, and each point's report. Raises Refused and BadInput."""
+    run = Run(scene)
+    rows: list[Row] = []
+    for poses in input_rows:
+        if len(poses) != len(scene.trackers):
+            raise BadInput(f"input row {len(rows)} has {len(poses)} poses for {len(scene.trackers)} trackers")
+        rows.append(run.advance(poses))
+    if len(rows) < 2:
+        raise BadInput("a run needs input rows 0 and 1 at least")
+    return rows, run.reports()
