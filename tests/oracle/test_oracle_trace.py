@@ -1,0 +1,135 @@
+"""Spec 4: kinematics, units and axes, clean-up and resampling."""
+
+import math
+
+import pytest
+from softsim_oracle import trace
+from softsim_oracle.arithmetic import bits
+from softsim_oracle.errors import BadInput
+from softsim_oracle.geometry import IDENTITY, Quat, Vec3, rotate
+from softsim_oracle.trace import Joint, Sample, Track
+
+NO_TURN: Quat = (0.0, 0.0, 0.0, 0.0)
+
+
+def on_x(x: float, rotation: Quat | None = None) -> Sample:
+    return (x, 0.0, 0.0), rotation
+
+
+def test_a_position_channel_replaces_its_component_of_the_offset() -> None:
+    assert trace.bvh_poses([(-1, (1, 2, 3), ["Yposition"])], [9]) == [((1, 9, 3), IDENTITY)]
+
+
+@pytest.mark.parametrize(
+    ("channels", "tip"), [(["Zrotation", "Xrotation"], (10, 0, 1)), (["Xrotation", "Zrotation"], (9, 0, 0))]
+)
+def test_rotation_channels_compose_in_the_order_listed(channels: list[str], tip: Vec3) -> None:
+    joints: list[Joint] = [(-1, (10, 0, 0), channels), (0, (0, 1, 0), [])]
+    assert trace.bvh_poses(joints, [90, 90])[1][0] == pytest.approx(tip)
+
+
+def test_a_joint_turns_within_its_parents_frame() -> None:
+    joints: list[Joint] = [(-1, (0, 0, 0), ["Zrotation"]), (0, (2, 0, 0), ["Xrotation"]), (1, (0, 1, 0), [])]
+    assert trace.bvh_poses(joints, [90, 90])[2][0] == pytest.approx((0, 2, 1))
+
+
+def test_a_bvh_frame_must_match_its_channels() -> None:
+    with pytest.raises(BadInput, match="2 values"):
+        trace.bvh_poses([(-1, (0, 0, 0), ["Xposition"])], [1, 2])
+    with pytest.raises(BadInput, match="Wrotation"):
+        trace.bvh_poses([(-1, (0, 0, 0), ["Wrotation"])], [1])
+
+
+def test_times_are_products_and_quotients_rounded_once() -> None:
+    assert trace.bvh_times(11, 0.1)[10] == 1.0
+    assert [trace.seconds(9, unit) for unit in ("s", "ms", "us", "ns")] == [9, 0.009, 9e-6, 9e-9]
+
+
+@pytest.mark.parametrize(
+    ("units", "metres"), [("m", 35), ("cm", 35 * 0.01), ("mm", 35 * 0.001), ("in", 35 * 0.0254)]
+)
+def test_positions_are_multiplied_into_metres(units: str, metres: float) -> None:
+    assert trace.convert(on_x(35), units, "openxr") == on_x(metres)
+
+
+@pytest.mark.parametrize(
+    ("axes", "position"),
+    [("openxr", (1, 2, 3)), ("unity", (1, 2, -3)), ("unreal", (2, 3, -1)), ("z-up", (1, 3, -2))],
+)
+def test_a_change_of_axes_turns_rotations_with_positions(axes: str, position: Vec3) -> None:
+    q, v = (0.1, 0.7, -0.5, 0.5), (1.0, 2.0, 3.0)
+    new_v, new_q = trace.convert((v, q), "m", axes)
+    assert new_v == position
+    assert new_q is not None
+    assert rotate(new_q, new_v) == pytest.approx(trace.convert((rotate(q, v), None), "m", axes)[0])
+
+
+@pytest.mark.parametrize(
+    ("times", "fault"), [([], "no frames"), ([0, 2, 1], "falls at frame 2"), ([0, math.nan], "not finite")]
+)
+def test_times_must_be_finite_and_never_fall(times: list[float], fault: str) -> None:
+    with pytest.raises(BadInput, match=fault):
+        trace.rebase(times)
+
+
+def test_missing_samples_and_zero_frames_are_dropped() -> None:
+    samples = [on_x(1, IDENTITY), None, on_x(3, (0, 0, 0, 9e-7)), on_x(4, (0, 0, 0, 1.1e-6))]
+    assert trace.clean([0, 1, 2, 3], samples) == Track([0, 3], [(1, 0, 0), (4, 0, 0)], [IDENTITY] * 2)
+
+
+def test_a_tracker_with_only_zero_quaternions_keeps_all_its_positions() -> None:
+    assert trace.clean([0, 1], [on_x(0, NO_TURN), on_x(2, NO_TURN)]) == Track(
+        [0, 1], [(0, 0, 0), (2, 0, 0)], None
+    )
+
+
+def test_a_tracker_that_is_all_zeros_or_all_missing_is_dropped() -> None:
+    samples = {
+        "zeros": [on_x(0.0, NO_TURN), on_x(-0.0, NO_TURN)],
+        "gone": [None, None],
+        "still": [on_x(0)] * 2,
+    }
+    assert list(trace.resample([0, 1], samples, 1)) == ["still"]  # type: ignore[arg-type]
+
+
+def test_of_a_repeated_time_stamp_the_last_tracked_sample_is_kept() -> None:
+    samples = [on_x(1, IDENTITY), on_x(2, IDENTITY), on_x(3, NO_TURN), on_x(4, IDENTITY), on_x(5, IDENTITY)]
+    assert trace.clean([0, 0, 0, 1, 1], samples) == Track([0, 1], [(2, 0, 0), (5, 0, 0)], [IDENTITY] * 2)
+
+
+def test_quaternions_are_normalised_and_follow_the_sign_of_the_mended_one_before() -> None:
+    track = trace.clean(
+        [0, 1, 2, 3], [on_x(0, q) for q in [(0, 0, 0, 2), (0, 3, 0, -4), (0, 0, 0, -1), (-1, 0, 0, 0)]]
+    )
+    assert track is not None
+    assert track.rotations == [IDENTITY, (0, -0.6, 0, 0.8), IDENTITY, (-1, 0, 0, 0)]
+
+
+@pytest.mark.parametrize(
+    "bad", [on_x(math.inf, IDENTITY), on_x(0, (math.nan, 0, 0, 1)), on_x(0, (1e200, 0, 0, 1)), on_x(0)]
+)
+def test_a_sample_that_the_spec_cannot_mend_is_rejected(bad: Sample) -> None:
+    with pytest.raises(BadInput):
+        trace.clean([0, 1], [on_x(0, IDENTITY), bad])
+
+
+def test_the_tick_count_allows_a_thousandth_of_a_tick() -> None:
+    assert [trace.tick_count(duration, 60) for duration in (0.033333, 0.0333, 1.01)] == [2, 1, 60]
+    with pytest.raises(BadInput, match="less than one tick"):
+        trace.tick_count(0.01, 60)
+
+
+def test_resampling_holds_the_ends_and_bridges_gaps() -> None:
+    poses = trace.resample([10, 11, 12, 13, 14], {"a": [None, on_x(4), None, on_x(8), None]}, 2)["a"]
+    assert poses == [((x, 0, 0), IDENTITY) for x in (4, 4, 4, 5, 6, 7, 8, 8, 8)]
+
+
+def test_a_row_on_a_sample_holds_its_very_bits() -> None:
+    poses = trace.resample([0, 1, 2], {"a": [on_x(1), on_x(-0.0), on_x(1)]}, 1)["a"]
+    assert bits(poses[1][0][0]) == bits(-0.0)
+
+
+def test_rotations_take_the_short_way_between_samples() -> None:
+    end = (0.0, -math.sin(1), 0.0, -math.cos(1))
+    poses = trace.resample([0, 1], {"a": [on_x(0, IDENTITY), on_x(0, end)]}, 4)["a"]
+    assert poses[1][1] == pytest.approx((0, math.sin(0.25), 0, math.cos(0.25)), rel=0, abs=1e-15)
