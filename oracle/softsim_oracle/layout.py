@@ -1,0 +1,108 @@
+"""What a run file of format version 1 holds (spec 6.1 to 6.3), as tables."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .ledgers import ENERGY_TERMS, MOMENTUM_TERMS
+from .scene import Scene
+
+FORMAT = "softsim-run"
+FORMAT_VERSION = 1
+ROOT_ATTRIBUTES = ("format", "format_version", "softsim_version", "ticks", "every", "content_hash")
+ANALYSIS_GROUPS = ("/probes/ringdown", "/probes/deadzone")
+
+Coordinates = dict[str, Sequence[int] | Sequence[str]]  # The labels along each dimension.
+
+
+class Field(NamedTuple):
+    """A dataset that every run file has."""
+
+    dimensions: tuple[str, ...]
+    type: str  # "text", "int64", "uint64" or "float64".
+    unit: str | None = None
+
+
+_TRAJECTORY_M = Field(("tick", "point", "xyz"), "float64", "m")
+_TRAJECTORY_Q8 = Field(("tick", "q8_point", "xyz"), "int64", "q8")
+
+VARIABLES = {
+    "/scene": Field(("document",), "text"),
+    "/time": Field(("tick",), "float64", "s"),
+    "/hash": Field(("tick",), "uint64"),
+    "/input/source": Field(("document",), "text"),
+    "/input/name": Field(("tracker",), "text"),
+    "/input/position_m": Field(("input_tick", "tracker", "xyz"), "float64", "m"),
+    "/input/rotation": Field(("input_tick", "tracker", "xyzw"), "float64", "1"),
+    "/input/state_hash": Field(("input_tick",), "uint64"),
+    "/points/name": Field(("point",), "text"),
+    "/points/solver": Field(("point",), "text"),
+    "/points/anchor_m": _TRAJECTORY_M,
+    "/points/position_m": _TRAJECTORY_M,
+    "/points/q8_index": Field(("q8_point",), "int64"),
+    "/points/k": Field(("q8_point", "branch"), "int64", "1/1024"),
+    "/points/c": Field(("q8_point", "branch"), "int64", "1/1024"),
+    "/points/clamp_units": Field(("q8_point",), "int64", "unit"),
+    "/points/anchor_q8": _TRAJECTORY_Q8,
+    "/points/position_q8": _TRAJECTORY_Q8,
+    "/points/velocity_q8": Field(("tick", "q8_point", "xyz"), "int64", "q8/tick"),
+    "/points/checksum": Field(("tick",), "int64"),
+    "/probes/summary/rms_offset_m": Field(("point",), "float64", "m"),
+    "/probes/summary/peak_offset_m": Field(("point",), "float64", "m"),
+    "/probes/summary/peak_to_peak_m": Field(("point", "xyz"), "float64", "m"),
+    "/probes/summary/peak_length_q8": Field(("q8_point",), "int64", "q8"),
+    "/probes/summary/peak_energy_proxy": Field(("q8_point",), "int64"),
+    "/probes/summary/clamp_ticks": Field(("point",), "int64", "tick"),
+    "/probes/summary/clamp_share": Field(("point",), "float64", "1"),
+    "/probes/conservation/momentum_q8": Field(("q8_point", "momentum_term", "xyz"), "int64", "q8/tick"),
+    "/probes/conservation/momentum_change_q8": Field(("q8_point", "xyz"), "int64", "q8/tick"),
+    "/probes/conservation/energy_q8": Field(("q8_point", "energy_term"), "float64", "q8^2/tick^2"),
+    "/probes/conservation/energy_change_q8": Field(("q8_point",), "float64", "q8^2/tick^2"),
+    "/probes/findings": Field(("document",), "text"),
+}
+
+
+def group_of(path: str) -> str:
+    """The path of a dataset's group, which is empty for the root."""
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def coordinate_of(path: str, dimension: str) -> str:
+    """The path of the coordinate that labels one dimension of a dataset."""
+    return f"{group_of(path)}/{dimension}"
+
+
+COORDINATES = {
+    coordinate_of(path, dimension): Field(
+        (dimension,), "int64" if dimension in ("tick", "input_tick", "document") else "text"
+    )
+    for path, field in VARIABLES.items()
+    for dimension in field.dimensions
+}
+FIELDS = VARIABLES | COORDINATES
+GROUPS = frozenset(map(group_of, FIELDS))
+
+
+def is_analysis(path: str) -> bool:
+    """Whether a path is one of the groups that the manual describes, or lies in one."""
+    return any(f"{path}/".startswith(f"{group}/") for group in ANALYSIS_GROUPS)
+
+
+def coordinates(scene: Scene, ticks: int, every: int) -> Coordinates:
+    names = [point.name for point in scene.points]
+    return {
+        "tick": range(0, ticks + 1, every),
+        "input_tick": range(ticks + 1),
+        "document": [0],
+        "point": names,
+        "q8_point": names,
+        "tracker": scene.trackers,
+        "xyz": ["x", "y", "z"],
+        "xyzw": ["x", "y", "z", "w"],
+        "branch": ["x", "y_up", "y_down", "z"],
+        "momentum_term": MOMENTUM_TERMS,
+        "energy_term": ENERGY_TERMS,
+    }

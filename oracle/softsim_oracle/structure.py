@@ -1,0 +1,118 @@
+"""Checks of a run file's form: its format, and each dataset's shape, type, unit and storage (spec 6)."""
+
+import h5py
+from h5py import h5t
+
+from . import layout
+from .errors import BadInput, Failure
+from .layout import FIELDS, Coordinates
+from .runfile import Contents, reading, root_integer, text_attribute
+
+_NUMBER_TYPES = {"int64": h5t.STD_I64LE, "uint64": h5t.STD_U64LE, "float64": h5t.IEEE_F64LE}
+_SCALE_ATTRIBUTES = ("CLASS", "NAME", "REFERENCE_LIST")  # HDF5's own, on a dimension scale.
+
+
+def check_format(file: h5py.File) -> None:
+    """Raises BadInput unless this is a run file of a version that the oracle knows."""
+    try:
+        format_name = text_attribute(file, "format")
+    except Failure as error:
+        raise BadInput(f"{error}. If it is a run file, copy it again, or run its scene again.") from error
+    if format_name != layout.FORMAT:
+        found = "it has no format attribute" if format_name is None else f"its format is {format_name!r}"
+        raise BadInput(f"it is HDF5 but not a run file: {found}. Give the path of a file that softsim wrote.")
+    version = root_integer(file, "format_version")
+    if version > layout.FORMAT_VERSION:
+        raise BadInput(
+            f"its format version is {version}, and this oracle knows only {layout.FORMAT_VERSION}. "
+            "Install a newer softsim-oracle."
+        )
+
+
+def check_field(contents: Contents, path: str, coordinates: Coordinates) -> None:
+    """Fails unless a dataset is present with exactly its shape, type and unit."""
+    if path not in contents.datasets:
+        raise Failure(f"the dataset {path} is missing")
+    field, dataset = FIELDS[path], contents.datasets[path]
+    shape = tuple(_length(coordinates, dimension) for dimension in field.dimensions)
+    with reading(path):
+        if dataset.shape != shape:
+            raise Failure(
+                f"{path} has the shape {dataset.shape}, and the scene and the attributes call for {shape}"
+            )
+        if field.type == "text":
+            _check_text(path, dataset)
+        elif dataset.id.get_type() != _NUMBER_TYPES[field.type]:
+            raise Failure(f"{path} is not of the type {field.type}, little-endian")
+    unit = text_attribute(dataset, "units")
+    if unit != field.unit:
+        raise Failure(f"{path} has {_unit_text(unit)}, and must have {_unit_text(field.unit)}")
+
+
+def check_storage(contents: Contents) -> None:
+    """The rest of spec 6.2 and 6.3: checksums, dimension scales, and that the file holds nothing else.
+
+    No value depends on these, but what a reader shows does: xarray obeys scales and stray attributes.
+    """
+    for path, group in contents.groups.items():
+        if not layout.is_analysis(path):
+            if path not in layout.GROUPS:
+                raise Failure(f"the group {path} does not belong in a run file")
+            _check_no_other_attribute(path or "/", group, () if path else layout.ROOT_ATTRIBUTES)
+    for path, dataset in contents.datasets.items():
+        if path not in FIELDS and not layout.is_analysis(layout.group_of(path)):
+            raise Failure(f"the dataset {path} does not belong in a run file")
+        with reading(path):
+            if dataset.chunks is None or not dataset.fletcher32:
+                raise Failure(f"{path} is not chunked with a Fletcher32 checksum")
+    for path, field in FIELDS.items():
+        own = _SCALE_ATTRIBUTES if path in layout.COORDINATES else ("DIMENSION_LIST",)
+        encoding = ("_Encoding",) if field.type == "text" else ()
+        _check_no_other_attribute(path, contents.datasets[path], ("units", *own, *encoding))
+    for path in layout.COORDINATES:
+        if text_attribute(contents.datasets[path], "CLASS") != "DIMENSION_SCALE":
+            raise Failure(f"{path} is not a dimension scale")
+    for path in layout.VARIABLES:
+        _check_scales(contents, path)
+
+
+def _length(coordinates: Coordinates, dimension: str) -> int:
+    labels = coordinates[dimension]
+    # `len` overflows on the range that a damaged `ticks` can give.
+    return labels[-1] // labels.step + 1 if isinstance(labels, range) else len(labels)
+
+
+def _unit_text(unit: str | None) -> str:
+    return "no unit" if unit is None else f"the unit {unit!r}"
+
+
+def _check_text(path: str, dataset: h5py.Dataset) -> None:
+    stored = dataset.id.get_type()
+    if (
+        stored.get_class() != h5t.STRING
+        or stored.get_cset() != h5t.CSET_UTF8
+        or stored.get_strpad() != h5t.STR_NULLPAD
+    ):
+        raise Failure(f"{path} is not UTF-8 text padded with zero bytes")
+    if text_attribute(dataset, "_Encoding") != "utf-8":
+        raise Failure(f'{path} lacks the attribute _Encoding = "utf-8"')
+
+
+def _check_no_other_attribute(path: str, owner: h5py.HLObject, allowed: tuple[str, ...]) -> None:
+    with reading(f"an attribute of {path}"):
+        for name in owner.attrs:
+            if name not in allowed:
+                raise Failure(f"the attribute {name} of {path} does not belong in a run file")
+
+
+def _check_scales(contents: Contents, path: str) -> None:
+    dataset, dimensions = contents.datasets[path], FIELDS[path].dimensions
+    with reading(f"the list of dimensions of {path}"):
+        # Read as a plain attribute: HDF5's own routines for scales trust its shape and type.
+        attached = dataset.attrs.get("DIMENSION_LIST", ())
+        if len(attached) != len(dimensions):
+            raise Failure(f"{path} does not have a dimension scale for each dimension")
+        for dimension, references in zip(dimensions, attached, strict=True):
+            coordinate = layout.coordinate_of(path, dimension)
+            if [dataset.file[reference] for reference in references] != [contents.datasets[coordinate]]:
+                raise Failure(f"{path} does not have {coordinate} as its dimension scale")

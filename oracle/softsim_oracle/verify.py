@@ -1,0 +1,201 @@
+"""Verifying a run file: replay its scene on its input, and compare everything else (spec 6.5)."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from math import isfinite, prod
+from pathlib import Path
+from typing import Any
+
+import h5py
+
+from . import layout, structure
+from .anchors import to_m
+from .compare import Comparer, Mismatch, Values
+from .document import parse_json
+from .errors import BadInput, Failure
+from .geometry import Pose
+from .hashes import hash_text
+from .layout import FIELDS, Coordinates
+from .ledgers import Report
+from .replay import Row, Run
+from .runfile import Contents, hash_contents, open_hdf5, root_integer, root_text
+from .scene import Scene, parse_scene
+
+Progress = Callable[[int, int], None]  # Called with the rows done and the rows in all.
+
+_BLOCK_POINT_ROWS = 4096  # Rows times points in a block, which bounds memory.
+_DOCUMENTS = ("/scene", "/input/source", "/probes/findings")
+_NOT_COMPARED = (*_DOCUMENTS, "/input/position_m", "/input/rotation")
+
+
+@dataclass(frozen=True)
+class Verified:
+    """What a pass covered."""
+
+    ticks: int
+    every: int
+    points: int
+    words_compared: int  # Stored numbers that the replay reproduced. Names are compared but not counted.
+    final_hash: str  # The state hash of row T.
+    content_hash: str
+    synthetic: bool  # Whether the source says that the input was generated and not recorded.
+
+
+def verify(path: str | Path, progress: Progress | None = None) -> Verified:
+    """Returns only if the file passes. Otherwise raises an OracleError that has the exit status."""
+    with open_hdf5(Path(path)) as file:
+        structure.check_format(file)
+        return _verify(file, progress)
+
+
+def _verify(file: h5py.File, progress: Progress | None) -> Verified:
+    ticks, every = root_integer(file, "ticks"), root_integer(file, "every")
+    stored_hash = root_text(file, "content_hash")
+    contents = Contents(file)
+    scene, source = _read_documents(contents)
+    coordinates = layout.coordinates(scene, ticks, every)
+    for path in FIELDS:
+        structure.check_field(contents, path, coordinates)
+
+    comparer = Comparer(contents, coordinates)
+    for path, values in _constants(scene, coordinates).items():
+        comparer.require(path, values)
+    run = Run(scene)
+    for rows in _replay_in_blocks(run, scene, contents, ticks):
+        _compare_rows(comparer, scene, every, rows)
+        if progress is not None:
+            progress(rows[-1].tick + 1, ticks + 1)
+    for path, values in _probes(run.reports()).items():
+        comparer.require(path, values)
+    words = _count_words(comparer, contents)
+
+    structure.check_storage(contents)
+    content_hash = hash_contents(file, contents)
+    if content_hash != stored_hash:
+        raise Failure(
+            "the replay agrees, but the content hash does not: "
+            f"stored {stored_hash!r}, oracle {content_hash!r}"
+        )
+    return Verified(
+        ticks=ticks,
+        every=every,
+        points=len(scene.points),
+        words_compared=words,
+        final_hash=hash_text(rows[-1].state_hash),
+        content_hash=content_hash,
+        synthetic=isinstance(source, dict) and source.get("synthetic") is True,
+    )
+
+
+def _read_documents(contents: Contents) -> tuple[Scene, object]:
+    """The scene and the source. The findings need only be JSON."""
+    for path in _DOCUMENTS:
+        structure.check_field(contents, path, {"document": [0]})
+    scene, source, findings = (bytes(contents.read(path)[0]) for path in _DOCUMENTS)
+    try:
+        parse_json(findings, "/probes/findings")
+        return parse_scene(scene), parse_json(source, "/input/source")
+    except BadInput as error:
+        raise Failure(f"the stored {error}") from error
+
+
+def _constants(scene: Scene, coordinates: Coordinates) -> dict[str, Values]:
+    """Every compared dataset that is known before tick 0."""
+    points = scene.points
+    constants: dict[str, Values] = {
+        "/input/name": scene.trackers,
+        "/points/name": [point.name for point in points],
+        "/points/solver": ["q8"] * len(points),
+        "/points/q8_index": range(len(points)),
+        "/points/k": [k for point in points for k in point.k],
+        "/points/c": [c for point in points for c in point.c],
+        "/points/clamp_units": [point.clamp_units for point in points],
+    }
+    for path in layout.COORDINATES:
+        if layout.name_of(path) not in ("tick", "input_tick"):
+            constants[path] = coordinates[layout.name_of(path)]
+    return constants
+
+
+def _replay_in_blocks(run: Run, scene: Scene, contents: Contents, ticks: int) -> Iterator[list[Row]]:
+    """Rows 0 to T. A fault is raised after the rows before it, so that an earlier difference wins."""
+    size = max(1, _BLOCK_POINT_ROWS // len(scene.points))
+    for start in range(0, ticks + 1, size):
+        rows: list[Row] = []
+        try:
+            for poses in _input_rows(contents, scene, start, start + size):
+                rows.append(run.advance(poses))
+        except Failure:
+            if rows:
+                yield rows
+            raise
+        yield rows
+
+
+def _input_rows(contents: Contents, scene: Scene, start: int, stop: int) -> Iterator[list[Pose]]:
+    positions = contents.read("/input/position_m", start, stop).tolist()
+    rotations = contents.read("/input/rotation", start, stop).tolist()
+    for tick, row in enumerate(zip(positions, rotations, strict=True), start):
+        poses: list[Pose] = []
+        for tracker, position, rotation in zip(scene.trackers, *row, strict=True):
+            if not all(map(isfinite, position + rotation)):
+                raise Failure(
+                    f"the input is not finite at tick {tick}, tracker {tracker}: "
+                    f"position {position}, rotation {rotation}"
+                )
+            poses.append((tuple(position), tuple(rotation)))
+        yield poses
+
+
+def _compare_rows(comparer: Comparer, scene: Scene, every: int, rows: list[Row]) -> None:
+    """Raises Mismatch for the difference that spec 6.5 puts first among consecutive rows."""
+    stored = [row for row in rows if row.tick % every == 0]
+    anchors = [word for row in stored for q in row.anchors for word in q]
+    positions = [word for row in stored for p in row.positions for word in p]
+    in_order_of_preference: dict[str, Values] = {
+        "/points/anchor_q8": anchors,
+        "/points/position_q8": positions,
+        "/points/velocity_q8": [word for row in stored for v in row.velocities for word in v],
+        "/points/anchor_m": [to_m(word, scene.unit_m) for word in anchors],
+        "/points/position_m": [to_m(word, scene.unit_m) for word in positions],
+        "/time": [float(row.tick) / scene.rate_hz for row in stored],
+        "/hash": [row.state_hash for row in stored],
+        "/input/state_hash": [row.state_hash for row in rows],
+        "/points/checksum": [row.checksum for row in stored],
+        "/tick": [row.tick for row in stored],
+        "/input/input_tick": [row.tick for row in rows],
+        "/points/tick": [row.tick for row in stored],
+    }
+    first, last = rows[0].tick, rows[-1].tick
+    spans = {"input_tick": (first, last + 1), "tick": ((first + every - 1) // every, last // every + 1)}
+    differences = [
+        difference
+        for path, values in in_order_of_preference.items()
+        if (difference := comparer.find(path, values, *spans[FIELDS[path].dimensions[0]])) is not None
+    ]
+    if differences:
+        raise Mismatch(min(differences, key=lambda difference: difference.tick or 0))
+
+
+def _probes(reports: list[Report]) -> dict[str, Values]:
+    """The summary and the ledgers. A Report's fields are named after their datasets."""
+    probes: dict[str, Values] = {}
+    for path, field in layout.VARIABLES.items():
+        if layout.group_of(path) in ("/probes/summary", "/probes/conservation"):
+            values: list[Any] = [getattr(report, layout.name_of(path)) for report in reports]
+            for _ in field.dimensions[1:]:
+                values = list(chain.from_iterable(values))
+            probes[path] = values
+    return probes
+
+
+def _count_words(comparer: Comparer, contents: Contents) -> int:
+    """The numbers compared. It also proves that no element was left out, which would be a bug here."""
+    words = 0
+    for path, count in comparer.compared.items():
+        if path not in _NOT_COMPARED and count != prod(contents.datasets[path].shape):
+            raise AssertionError(f"{path} was not compared in full")
+        if FIELDS[path].type != "text":
+            words += count
+    return words
