@@ -1,0 +1,64 @@
+"""The plain CSV of a corpus trace (spec 7). The oracle reads no other kind of recording."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+
+from .errors import BadInput
+from .trace import Sample
+
+# `float` alone would also take "nan", "1_000" and the digits of other scripts.
+_DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+def read_frames(data: bytes, trackers: Sequence[str]) -> tuple[list[float], dict[str, list[Sample | None]]]:
+    """Each frame's time, and each of these trackers' samples. Raises BadInput."""
+    try:
+        reader = csv.reader(io.StringIO(data.decode("utf-8"), newline=""), strict=True)
+        lines = [(reader.line_num, cells) for cells in reader if cells]
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise BadInput(f"it is not UTF-8 CSV: {error}") from error
+    if not lines:
+        raise BadInput("it is empty")
+    header = lines[0][1]
+    time_column = _column(header, "time")
+    columns = {tracker: _tracker_columns(header, tracker) for tracker in trackers}
+
+    times: list[float] = []
+    samples: dict[str, list[Sample | None]] = {tracker: [] for tracker in trackers}
+    for line, cells in lines[1:]:
+        if len(cells) != len(header):
+            raise BadInput(f"line {line} has {len(cells)} cells, and the header has {len(header)}")
+        times.append(_number(cells[time_column], line))
+        for tracker in trackers:
+            samples[tracker].append(_sample([cells[column] for column in columns[tracker]], line))
+    return times, samples
+
+
+def _column(header: list[str], name: str) -> int:
+    if header.count(name) != 1:
+        raise BadInput(f"its header must have one column {name!r}, and has {header.count(name)}")
+    return header.index(name)
+
+
+def _tracker_columns(header: list[str], tracker: str) -> list[int]:
+    names = [f"{tracker}_pos_{axis}" for axis in "xyz"]
+    rotation = [f"{tracker}_rot_{axis}" for axis in "xyzw"]
+    if any(name in header for name in rotation):
+        names += rotation
+    return [_column(header, name) for name in names]
+
+
+def _sample(cells: list[str], line: int) -> Sample | None:
+    values = [_number(cell, line) for cell in cells if cell]
+    if len(values) < len(cells):
+        return None
+    x, y, z, *q = values
+    return (x, y, z), (q[0], q[1], q[2], q[3]) if q else None
+
+
+def _number(cell: str, line: int) -> float:
+    if not _DECIMAL.fullmatch(cell):
+        raise BadInput(f"line {line} has {cell!r} where a decimal number belongs")
+    return float(cell)
