@@ -115,6 +115,25 @@ def test_with_the_snap_off_a_point_can_rest_beside_its_anchor() -> None:
     ]
 
 
+@pytest.mark.parametrize(("distance", "clamp_ticks"), [(512, 0), (513, 1)])
+def test_a_point_exactly_at_its_limit_is_not_clamped(distance: int, clamp_ticks: int) -> None:
+    _, (report,) = replay(parse(scene(points=[point(**FREE)])), [at(ORIGIN), at((distance, 0, 0))])
+    assert report.clamp_ticks == clamp_ticks
+
+
+@pytest.mark.parametrize(("k", "c", "x"), [(255, 1, 0), (256, 1, 4), (1, 511, 0), (1, 512, 2)])
+def test_a_product_of_exactly_1024_does_not_snap(k: int, c: int, x: int) -> None:
+    """Step 3 leaves x = v = 4 under the light damper, and x = v = 2 under the heavy one."""
+    document = scene(points=[point(k=[k] * 4, c=[c] * 4)], kicks=[kick(1, [4 if c == 1 else 3, 0, 0])])
+    assert rows_of(document, [at(ORIGIN)] * 2)[1].positions == [(x, 0, 0)]
+
+
+def test_a_body_follows_its_root_along_each_axis_alone() -> None:
+    roots = [ORIGIN, (0, 0, 1), (0, 2, 1), (3, 2, 1), ORIGIN]
+    rows = rows_of(scene(points=[], bodies=[body()]), [at(root) for root in roots])
+    assert [row.anchors[0] for row in rows] == [(x, y + 256 * 17, z) for x, y, z in roots]
+
+
 def test_the_edge_of_the_range_is_inside_it() -> None:
     assert rows_of(scene(), [at((2**46, 0, -(2**46)))] * 2)[1].positions == [(2**46, 0, -(2**46))]
     assert rows_of(scene(points=[point(**FREE)]), [at(ORIGIN), at((3037000499, 0, 0))])[1].tick == 1
