@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS lib/softsim/core/version.hpp version_line REGEX "version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(softsim VERSION ${version} LANGUAGES C CXX)  # Finding HDF5 needs C.
+
+option(SOFTSIM_DEVELOPER "Treat warnings as errors, and add the targets softsim_tests and softsim_bench" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # GCC 12 reports it, falsely, inside std::string's own concatenation.
+endif()
+if(SOFTSIM_DEVELOPER)
+  add_compile_options(-Werror)
+endif()
+
+include(cmake/dependencies.cmake)
+add_subdirectory(lib)
+add_subdirectory(cli)
+if(SKBUILD)
+  add_subdirectory(python)
+endif()
+if(SOFTSIM_DEVELOPER)
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

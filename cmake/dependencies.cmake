@@ -1,0 +1,25 @@
+# Finds every library before it complains, so that one message names all that are missing.
+set(missing "")
+macro(softsim_find package debian_package)
+  find_package(${package} QUIET ${ARGN})
+  if(NOT ${package}_FOUND)
+    list(APPEND missing ${debian_package})
+  endif()
+endmacro()
+
+softsim_find(CLI11 libcli11-dev)
+softsim_find(Eigen3 libeigen3-dev NO_MODULE)
+softsim_find(FastFloat libfast-float-dev)
+softsim_find(fmt libfmt-dev)
+softsim_find(HDF5 libhdf5-dev COMPONENTS C HL)
+softsim_find(hwy libhwy-dev)
+softsim_find(nlohmann_json nlohmann-json3-dev)
+softsim_find(ZLIB zlib1g-dev)
+find_package(Iconv REQUIRED)
+find_package(Threads REQUIRED)
+
+if(missing)
+  list(JOIN missing " " missing)
+  message(FATAL_ERROR "softsim needs libraries that are not installed. Run `make packages`, or on Debian:\n"
+                      "  apt-get install ${missing}")
+endif()

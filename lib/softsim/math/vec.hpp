@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+namespace softsim {
+
+inline constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
+
+/// A position or direction. Its operations are bracketed as in spec 1.3, so every build gives the same bits.
+struct Vec3 {
+  double x = 0;
+  double y = 0;
+  double z = 0;
+
+  [[nodiscard]] double& operator[](std::size_t axis) { return *std::array{&x, &y, &z}[axis]; }
+  [[nodiscard]] double operator[](std::size_t axis) const { return std::array{x, y, z}[axis]; }
+  bool operator==(const Vec3&) const = default;
+};
+
+inline Vec3 operator+(const Vec3& a, const Vec3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+inline Vec3 operator-(const Vec3& a, const Vec3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+inline Vec3 operator*(const Vec3& a, double scale) { return {a.x * scale, a.y * scale, a.z * scale}; }
+
+/// A rotation, if its norm is 1. The default is the identity.
+struct Quat {
+  double x = 0;
+  double y = 0;
+  double z = 0;
+  double w = 1;
+
+  bool operator==(const Quat&) const = default;
+};
+
+inline Quat operator-(const Quat& q) { return {-q.x, -q.y, -q.z, -q.w}; }
+
+/// Where a tracker is, in world space.
+struct Pose {
+  Vec3 position_m;
+  Quat rotation;
+};
+
+// Anything that both multiplies and adds is defined out of line, where the build forbids fusing the two.
+
+double length(const Vec3& v);
+Vec3 cross(const Vec3& a, const Vec3& b);
+Vec3 lerp(const Vec3& a, const Vec3& b, double share);
+
+double dot(const Quat& a, const Quat& b);
+
+/// Not finite for a zero quaternion.
+Quat normalise(const Quat& q);
+
+/// The rotation `b` and then `a`.
+Quat multiply(const Quat& a, const Quat& b);
+
+/// A right-handed turn by twice `half_angle_rad` about axis 0, 1 or 2.
+Quat axis_rotation(std::size_t axis, double half_angle_rad);
+
+Vec3 rotate(const Quat& q, const Vec3& v);
+
+/// Turns from `a` to `b` at a steady rate. Both have norm 1, and `dot(a, b) >= 0`.
+Quat slerp(const Quat& a, const Quat& b, double share);
+
+}  // namespace softsim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "softsim/solver/q8.hpp"
+
+/// One axis of a spring whose anchor is still, with the other two at rest. It drives the solver's own step.
+namespace softsim {
+
+struct AxisState {
+  q8::Q8 offset = 0;
+  q8::Q8 velocity = 0;
+
+  auto operator<=>(const AxisState&) const = default;
+};
+
+/// The coefficients on one side of the anchor.
+struct Side {
+  std::int64_t k = 0;
+  std::int64_t c = 0;
+
+  auto operator<=>(const Side&) const = default;
+};
+
+/// All that decides the motion on one axis. Equal axes behave alike, whichever springs they come from.
+struct Axis {
+  Side above;
+  Side below;  ///< The same as `above`, except on y.
+  q8::Q8 limit = 0;
+  bool snap = true;
+
+  auto operator<=>(const Axis&) const = default;
+};
+
+inline Axis axis_of(const q8::Spring& spring, std::size_t axis) {
+  const std::size_t above = q8::branch_of(axis, 0);
+  const std::size_t below = q8::branch_of(axis, -1);
+  return {{spring.k[above], spring.c[above]}, {spring.k[below], spring.c[below]}, spring.limit, spring.snap};
+}
+
+struct AxisStep {
+  AxisState state;
+  bool hit_clamp = false;
+  bool refused = false;  ///< Only with a clamp of kilometres.
+};
+
+[[gnu::always_inline]] inline AxisStep step_axis(const Axis& axis, const AxisState& state) {
+  const q8::Spring spring{
+      {0, axis.above.k, axis.below.k, 0}, {0, axis.above.c, axis.below.c, 0}, axis.limit, axis.snap};
+  const q8::Stages tick = q8::stages(spring, {{0, state.offset, 0}, {0, state.velocity, 0}}, {});
+  return {{tick.snapped.offset[1], tick.snapped.velocity[1]}, tick.hit_clamp, tick.fault != q8::Fault::none};
+}
+
+}  // namespace softsim

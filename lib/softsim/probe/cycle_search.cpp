@@ -1,0 +1,186 @@
+#include "softsim/probe/cycle_search.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <tuple>
+
+namespace softsim {
+namespace {
+
+using q8::Q8;
+
+/// The states with offset and velocity within these magnitudes.
+struct Box {
+  Q8 offset = 0;
+  Q8 velocity = 0;
+
+  [[nodiscard]] Int128 size() const { return Int128{2 * offset + 1} * (2 * velocity + 1); }
+  [[nodiscard]] bool holds(const AxisState& state) const {
+    return std::abs(state.offset) <= offset && std::abs(state.velocity) <= velocity;
+  }
+  [[nodiscard]] std::size_t index(const AxisState& state) const {
+    return static_cast<std::size_t>((state.offset + offset) * (2 * velocity + 1) + state.velocity + velocity);
+  }
+};
+
+/// A box that holds every cycle that stays off the clamp.
+///
+/// Such a cycle is the linear step's response to its two truncations, which together add less than 2 to the velocity in
+/// a tick. So it lies within twice the summed magnitudes of the impulse response. That needs one stable, damped pair of
+/// coefficients. Otherwise only the clamp bounds it.
+Box free_cycle_box(const Axis& axis) {
+  const Box whole{axis.limit, 2 * axis.limit};
+  if (axis.above != axis.below || axis.above.k == 0 || axis.above.c == 0 ||
+      !q8::is_stable(axis.above.k, axis.above.c)) {
+    return whole;
+  }
+  const double k = static_cast<double>(axis.above.k) / q8::coefficient_one;
+  const double c = static_cast<double>(axis.above.c) / q8::coefficient_one;
+  double offset = 1;
+  double velocity = 1;
+  double offset_sum = 0;
+  double velocity_sum = 0;
+  while (std::abs(offset) + std::abs(velocity) > 1e-15) {
+    offset_sum += std::abs(offset);
+    velocity_sum += std::abs(velocity);
+    velocity -= k * offset + c * velocity;
+    offset += velocity;
+  }
+  // The 1 covers the rounding of the sums, and the tail: no plant's response to a unit state sums to 1e9.
+  const Q8 most_offset = std::min(whole.offset, static_cast<Q8>(2 * offset_sum) + 1);
+  return {most_offset, std::min(2 * most_offset, static_cast<Q8>(2 * velocity_sum) + 1)};
+}
+
+class Search {
+ public:
+  Search(const Axis& axis, std::int64_t most_states, const Progress& progress)
+      : axis_(axis),
+        box_(free_cycle_box(axis)),
+        most_states_(most_states),
+        steps_left_(most_states),
+        progress_(&progress) {
+    endings_.complete = box_.size() <= most_states;
+    while (box_.size() > most_states) box_ = {box_.offset * 7 / 8, box_.velocity * 7 / 8};
+    fates_.resize(static_cast<std::size_t>(box_.size()));
+  }
+
+  Endings run() && {
+    search_box();
+    if (!search_clamp()) endings_.complete = false;
+    std::ranges::sort(endings_.stuck_offsets_q8);
+    std::ranges::sort(endings_.cycles, std::ranges::greater(),
+                      [](const Cycle& cycle) { return std::tuple(cycle.max_q8 - cycle.min_q8, cycle.start); });
+    return std::move(endings_);
+  }
+
+ private:
+  enum class Fate : std::uint8_t {
+    unknown,
+    on_path,  ///< Of the walk under way. To meet it again is to close a cycle.
+    settles,  ///< It reaches an ending that is already recorded.
+    leaves,   ///< It leaves the box, or hits the clamp, before that.
+  };
+
+  void record_cycle(const AxisState& first) {
+    Cycle cycle{0, first.offset, first.offset, first, false};
+    AxisState state = first;
+    while (cycle.period_ticks == 0 || state != first) {
+      const AxisStep tick = step_axis(axis_, state);
+      state = tick.state;
+      ++cycle.period_ticks;
+      cycle.min_q8 = std::min(cycle.min_q8, state.offset);
+      cycle.max_q8 = std::max(cycle.max_q8, state.offset);
+      cycle.start = std::max(cycle.start, state);
+      cycle.hits_clamp = cycle.hits_clamp || tick.hit_clamp;
+    }
+    if (cycle.period_ticks > 1) {
+      endings_.cycles.push_back(cycle);
+    } else if (first.offset != 0) {
+      endings_.stuck_offsets_q8.push_back(first.offset);
+    }
+  }
+
+  void walk_in_box(AxisState state) {
+    path_.clear();
+    Fate fate = fates_[box_.index(state)];
+    while (fate == Fate::unknown) {
+      path_.push_back(box_.index(state));
+      fates_[path_.back()] = Fate::on_path;
+      const AxisStep tick = step_axis(axis_, state);
+      state = tick.state;
+      fate = tick.hit_clamp || !box_.holds(state) ? Fate::leaves : fates_[box_.index(state)];
+    }
+    if (fate == Fate::on_path) record_cycle(state);
+    for (const std::size_t index : path_) fates_[index] = fate == Fate::leaves ? Fate::leaves : Fate::settles;
+  }
+
+  void search_box() {
+    for (Q8 offset = -box_.offset; offset <= box_.offset; ++offset) {
+      (*progress_)("searching", static_cast<double>(offset + box_.offset) / static_cast<double>(2 * box_.offset + 1));
+      // On a cycle, the offset before this one is offset - velocity, and is in the box too.
+      const Q8 last = std::min(box_.velocity, offset + box_.offset);
+      for (Q8 velocity = std::max(-box_.velocity, offset - box_.offset); velocity <= last; ++velocity) {
+        walk_in_box({offset, velocity});
+      }
+    }
+  }
+
+  /// The state just after the next clamped tick. Nothing if the motion settles first, or if the steps run out.
+  std::optional<AxisState> next_on_clamp(AxisState state) {
+    while (!box_.holds(state) || fates_[box_.index(state)] != Fate::settles) {
+      const AxisStep tick = step_axis(axis_, state);
+      if (tick.refused) steps_left_ = 0;
+      if (--steps_left_ < 0) break;
+      if (steps_left_ % 1000000 == 0) (*progress_)("searching", 1);
+      state = tick.state;
+      if (tick.hit_clamp && std::abs(state.offset) == axis_.limit) return state;  // Else it snapped to rest.
+    }
+    return std::nullopt;
+  }
+
+  /// Returns whether it got through every state.
+  bool search_clamp() {
+    // A tick ends with a speed of at most 2 limit if it is not clamped, and at most (speed before + spring) / 2 if it
+    // is. So on a cycle, and after any start within this bound, the speed is within it.
+    const Q8 most_speed =
+        std::max(2 * axis_.limit, axis_.limit * std::max(axis_.above.k, axis_.below.k) / q8::coefficient_one);
+    if (2 * (2 * most_speed + 1) > most_states_) return false;
+    std::vector<Fate> fates(static_cast<std::size_t>(2 * (2 * most_speed + 1)));
+    const auto index = [&](const AxisState& state) {
+      return static_cast<std::size_t>(2 * (state.velocity + most_speed) + (state.offset > 0 ? 1 : 0));
+    };
+    for (Q8 velocity = -most_speed; velocity <= most_speed; ++velocity) {
+      for (const Q8 offset : {-axis_.limit, axis_.limit}) {
+        path_.clear();
+        std::optional<AxisState> state = AxisState{offset, velocity};
+        for (; state && fates[index(*state)] == Fate::unknown; state = next_on_clamp(*state)) {
+          path_.push_back(index(*state));
+          fates[path_.back()] = Fate::on_path;
+        }
+        if (steps_left_ < 0) return false;
+        if (state && fates[index(*state)] == Fate::on_path) record_cycle(*state);
+        for (const std::size_t visited : path_) fates[visited] = Fate::settles;
+      }
+    }
+    return true;
+  }
+
+  Axis axis_;
+  Box box_;
+  std::int64_t most_states_;
+  std::int64_t steps_left_;
+  const Progress* progress_;
+  std::vector<Fate> fates_;
+  std::vector<std::size_t> path_;
+  Endings endings_;
+};
+
+}  // namespace
+
+Endings find_endings(const Axis& axis, std::int64_t most_states, const Progress& progress) {
+  return Search(axis, most_states, progress).run();
+}
+
+}  // namespace softsim

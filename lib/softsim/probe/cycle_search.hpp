@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "softsim/core/progress.hpp"
+#include "softsim/probe/axis.hpp"
+
+namespace softsim {
+
+/// Motion that repeats for ever.
+struct Cycle {
+  std::int64_t period_ticks = 0;  ///< 2 or more.
+  q8::Q8 min_q8 = 0;
+  q8::Q8 max_q8 = 0;
+  AxisState start;  ///< The state on it with the greatest offset.
+  bool hits_clamp = false;
+};
+
+/// Where the motion on one axis can end, other than at rest on the anchor.
+struct Endings {
+  std::vector<Cycle> cycles;             ///< Widest first.
+  std::vector<q8::Q8> stuck_offsets_q8;  ///< Where it can stand still for ever, in rising order.
+  bool complete = false;                 ///< There is no other ending. If false, the search was cut short.
+};
+
+/// Finds every ending. The states are finite, so all motion ends in a cycle, and a cycle is of one of two kinds:
+///  - It never hits the clamp. Then only rounding sustains it, which bounds its size. Every state in that bound is
+///  tried.
+///  - It hits the clamp. Every state on the clamp is tried.
+/// Each half may use `most_states` bytes and about as many steps.
+Endings find_endings(const Axis& axis, std::int64_t most_states, const Progress& progress = no_progress);
+
+}  // namespace softsim

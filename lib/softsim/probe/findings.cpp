@@ -1,0 +1,96 @@
+#include "softsim/probe/findings.hpp"
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <tuple>
+
+#include "softsim/core/hash.hpp"
+#include "softsim/core/text.hpp"
+
+namespace softsim {
+
+Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, const Sink& sink,
+                                  const Progress& progress) {
+  const std::size_t points = job.model.points.size();
+  std::vector<Excursion> excursions(points);
+  std::vector<Ledger> ledgers(points);
+  TickWalker walker(job.model, engine.threads);
+  Measurements measurements;
+  const auto measure = [&](const Block& block) {
+    walker.walk(block, [&](std::size_t point, const TickView& view) {
+      excursions[point].add(view);
+      ledgers[point].add(job.model.springs[point], view);
+    });
+    measurements.final_hash = block.hashes.back();
+    measurements.final_checksum = q8::checksum(block.states.last(points));
+    sink(block);
+  };
+  simulate(job, engine, measure, progress);
+  for (std::size_t point = 0; point < points; ++point) {
+    measurements.summaries.push_back(excursions[point].summary(job.model.unit_m));
+    measurements.balances.push_back(ledgers[point].balance());
+  }
+  return measurements;
+}
+
+Analysis analyse(const Model& model, std::size_t threads, const Progress& progress) {
+  Analysis analysis;
+  std::map<std::tuple<q8::Spring, double, double>, std::size_t> index_of;
+  for (std::size_t point = 0; point < model.points.size(); ++point) {
+    const q8::Request request = model.points[point].requested.value_or(q8::Request{});
+    const auto [entry, is_new] =
+        index_of.emplace(std::tuple(model.springs[point], request.frequency_hz, request.zeta), index_of.size());
+    if (is_new) analysis.plants.push_back(plant_of(model, point));
+    analysis.plant_of_point.push_back(entry->second);
+  }
+
+  analysis.ringdowns.resize(analysis.plants.size());
+  const auto ring = [&](std::size_t plant) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      Ringdown& result = analysis.ringdowns[plant][axis];
+      result = ringdown(analysis.plants[plant], {std::string(axis_names[axis]), std::nullopt});
+      for (Release& release : result.branches) release.offset_q8 = std::vector<double>();
+    }
+  };
+  parallel_for(analysis.plants.size(), threads, ring, [&](double share) { progress("ringing down", share); });
+
+  const std::int64_t share = (std::int64_t{1} << 29U) / std::ssize(analysis.plants);
+  const DeadzoneOptions options{std::clamp<std::int64_t>(share, 1000, std::int64_t{1} << 25U), 16, threads};
+  analysis.deadzones = deadzone(analysis.plants, options, progress);
+  return analysis;
+}
+
+Json findings(const Job& job, std::int64_t every, const Measurements& measurements, const Analysis& analysis) {
+  const Model& model = job.model;
+  Json summary = Json::array();
+  for (std::size_t point = 0; point < model.points.size(); ++point) {
+    summary.push_back({{"name", model.points[point].name},
+                       {"follow", model.trackers[model.points[point].tracker]},
+                       {"plant", analysis.plant_of_point[point]}});
+    summary.back().update(to_json(measurements.summaries[point]));
+  }
+  Json plants = Json::array();
+  for (std::size_t plant = 0; plant < analysis.plants.size(); ++plant) {
+    Json ringdowns;
+    for (const Ringdown& result : analysis.ringdowns[plant])
+      ringdowns[std::string(axis_names[result.axis])] = to_json(result, false);
+    plants.push_back({{"plant", to_json(analysis.plants[plant])},
+                      {"ringdown", std::move(ringdowns)},
+                      {"deadzone", to_json(analysis.deadzones[plant], model.unit_m)}});
+  }
+  return {{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
+          {"ticks", job.ticks},
+          {"rate_hz", model.rate_hz},
+          {"duration_s", static_cast<double>(job.ticks) / model.rate_hz},
+          {"every", every},
+          {"anchor", anchor_form_name(model.anchor)},
+          {"source", Json::parse(job.source)},
+          {"final_hash", hash_text(measurements.final_hash)},
+          {"final_checksum", measurements.final_checksum},
+          {"summary", std::move(summary)},
+          {"plants", std::move(plants)},
+          {"conservation", to_json(model, measurements.balances)},
+          {"warnings", job.warnings}};
+}
+
+}  // namespace softsim

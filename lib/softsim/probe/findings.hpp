@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "softsim/probe/conservation.hpp"
+#include "softsim/probe/deadzone.hpp"
+#include "softsim/probe/ringdown.hpp"
+#include "softsim/probe/summary.hpp"
+
+/// The probes that every run gets.
+namespace softsim {
+
+/// What the trajectory shows. It is exact, so a replay reproduces it.
+struct Measurements {
+  std::vector<Summary> summaries;  ///< One for each point.
+  std::vector<Balance> balances;   ///< One for each point.
+  std::uint64_t final_hash = 0;
+  std::int64_t final_checksum = 0;
+};
+
+/// Simulates `job` into `sink`, measuring as it goes.
+Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, const Sink& sink, const Progress& progress);
+
+/// What the springs do alone, whatever drives them. Points that are alike share a plant.
+struct Analysis {
+  std::vector<std::size_t> plant_of_point;
+  std::vector<Plant> plants;                       ///< Each named after its first point.
+  std::vector<std::array<Ringdown, 3>> ringdowns;  ///< For each plant and axis.
+  std::vector<Deadzone> deadzones;                 ///< For each plant.
+};
+
+/// The search for cycles has one budget for the whole scene, so among hundreds of plants some may be left "unproved".
+Analysis analyse(const Model& model, std::size_t threads, const Progress& progress);
+
+/// The object that `run --json` prints and a run file keeps.
+Json findings(const Job& job, std::int64_t every, const Measurements& measurements, const Analysis& analysis);
+
+}  // namespace softsim

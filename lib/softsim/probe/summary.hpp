@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+#include "softsim/core/json.hpp"
+#include "softsim/probe/tick_walker.hpp"
+
+namespace softsim {
+
+/// How far one point moved from its anchor over a run (spec 5.1).
+struct Summary {
+  double rms_offset_m = 0;
+  double peak_offset_m = 0;
+  Vec3 peak_to_peak_m;
+  q8::Q8 peak_length_q8 = 0;
+  std::int64_t peak_energy_proxy = 0;
+  std::int64_t clamp_ticks = 0;
+  double clamp_share = 0;
+};
+
+/// Gathers a `Summary` from the ticks of a simulated run.
+class Excursion {
+ public:
+  void add(const TickView& view);
+
+  /// After at least one tick.
+  [[nodiscard]] Summary summary(double unit_m) const;
+
+ private:
+  Int128 sum_of_squares_ = 0;
+  std::int64_t ticks_ = 0;
+  std::int64_t clamp_ticks_ = 0;
+  std::int64_t peak_square_ = 0;
+  q8::Q8Vec least_{};
+  q8::Q8Vec greatest_{};
+  q8::Readout peak_;
+};
+
+Json to_json(const Summary& summary);
+
+}  // namespace softsim

@@ -1,0 +1,93 @@
+#include "softsim/scene/plant.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "softsim/core/choice.hpp"
+
+namespace softsim {
+namespace {
+
+q8::Branches to_branches(const std::vector<std::int64_t>& values, std::string_view flag) {
+  if (values.size() == 1) return {values[0], values[0], values[0], values[0]};
+  if (values.size() == 4) return {values[0], values[1], values[2], values[3]};
+  throw Error(flag, values.empty() ? "it is missing" : "there are " + counted(values.size(), "value"),
+              "Give --k and --c, each with one value or four: x, y above the anchor, y below it, z");
+}
+
+Scene scene_of_one_point(const PlantOptions& options) {
+  PointSpec point;
+  point.name = "plant";
+  if (options.frequency_hz && options.zeta) {
+    point.request = {require_in(frequency_range, *options.frequency_hz, "--frequency"),
+                     require_in(zeta_range, *options.zeta, "--zeta")};
+  } else if (options.frequency_hz || options.zeta) {
+    throw Error(options.zeta ? "--frequency" : "--zeta", "it is missing", "Give both --frequency and --zeta");
+  } else {
+    point.k = to_branches(options.k, "--k");
+    point.c = to_branches(options.c, "--c");
+  }
+  Scene scene;
+  scene.points.push_back(point);
+  return scene;
+}
+
+Scene scene_for(const PlantOptions& options) {
+  const std::array ways{!options.preset.empty(), !options.k.empty() || !options.c.empty(),
+                        options.frequency_hz || options.zeta, options.scene.has_value()};
+  if (const auto given = std::ranges::count(ways, true); given != 1) {
+    throw Error("", given == 0 ? "no plant is given" : "the plant is given in more than one way",
+                "Give one of: --preset NAME; --k N --c N; --frequency HZ --zeta Z; SCENE --part NAME");
+  }
+  if (!options.part.empty() && !options.scene)
+    throw Error("--part", "it names a part of a scene", "Give the scene too");
+  if (options.scene) return *options.scene;
+  return options.preset.empty() ? scene_of_one_point(options) : load_scene("body");
+}
+
+}  // namespace
+
+Plant make_plant(const PlantOptions& options) {
+  Scene scene = scene_for(options);
+  apply(options.settings, scene);
+  Model model = compile(scene);
+
+  const Point* point = model.points.data();
+  if (!options.preset.empty()) {
+    point = &choose(model.points, options.preset, "preset", "--preset");
+  } else if (!options.part.empty()) {
+    point = &choose(model.points, options.part, "point", scene.place);
+  } else if (model.points.size() > 1) {
+    throw Error(scene.place, "the scene has " + counted(model.points.size(), "point"),
+                fmt::format("Name one, as in --part {}", point->name));
+  }
+  const auto index = static_cast<std::size_t>(point - model.points.data());
+  if (options.clamp_units) {
+    model.points[index].params.clamp_units = *options.clamp_units;
+    model.springs[index] = q8::compile(point->params, "--clamp");
+  }
+  Plant plant = plant_of(model, index);
+  plant.warnings.insert(plant.warnings.begin(), model.warnings.begin(), model.warnings.end());
+  return plant;
+}
+
+Plant plant_of(const Model& model, std::size_t point) {
+  const Point& part = model.points[point];
+  return {part.name,     model.springs[point], part.requested,
+          model.rate_hz, model.unit_m,         point_warnings(part, model.springs[point])};
+}
+
+Json to_json(const Plant& plant) {
+  return {{"name", plant.name},
+          {"solver", "q8"},
+          {"k", plant.spring.k},
+          {"c", plant.spring.c},
+          {"clamp_units", plant.spring.limit / q8::per_unit},
+          {"snap", plant.spring.snap},
+          {"rate_hz", plant.rate_hz},
+          {"unit_m", plant.unit_m}};
+}
+
+}  // namespace softsim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "softsim/scene/model.hpp"
+
+namespace softsim {
+
+/// One spring alone, with what a probe needs to put its results in seconds and metres.
+struct Plant {
+  std::string name;
+  q8::Spring spring;
+  std::optional<q8::Request> requested;
+  double rate_hz = 0;
+  double unit_m = 0;
+  std::vector<std::string> warnings;
+};
+
+/// Exactly one of four ways to name a plant: `preset`; `k` and `c`; `frequency_hz` and `zeta`; or `scene`, with `part`
+/// if it has several.
+struct PlantOptions {
+  std::string preset;           ///< A region of the body.
+  std::vector<std::int64_t> k;  ///< One value or four.
+  std::vector<std::int64_t> c;
+  std::optional<double> frequency_hz;
+  std::optional<double> zeta;
+  std::optional<Scene> scene;
+  std::string part;
+  std::optional<std::int64_t> clamp_units;  ///< Outranks the plant's own.
+  SceneOptions settings;
+};
+
+Plant make_plant(const PlantOptions& options);
+
+Plant plant_of(const Model& model, std::size_t point);
+
+/// Its name and parameters, after the caps.
+Json to_json(const Plant& plant);
+
+}  // namespace softsim

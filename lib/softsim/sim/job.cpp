@@ -1,0 +1,126 @@
+#include "softsim/sim/job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "softsim/core/error.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/trace/report.hpp"
+
+namespace softsim {
+namespace {
+
+template <typename Resolve>
+void resolve_trackers(Scene& scene, const Resolve& resolve) {
+  for (PointSpec& point : scene.points) point.follow = resolve(point.follow);
+  for (BodySpec& body : scene.bodies) body.follow = resolve(body.follow);
+}
+
+const Tracker& tracker_for(const std::string& wanted, const Trace& trace, const std::string& place) {
+  if (!wanted.empty()) {
+    if (const Tracker* tracker = trace.find(wanted)) return *tracker;
+    throw Error(place, "there is no tracker " + in_quotes(wanted), suggest(wanted, tracker_names(trace)));
+  }
+  for (const char* usual : {"hips", "head"}) {
+    if (const Tracker* tracker = trace.find(usual)) return *tracker;
+  }
+  if (trace.trackers.size() == 1) return trace.trackers.front();
+  throw Error(place, "there is no hips or head tracker to follow",
+              "Name one with --follow. " + suggest("", tracker_names(trace)));
+}
+
+std::int64_t require_ticks(std::int64_t ticks, std::int64_t most) {
+  if (ticks >= 1 && ticks <= most) return ticks;
+  throw Error("--ticks", fmt::format("{} is out of range", ticks), fmt::format("Give 1 to {}", most));
+}
+
+std::int64_t ticks_of(const Trace& trace, double rate_hz, std::optional<std::int64_t> wanted,
+                      const std::string& place) {
+  const double ticks = std::floor(trace.duration_s * rate_hz + 0.001);
+  if (ticks < 1) {
+    throw Error(place,
+                fmt::format("the recording lasts {:.3g} s, less than one tick at {} Hz", trace.duration_s, rate_hz),
+                "Check the unit of its time, or raise --rate");
+  }
+  if (wanted) return require_ticks(*wanted, static_cast<std::int64_t>(std::min<double>(ticks, most_ticks)));
+  if (ticks > most_ticks) {
+    throw Error(place, fmt::format("the recording lasts {:.3g} s, over {} ticks", trace.duration_s, most_ticks),
+                "Check the unit of its time, or give --ticks");
+  }
+  return static_cast<std::int64_t>(ticks);
+}
+
+Job start_job(Scene scene, std::int64_t ticks) {
+  Job job;
+  job.model = compile(scene);
+  job.ticks = ticks;
+  job.warnings = job.model.warnings;
+  for (std::size_t point = 0; point < job.model.points.size(); ++point) {
+    std::ranges::move(point_warnings(job.model.points[point], job.model.springs[point]),
+                      std::back_inserter(job.warnings));
+  }
+  if (const std::size_t late = job.model.kicks.size() - job.model.kicks_in(1, ticks).size(); late > 0) {
+    job.warnings.push_back(fmt::format("the run ends at tick {}, before {}", ticks, counted(late, "kick")));
+  }
+  if (!scene.file.empty()) job.files.push_back(scene.file);
+  job.scene = std::move(scene);
+  return job;
+}
+
+}  // namespace
+
+Job prepare(Scene scene, Trace trace, const std::string& place, std::optional<std::int64_t> ticks) {
+  resolve_trackers(scene, [&](const std::string& wanted) { return tracker_for(wanted, trace, place).name; });
+  const double rate_hz = scene.rate_hz;
+  Job job = start_job(std::move(scene), ticks_of(trace, rate_hz, ticks, place));
+
+  const Json source = describe(trace, job.model.trackers);
+  job.source = source.dump();
+  for (const Json& warning : source["warnings"]) job.warnings.push_back(warning.get<std::string>());
+
+  auto followed = std::make_shared<std::vector<Tracker>>();
+  for (const std::string& name : job.model.trackers) {
+    followed->push_back(std::move(*std::ranges::find(trace.trackers, name, &Tracker::name)));
+  }
+  for (const Point& point : job.model.points) {
+    if (const Tracker& tracker = (*followed)[point.tracker];
+        !tracker.has_rotation && point.offset_m.value_or(Vec3{}) != Vec3{}) {
+      job.warnings.push_back(
+          fmt::format("{}: {} has no rotation, so offset_m stays in world axes", point.name, tracker.name));
+    }
+  }
+  job.read_input = [followed, rate_hz](std::int64_t first, std::span<Pose> poses) {
+    for (std::size_t index = 0; index < poses.size(); ++index) {
+      const std::int64_t tick = first + static_cast<std::int64_t>(index / followed->size());
+      poses[index] = pose_at((*followed)[index % followed->size()], static_cast<double>(tick) / rate_hz);
+    }
+  };
+  return job;
+}
+
+Job prepare(Scene scene, const InputOptions& options) {
+  if (!options.trace.empty()) {
+    Job job =
+        prepare(std::move(scene), read_trace(options.trace, options.reading), options.trace.string(), options.ticks);
+    job.files.push_back(options.trace);
+    return job;
+  }
+  if (!options.ticks) {
+    throw Error("", "nothing drives the scene",
+                "Give a recording with --trace FILE, or --ticks N for anchors that stay still");
+  }
+  if (options.reading != TraceOptions{}) {
+    throw Error("", "--units, --axes and --time-unit describe a recording", "Give one with --trace FILE");
+  }
+  resolve_trackers(scene, [](const std::string& wanted) { return wanted.empty() ? "root" : wanted; });
+  Job job = start_job(std::move(scene), require_ticks(*options.ticks, most_ticks));
+  job.source = "null";
+  job.read_input = [](std::int64_t /*first*/, std::span<Pose> poses) { std::ranges::fill(poses, Pose{}); };
+  return job;
+}
+
+}  // namespace softsim

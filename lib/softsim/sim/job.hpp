@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "softsim/scene/model.hpp"
+#include "softsim/trace/trace.hpp"
+
+namespace softsim {
+
+/// About 19 days at 60 Hz.
+inline constexpr std::int64_t most_ticks = 100'000'000;
+
+/// Everything that decides a run's bits.
+struct Job {
+  Scene scene;  ///< Resolved: every part names its tracker.
+  Model model;
+  std::int64_t ticks = 0;
+
+  /// Fills whole rows of the input (spec 3.3), one pose for each of the model's trackers, from row `first` on.
+  /// Rows are made when asked for, so a long run needs no more memory than a short one.
+  std::function<void(std::int64_t first, std::span<Pose> poses)> read_input;
+
+  std::string source;  ///< JSON that describes the recording, or "null" for none.
+  std::vector<std::string> warnings;
+  std::vector<std::filesystem::path> files;  ///< That the job was read from, and that no output may replace.
+};
+
+/// What drives a scene. With no trace, every tracker stays at the origin.
+struct InputOptions {
+  std::filesystem::path trace;
+  TraceOptions reading;
+  std::optional<std::int64_t> ticks;  ///< Stop after this many. Needed if there is no trace.
+
+  bool operator==(const InputOptions&) const = default;
+};
+
+/// Reads the trace and binds each part to a tracker. A part that names none follows `hips`, or else `head`, or else the
+/// only tracker. Throws for a tracker that the trace lacks.
+Job prepare(Scene scene, const InputOptions& options);
+
+/// The same for a trace that is already read. `place` names it in messages.
+Job prepare(Scene scene, Trace trace, const std::string& place, std::optional<std::int64_t> ticks);
+
+}  // namespace softsim

@@ -1,0 +1,132 @@
+#include "softsim/sim/simulate.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "softsim/core/parallel.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/math/elementary.hpp"
+#include "softsim/sim/state.hpp"
+
+namespace softsim {
+namespace {
+
+class Simulation {
+ public:
+  Simulation(const Job& job, const q8::Engine& engine)
+      : job_(&job),
+        model_(&job.model),
+        engine_(engine),
+        points_(job.model.points.size()),
+        most_rows_(std::min(block_rows(job.model), static_cast<std::size_t>(job.ticks))),
+        poses_(most_rows_ * job.model.trackers.size()),
+        anchors_((1 + most_rows_) * points_),
+        states_(most_rows_ * points_),
+        hashes_(most_rows_) {}
+
+  /// Row 0.
+  Block start() {
+    read_rows(0, 1);
+    state_ = seat(*model_, poses_of(0));
+    keep_state(0);
+    return finish_block(0, 1);
+  }
+
+  [[nodiscard]] std::int64_t tick() const { return state_.tick; }
+
+  Block next() {
+    const std::int64_t first = state_.tick + 1;
+    const std::size_t rows = std::min(most_rows_, static_cast<std::size_t>(job_->ticks - state_.tick));
+    read_rows(first, rows);
+    if (engine_.kernel == nullptr) {
+      for (std::size_t row = 0; row < rows; ++row) {
+        step(*model_, state_, poses_of(row));
+        keep_state(row);
+      }
+    } else {
+      for (std::size_t row = 0; row < rows;) row += advance_to_next_kick(row, rows - row);
+    }
+    return finish_block(first, rows);
+  }
+
+ private:
+  [[nodiscard]] std::span<const Pose> poses_of(std::size_t row) const {
+    return std::span(poses_).subspan(row * model_->trackers.size(), model_->trackers.size());
+  }
+
+  void keep_state(std::size_t row) { std::ranges::copy(state_.points, &states_[row * points_]); }
+
+  /// Shares rows among threads in lots that are worth a thread.
+  template <typename Work>
+  void for_each_row(std::size_t rows, const Work& work) const {
+    const std::size_t lot = std::max<std::size_t>(1, 4096 / points_);
+    parallel_for((rows + lot - 1) / lot, engine_.threads, [&](std::size_t index) {
+      for (std::size_t row = index * lot; row < std::min(rows, (index + 1) * lot); ++row) work(row);
+    });
+  }
+
+  void read_rows(std::int64_t first, std::size_t rows) {
+    job_->read_input(first, std::span(poses_).first(rows * model_->trackers.size()));
+    for_each_row(rows, [&](std::size_t row) {
+      for (std::size_t point = 0; point < points_; ++point) {
+        anchors_[(row + 1) * points_ + point] = anchor_of(*model_, model_->points[point], poses_of(row));
+      }
+    });
+  }
+
+  /// Steps from `row` until a kick is due, by at most `most` ticks. Returns how many.
+  std::size_t advance_to_next_kick(std::size_t row, std::size_t most) {
+    apply_kicks(*model_, state_);
+    const auto later = model_->kicks_in(state_.tick + 2, state_.tick + static_cast<std::int64_t>(most));
+    const std::size_t ticks = later.empty() ? most : static_cast<std::size_t>(later.front().tick - 1 - state_.tick);
+    if (const auto refusal = q8::advance_and_record(
+            model_->springs, state_.points, std::span(anchors_).subspan(row * points_, (1 + ticks) * points_),
+            std::span(states_).subspan(row * points_, ticks * points_), engine_)) {
+      q8::refuse(refusal->fault, state_.tick + static_cast<std::int64_t>(refusal->row),
+                 in_quotes(model_->points[refusal->point].name));
+    }
+    state_.tick += static_cast<std::int64_t>(ticks);
+    return ticks;
+  }
+
+  Block finish_block(std::int64_t first, std::size_t rows) {
+    const Block block{first,
+                      rows,
+                      std::span(poses_).first(rows * model_->trackers.size()),
+                      std::span(anchors_).subspan(points_, rows * points_),
+                      std::span(states_).first(rows * points_),
+                      std::span(hashes_).first(rows)};
+    for_each_row(rows, [&](std::size_t row) {
+      hashes_[row] = state_hash(block.tick_of(row), block.states.subspan(row * points_, points_));
+    });
+    std::ranges::copy(block.anchors.last(points_), anchors_.begin());
+    return block;
+  }
+
+  const Job* job_;
+  const Model* model_;
+  q8::Engine engine_;
+  std::size_t points_;
+  std::size_t most_rows_;
+  State state_;
+  std::vector<Pose> poses_;
+  std::vector<q8::Q8Vec> anchors_;  ///< Its first row is the last of the block before.
+  std::vector<q8::State> states_;
+  std::vector<std::uint64_t> hashes_;
+};
+
+}  // namespace
+
+std::size_t block_rows(const Model& model) { return std::clamp<std::size_t>(131072 / model.points.size(), 1, 4096); }
+
+void simulate(const Job& job, const q8::Engine& engine, const Sink& sink, const Progress& progress) {
+  math::require_strict_arithmetic();
+  Simulation simulation(job, engine);
+  sink(simulation.start());
+  while (simulation.tick() < job.ticks) {
+    progress("simulating", static_cast<double>(simulation.tick()) / static_cast<double>(job.ticks));
+    sink(simulation.next());
+  }
+}
+
+}  // namespace softsim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "softsim/core/progress.hpp"
+#include "softsim/sim/job.hpp"
+#include "softsim/solver/q8_batch.hpp"
+
+namespace softsim {
+
+/// Consecutive rows of a run. The spans are valid only while a sink has the block.
+struct Block {
+  std::int64_t first_tick = 0;
+  std::size_t rows = 0;
+  std::span<const Pose> poses;            ///< (row, tracker)
+  std::span<const q8::Q8Vec> anchors;     ///< (row, point)
+  std::span<const q8::State> states;      ///< (row, point)
+  std::span<const std::uint64_t> hashes;  ///< (row)
+
+  [[nodiscard]] std::int64_t tick_of(std::size_t row) const { return first_tick + static_cast<std::int64_t>(row); }
+};
+
+/// Takes every row of a run, in order from row 0, on the calling thread.
+using Sink = std::function<void(const Block&)>;
+
+/// How many rows of `model` make a block of a few megabytes.
+std::size_t block_rows(const Model& model);
+
+/// Runs `job` into `sink`, holding one block at a time. With the plain kernel it calls `step` for each tick; with any
+/// other it takes the tuned path. Throws, naming the tick, where the arithmetic would overflow.
+void simulate(const Job& job, const q8::Engine& engine, const Sink& sink, const Progress& progress = no_progress);
+
+}  // namespace softsim

@@ -1,0 +1,35 @@
+#include "softsim/solver/q8.hpp"
+
+#include <fmt/format.h>
+
+#include "softsim/core/error.hpp"
+
+namespace softsim::q8 {
+
+Spring compile(const Params& params, std::string_view place) {
+  if (params.clamp_units < 0 || params.clamp_units > most_clamp_units) {
+    throw Error(place, fmt::format("a clamp of {} units is out of range", params.clamp_units),
+                fmt::format("Give 0 to {}", most_clamp_units));
+  }
+  Spring spring{.limit = per_unit * params.clamp_units, .snap = params.snap};
+  for (std::size_t branch = 0; branch < spring.k.size(); ++branch) {
+    spring.k[branch] = std::clamp<std::int64_t>(params.k[branch], 0, k_cap);
+    spring.c[branch] = std::clamp<std::int64_t>(params.c[branch], 0, c_cap);
+  }
+  return spring;
+}
+
+void refuse(Fault fault, std::int64_t tick, std::string_view part) {
+  const std::string place = fmt::format("tick {}, point {}", tick, part);
+  if (fault == Fault::anchor) {
+    throw Error(place, "the anchor is more than 2^46 Q8 from the origin, too far for 64-bit arithmetic",
+                "Check the input at that tick, and its units");
+  }
+  if (fault == Fault::kick) {
+    throw Error(place, "the kick is too large for 64-bit arithmetic", "Keep kicks below 3e9 Q8 a tick");
+  }
+  throw Error(place, "a jump of the anchor or a kick is too large for 64-bit arithmetic",
+              "Keep each below 1e9 Q8 a tick, and check the input's units");
+}
+
+}  // namespace softsim::q8

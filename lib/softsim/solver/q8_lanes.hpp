@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "softsim/solver/q8.hpp"
+
+/// The SIMD kernel behind `advance`. It holds whole numbers in binary32 lanes, where truncating a product takes two
+/// instructions and not the five that integers need. `lanes_are_exact` says when that loses nothing.
+namespace softsim::q8 {
+
+inline constexpr std::size_t tile_points = 64;  ///< A multiple of every vector's width. A tile stays in the L1 cache.
+inline constexpr std::size_t widest_vector = 16;
+
+/// One value for each point of a tile.
+using Lanes = std::array<float, tile_points>;
+
+struct alignas(64) VecLanes {
+  std::array<Lanes, 3> axis;
+};
+
+struct MotionLanes {
+  VecLanes offset;
+  VecLanes velocity;
+};
+
+struct alignas(64) BranchLanes {
+  Lanes k;              ///< K / 1024.
+  Lanes c;              ///< C / 1024.
+  Lanes snap_offset;    ///< The least offset that does not snap; 0 where nothing does.
+  Lanes snap_velocity;  ///< The least speed that does not snap.
+};
+
+struct Tile {
+  MotionLanes motion;
+  std::array<BranchLanes, 4> branch;
+  alignas(64) Lanes limit;
+  alignas(64) Lanes limit_squared;  ///< Capped just below 2^24, past which a sum of squares may have been rounded.
+  std::size_t count;                ///< Lanes in use. The rest of the last `widest_vector` must hold valid points too.
+};
+
+/// How the anchors move, tick by tick. Exactly one of `shared` and `own` is given.
+struct TileDrive {
+  std::size_t ticks = 0;
+  const std::array<float, 3>* shared = nullptr;  ///< One step a tick for all lanes.
+  const VecLanes* own = nullptr;                 ///< One step a tick for each lane.
+  MotionLanes* record = nullptr;                 ///< With `own`: receives the motion after each tick.
+};
+
+using Kernel = void (*)(Tile& tile, const TileDrive& drive);
+
+/// Whether every value stays exact in a lane for any number of ticks from `motion`, if no component of an anchor's step
+/// exceeds `most_step`.
+bool lanes_are_exact(const Spring& spring, const Motion& motion, Q8 most_step);
+
+/// The kernels that this processor can run, best first. The last is "plain", the 64-bit `step` with no lanes.
+std::vector<std::string> kernel_names();
+
+/// By name, or the best for "auto". Null for "plain". Throws for any other name.
+Kernel find_kernel(std::string_view name);
+
+}  // namespace softsim::q8

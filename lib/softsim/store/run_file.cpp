@@ -1,0 +1,210 @@
+#include "softsim/store/run_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+
+#include "softsim/core/error.hpp"
+#include "softsim/core/file.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/store/content_hash.hpp"
+#include "softsim/store/hdf5.hpp"
+#include "softsim/store/layout.hpp"
+
+namespace softsim {
+namespace {
+
+using hdf5::check;
+using hdf5::Id;
+
+constexpr std::string_view give_a_run = "Give a file that `softsim run -o` wrote";
+constexpr double most_row_bytes = 0x1p32;
+
+struct Dataset {
+  Id id;
+  Id type;
+  std::vector<std::size_t> shape;
+  std::size_t row_bytes = 0;
+};
+
+/// Every dataset's path. Links that lead elsewhere, such as to other files, are never followed.
+std::vector<std::string> list_datasets(const Id& file) {
+  std::vector<std::string> links;
+  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* info, void* list) -> herr_t {
+    if (info->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(list)->push_back(std::string("/") + name);
+    return 0;
+  };
+  check(H5Lvisit(file.get(), H5_INDEX_NAME, H5_ITER_INC, collect, &links));
+  std::erase_if(links, [&](const std::string& path) {
+    return H5Iget_type(Id(H5Oopen(file.get(), path.c_str(), H5P_DEFAULT)).get()) != H5I_DATASET;
+  });
+  return links;
+}
+
+/// Nothing unless it is an array, held in this file, of numbers or fixed-length text, with rows of a size that can be
+/// read.
+std::optional<Dataset> open_dataset(const Id& file, const std::string& path) {
+  Dataset dataset;
+  dataset.id = Id(H5Dopen2(file.get(), path.c_str(), H5P_DEFAULT));
+  dataset.type = Id(H5Dget_type(dataset.id.get()));
+  dataset.shape = hdf5::shape_of(dataset.id);
+  const H5T_class_t kind = H5Tget_class(dataset.type.get());
+  const bool is_plain =
+      kind == H5T_INTEGER || kind == H5T_FLOAT || (kind == H5T_STRING && H5Tis_variable_str(dataset.type.get()) == 0);
+  if (!is_plain || dataset.shape.empty()) return std::nullopt;
+  const Id creation(H5Dget_create_plist(dataset.id.get()));
+  if (H5Pget_layout(creation.get()) == H5D_VIRTUAL || H5Pget_external_count(creation.get()) != 0) return std::nullopt;
+  auto row_bytes = static_cast<double>(H5Tget_size(dataset.type.get()));
+  for (const std::size_t size : std::span(dataset.shape).subspan(1)) row_bytes *= static_cast<double>(size);
+  if (row_bytes < 1 || row_bytes > most_row_bytes || dataset.shape[0] > most_ticks + 1) return std::nullopt;
+  dataset.row_bytes = static_cast<std::size_t>(row_bytes);
+  return dataset;
+}
+
+Id open_file(const std::filesystem::path& path) {
+  require_readable(path);
+  if (!RunFile::looks_like_one(path)) {
+    std::error_code not_regular;
+    throw Error(path.string(),
+                std::filesystem::file_size(path, not_regular) == 0 ? "the file is empty" : "this is not an HDF5 file",
+                give_a_run);
+  }
+  try {
+    const Id access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_file_locking(access.get(), false, true));
+    return Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get()));
+  } catch (const hdf5::Failure& failure) {
+    throw Error(path.string(), fmt::format("the file is truncated or damaged ({})", failure.what()),
+                "Copy it again, or run it again");
+  }
+}
+
+}  // namespace
+
+struct RunFile::Handles {
+  Id file;
+  std::map<std::string, Dataset> datasets;
+};
+
+bool RunFile::looks_like_one(const std::filesystem::path& path) {
+  if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return false;
+  std::string start(4, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == "\x89HDF";
+}
+
+RunFile::RunFile(const std::filesystem::path& path) : place_(path.string()), handles_(std::make_unique<Handles>()) {
+  const auto held = hdf5::lock();
+  handles_->file = open_file(path);
+  const Id& file = handles_->file;
+  try {
+    if (hdf5::text_attribute(file, "format") != run_format)
+      throw Error(place_, "this HDF5 file is not a softsim run", give_a_run);
+    const auto integer = [&](const char* name, std::int64_t most) {
+      const std::int64_t value = hdf5::integer_attribute(file, name).value_or(0);
+      if (value < 1 || value > most) fail(fmt::format("the attribute {} is missing or out of range", name));
+      return value;
+    };
+    const auto text = [&](const char* name) {
+      const std::optional<std::string> value = hdf5::text_attribute(file, name);
+      if (!value) fail(fmt::format("the attribute {} is missing", name));
+      return *value;
+    };
+    const std::int64_t format_version = integer("format_version", INT64_MAX);
+    if (format_version > run_format_version) {
+      throw Error(place_,
+                  fmt::format("the file is of format version {}, and this softsim reads up to {}", format_version,
+                              run_format_version),
+                  "Use a newer softsim");
+    }
+    attributes_ = {format_version, text("softsim_version"), integer("ticks", most_ticks), integer("every", INT64_MAX),
+                   text("content_hash")};
+    for (const std::string& name : list_datasets(file)) {
+      std::optional<Dataset> dataset = open_dataset(file, name);
+      if (!dataset) fail(name + " is not an array that a run could hold");
+      handles_->datasets[name] = std::move(*dataset);
+    }
+  } catch (const hdf5::Failure& failure) {
+    fail(fmt::format("its structure cannot be read ({})", failure.what()));
+  }
+}
+
+RunFile::~RunFile() = default;
+
+std::size_t RunFile::require(const std::string& path, ElementType type, const std::vector<std::size_t>& shape,
+                             std::string_view units) {
+  const auto found = handles_->datasets.find(path);
+  if (found == handles_->datasets.end()) fail(path + " is missing");
+  const Dataset& dataset = found->second;
+  if (dataset.shape != shape) {
+    fail(fmt::format("{} has the shape ({}) where the run needs ({})", path, fmt::join(dataset.shape, ", "),
+                     fmt::join(shape, ", ")));
+  }
+  const auto held = hdf5::lock();
+  try {
+    const bool right_type = type == ElementType::text
+                                ? H5Tget_class(dataset.type.get()) == H5T_STRING
+                                : H5Tequal(dataset.type.get(), hdf5::element_type(type, 8).get()) > 0;
+    if (!right_type) fail(path + " has the wrong type");
+    if (const std::string stored = hdf5::text_attribute(dataset.id, "units").value_or(""); stored != units) {
+      fail(fmt::format("{} has the unit {} where it should have {}", path, in_quotes(stored), in_quotes(units)));
+    }
+  } catch (const hdf5::Failure& failure) {
+    fail(fmt::format("{} cannot be read ({})", path, failure.what()));
+  }
+  return H5Tget_size(dataset.type.get());
+}
+
+void RunFile::read(const std::string& path, std::size_t first, std::span<std::byte> rows) {
+  const Dataset& dataset = handles_->datasets.at(path);
+  const auto held = hdf5::lock();
+  try {
+    const hdf5::Rows spaces(dataset.shape, first, rows.size() / dataset.row_bytes);
+    check(H5Dread(dataset.id.get(), dataset.type.get(), spaces.memory.get(), spaces.file.get(), H5P_DEFAULT,
+                  rows.data()));
+  } catch (const hdf5::Failure& failure) {
+    fail(fmt::format("{} cannot be read ({})", path, failure.what()));
+  }
+}
+
+std::string RunFile::document(const std::string& path) {
+  std::string text(require(path, ElementType::text, {1}, ""), '\0');
+  read(path, 0, std::as_writable_bytes(std::span(text)));
+  text.resize(text.find_last_not_of('\0') + 1);
+  return text;
+}
+
+std::string RunFile::content_hash(const Progress& progress) {
+  ContentHash hash;
+  std::vector<std::byte> bytes;
+  double done = 0;
+  for (const auto& [path, dataset] : handles_->datasets) {
+    hash.add(path, {});
+    const std::size_t rows = dataset.shape[0];
+    const std::size_t lot = std::max<std::size_t>(1, (std::size_t{4} << 20U) / dataset.row_bytes);
+    for (std::size_t first = 0; first < rows; first += lot) {
+      progress("checking", (done + static_cast<double>(first) / static_cast<double>(rows)) /
+                               static_cast<double>(handles_->datasets.size()));
+      bytes.resize(std::min(lot, rows - first) * dataset.row_bytes);
+      read(path, first, bytes);
+      hash.add(path, bytes);
+    }
+    ++done;
+  }
+  return hash.text(attributes_.ticks, attributes_.every, attributes_.softsim_version);
+}
+
+void RunFile::require_intact(const Progress& progress) {
+  if (const std::string now = content_hash(progress); now != attributes_.content_hash) {
+    fail(fmt::format("its content hash is {} but was written as {}", now, attributes_.content_hash));
+  }
+}
+
+void RunFile::fail(std::string_view cause) const {
+  throw Error(place_, fmt::format("the run is damaged or was edited: {}", cause), "Copy it again, or run it again",
+              Error::Kind::damaged);
+}
+
+}  // namespace softsim

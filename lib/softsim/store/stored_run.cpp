@@ -1,0 +1,140 @@
+#include "softsim/store/stored_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "softsim/core/error.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/probe/conservation.hpp"
+#include "softsim/store/layout.hpp"
+#include "softsim/store/verify.hpp"
+
+namespace softsim {
+namespace {
+
+Json read_json(RunFile& file, const std::string& path) {
+  Json json = Json::parse(file.document(path), nullptr, /*allow_exceptions=*/false);
+  if (json.is_discarded()) file.fail(path + " is not JSON");
+  return json;
+}
+
+void read_scene(RunFile& file, Job& job) {
+  const std::string text = file.document("/scene");
+  try {
+    job.scene = parse_scene(text, "/scene");
+    job.model = compile(job.scene);
+  } catch (const Error& error) {
+    file.fail(fmt::format("its scene is not valid ({})", error.what()));
+  }
+  // Compared without regard to the order of keys.
+  if (nlohmann::json::parse(text, nullptr, false) != nlohmann::json::parse(to_json(job.scene).dump())) {
+    file.fail("its scene is not resolved");
+  }
+}
+
+void read_poses(RunFile& file, std::size_t trackers, std::int64_t first, std::span<Pose> poses) {
+  std::vector<Vec3> positions(poses.size());
+  std::vector<Quat> rotations(poses.size());
+  file.read("/input/position_m", static_cast<std::size_t>(first), std::as_writable_bytes(std::span(positions)));
+  file.read("/input/rotation", static_cast<std::size_t>(first), std::as_writable_bytes(std::span(rotations)));
+  for (std::size_t index = 0; index < poses.size(); ++index) {
+    const auto& [p, q] = poses[index] = {positions[index], rotations[index]};
+    if (!std::ranges::all_of(std::array{p.x, p.y, p.z, q.x, q.y, q.z, q.w},
+                             [](double value) { return std::isfinite(value); })) {
+      file.fail(fmt::format("the input is not finite at tick {}", first + static_cast<std::int64_t>(index / trackers)));
+    }
+  }
+}
+
+/// Sends a sink the stored trajectory of a run that is not thinned. The blocks have no poses or hashes.
+void feed_stored_rows(RunFile& file, const Job& job, const Sink& sink, const Progress& progress) {
+  const std::size_t points = job.model.points.size();
+  const auto all_rows = static_cast<std::size_t>(job.ticks) + 1;
+  for (std::size_t first = 0; first < all_rows; first += block_rows(job.model)) {
+    progress("reading", static_cast<double>(first) / static_cast<double>(all_rows));
+    const std::size_t rows = std::min(block_rows(job.model), all_rows - first);
+    const auto read_vectors = [&](const std::string& path, std::string_view units) {
+      file.require(path, ElementType::int64, {all_rows, points, 3}, units);
+      std::vector<q8::Q8Vec> vectors(rows * points);
+      file.read(path, first, std::as_writable_bytes(std::span(vectors)));
+      if (!std::ranges::all_of(vectors, [](const q8::Q8Vec& v) { return q8::within(v, 2 * q8::most_magnitude); })) {
+        file.fail(path + " holds a value that no run can reach");
+      }
+      return vectors;
+    };
+    const std::vector<q8::Q8Vec> anchors = read_vectors("/points/anchor_q8", "q8");
+    std::vector<q8::State> states(rows * points);
+    std::ranges::transform(
+        read_vectors("/points/position_q8", "q8"), read_vectors("/points/velocity_q8", "q8/tick"), states.begin(),
+        [](const q8::Q8Vec& position, const q8::Q8Vec& velocity) { return q8::State{position, velocity}; });
+    sink({static_cast<std::int64_t>(first), rows, {}, anchors, states, {}});
+  }
+}
+
+Json stored_conservation_report(const std::filesystem::path& path, const q8::Engine& engine, const Progress& progress) {
+  RunFile file(path);
+  const Job job = stored_job(file);
+  read_json(file, "/input/source");
+  if (file.attributes().every > 1) {
+    if (const Verdict verdict = verify(file, engine, progress); verdict.mismatch)
+      file.fail(describe(*verdict.mismatch));
+    return conservation_report(job, "replayed", engine.threads,
+                               [&](const Sink& sink) { simulate(job, engine, sink, progress); });
+  }
+  Json report = conservation_report(job, "stored", engine.threads,
+                                    [&](const Sink& sink) { feed_stored_rows(file, job, sink, progress); });
+  // A ledger that does not close says more than a hash does. One that closes means little in a damaged file.
+  if (report["closes"].get<bool>()) file.require_intact(progress);
+  return report;
+}
+
+}  // namespace
+
+Job stored_job(RunFile& file) {
+  Job job;
+  read_scene(file, job);
+  job.ticks = file.attributes().ticks;
+  job.source = file.document("/input/source");
+  const auto rows = static_cast<std::size_t>(job.ticks) + 1;
+  const std::size_t trackers = job.model.trackers.size();
+  file.require("/input/position_m", ElementType::float64, {rows, trackers, 3}, "m");
+  file.require("/input/rotation", ElementType::float64, {rows, trackers, 4}, "1");
+  job.read_input = [&file, trackers](std::int64_t first, std::span<Pose> poses) {
+    read_poses(file, trackers, first, poses);
+  };
+  return job;
+}
+
+Json info_report(const std::filesystem::path& path, const Progress& progress) {
+  RunFile file(path);
+  file.require_intact(progress);
+  const RunFile::Attributes& attributes = file.attributes();
+  Json json{{"file", printable(path.string())},
+            {"format", run_format},
+            {"format_version", attributes.format_version},
+            {"softsim_version", printable(attributes.softsim_version)},
+            {"content_hash", attributes.content_hash}};
+  const Json findings = read_json(file, "/probes/findings");
+  if (!findings.is_object()) file.fail("/probes/findings is not a JSON object");
+  json.update(findings);
+  json["resolved_scene"] = read_json(file, "/scene");
+  return json;
+}
+
+Json conservation_of(const std::string& target, const SceneOptions& settings, const InputOptions& input,
+                     const q8::Engine& engine, const Progress& progress) {
+  if (RunFile::looks_like_one(target)) {
+    if (settings != SceneOptions{} || input != InputOptions{}) {
+      throw Error(target, "a stored run has its own scene and input", "Leave out the options that set them");
+    }
+    return stored_conservation_report(target, engine, progress);
+  }
+  Scene scene = load_scene(target);
+  apply(settings, scene);
+  return conservation_report(std::move(scene), input, engine, progress);
+}
+
+}  // namespace softsim

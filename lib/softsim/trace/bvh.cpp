@@ -1,0 +1,224 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "softsim/core/error.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/trace/names.hpp"
+#include "softsim/trace/recording.hpp"
+#include "softsim/trace/skeleton.hpp"
+
+namespace softsim {
+namespace {
+
+constexpr std::string_view export_again = "Export the file again";
+constexpr std::size_t most_joints = 10000;
+constexpr std::size_t most_poses = 200'000'000;
+
+/// Reads words, and knows their line.
+class Words {
+ public:
+  explicit Words(const TraceFile& file) : place_(file.place), rest_(file.content) {}
+
+  [[nodiscard]] std::size_t line() const { return line_; }
+
+  [[noreturn]] void fail(std::string_view cause, std::string_view remedy = export_again) const {
+    throw Error(at_line(place_, line_), cause, remedy);
+  }
+
+  bool at_line_end() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), rest_.size()));
+    return rest_.empty() || rest_.front() == '\n';
+  }
+
+  bool at_end() {
+    for (; at_line_end() && !rest_.empty(); rest_.remove_prefix(1)) ++line_;
+    return rest_.empty();
+  }
+
+  /// A brace is a word of its own, and a colon ends one.
+  std::string_view next(bool stop_at_colon = false) {
+    if (at_end()) fail("the file is truncated");
+    std::size_t size = std::clamp<std::size_t>(rest_.find_first_of(" \t\n{}"), 1, rest_.size());
+    if (const std::size_t colon = rest_.substr(0, size).find(':'); stop_at_colon && colon < size) size = colon + 1;
+    const std::string_view word = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return word;
+  }
+
+  void expect(std::string_view wanted) {
+    const std::string_view word = next(true);
+    if (lower(word) != lower(wanted)) fail(fmt::format("expected \"{}\", found {}", wanted, in_quotes(word)));
+  }
+
+  /// The rest of the line up to a brace: joint names may hold spaces.
+  std::string name() {
+    const std::string_view text = rest_.substr(0, rest_.find_first_of("\n{"));
+    rest_.remove_prefix(text.size());
+    return printable(trim(text));
+  }
+
+  double number() {
+    const std::string_view word = next();
+    const std::optional<double> value = parse_number(word, word.find(',') == std::string_view::npos ? '.' : ',');
+    if (!value && at_end()) fail("the file is truncated");
+    if (!value || !std::isfinite(*value)) fail(in_quotes(word) + " is not a finite number", "Correct that value");
+    return *value;
+  }
+
+  std::size_t count(std::string_view what, std::size_t most) {
+    const double value = number();
+    if (value < 0 || value > static_cast<double>(most) || value != std::floor(value)) {
+      fail(fmt::format("{} is not a possible number of {}", value, what));
+    }
+    return static_cast<std::size_t>(value);
+  }
+
+ private:
+  std::string place_;
+  std::string_view rest_;
+  std::size_t line_ = 1;
+};
+
+Vec3 read_offset(Words& words) { return {words.number(), words.number(), words.number()}; }
+
+std::vector<Channel> read_channels(Words& words) {
+  std::vector<Channel> channels(words.count("channels", 6));
+  for (Channel& channel : channels) {
+    const std::string_view word = words.next();
+    const std::string name = lower(word);
+    channel = {name.substr(1) == "rotation", std::string_view("xyz").find(name[0])};
+    if (channel.axis > 2 || (!channel.is_rotation && name.substr(1) != "position")) {
+      words.fail(in_quotes(word) + " is not a channel", "Use Xposition to Zposition and Xrotation to Zrotation");
+    }
+  }
+  return channels;
+}
+
+/// Reads up to and including "MOTION". There is no recursion, so deep nesting cannot overflow the stack.
+std::vector<Joint> read_hierarchy(Words& words) {
+  words.expect("HIERARCHY");
+  std::vector<Joint> joints;
+  std::vector<std::size_t> open;
+  while (true) {
+    const std::string_view word = words.next();
+    const std::string keyword = lower(word);
+    if (open.empty() && !joints.empty() && keyword == "motion") return joints;
+    if (keyword == (open.empty() ? "root" : "joint")) {
+      if (joints.size() == most_joints) words.fail(fmt::format("there are over {} joints", most_joints));
+      joints.push_back({words.name(), open.empty() ? std::nullopt : std::optional(open.back()), {}, {}});
+      open.push_back(joints.size() - 1);
+      words.expect("{");
+    } else if (!open.empty() && keyword == "offset") {
+      joints[open.back()].offset = read_offset(words);
+    } else if (!open.empty() && keyword == "channels" && open.back() == joints.size() - 1) {
+      joints.back().channels = read_channels(words);
+    } else if (!open.empty() && keyword == "end") {
+      words.name();
+      words.expect("{");
+      words.expect("OFFSET");
+      read_offset(words);
+      words.expect("}");
+    } else if (!open.empty() && keyword == "}") {
+      open.pop_back();
+    } else {
+      words.fail(words.at_end() ? "the file is truncated" : in_quotes(word) + " does not belong here");
+    }
+  }
+}
+
+/// A skeleton's top joint is its hips unless another is called that. It is never `root`, which moves a whole model.
+std::vector<RawTracker> name_trackers(const std::vector<Joint>& joints) {
+  const bool has_hips =
+      std::ranges::any_of(joints, [](const Joint& joint) { return standard_tracker_name(joint.name) == "hips"; });
+  std::vector<RawTracker> trackers;
+  std::set<std::string> taken;
+  std::map<std::string, int> repeats;
+  for (const Joint& joint : joints) {
+    std::string name(standard_tracker_name(joint.name));
+    if (trackers.empty() && !has_hips && (name.empty() || name == "root")) name = "hips";
+    if (name.empty() || name == "root" || taken.contains(name)) name = joint.name.empty() ? "joint" : joint.name;
+    const std::string stem = name;
+    while (!taken.insert(name).second) name = fmt::format("{}_{}", stem, ++repeats[stem] + 1);
+    trackers.push_back({name, joint.name, true, {}});
+  }
+  return trackers;
+}
+
+[[noreturn]] void ask_for_units(const std::string& place, const std::vector<Joint>& joints) {
+  std::vector<Vec3> rest(joints.size());
+  Vec3 least;
+  Vec3 greatest;
+  for (std::size_t index = 0; index < joints.size(); ++index) {
+    if (const auto parent = joints[index].parent) rest[index] = rest[*parent] + joints[index].offset;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      least[axis] = std::min(least[axis], rest[index][axis]);
+      greatest[axis] = std::max(greatest[axis], rest[index][axis]);
+    }
+  }
+  const Vec3 size = greatest - least;
+  throw Error(
+      place, "a BVH file does not say its unit of length",
+      fmt::format("Give --units m|cm|mm|in. This skeleton is {:.4g} units across at its widest; an adult's is about "
+                  "1.6 m, 63 in, 160 cm or 1600 mm",
+                  std::max({size.x, size.y, size.z})));
+}
+
+void read_frame(Words& words, std::vector<double>& values) {
+  for (std::size_t read = 0; read < values.size(); ++read) {
+    if (words.at_line_end()) {
+      Words after = words;
+      words.fail(fmt::format("{} {} of its {} values",
+                             after.at_end() ? "the file is truncated: its last frame has" : "the frame has", read,
+                             values.size()));
+    }
+    values[read] = words.number();
+  }
+  if (!words.at_line_end()) words.fail(fmt::format("the frame has more than its {} values", values.size()));
+}
+
+}  // namespace
+
+bool is_bvh(std::string_view text) { return lower(trim(text).substr(0, 9)) == "hierarchy"; }
+
+Recording read_bvh(const TraceFile& file) {
+  Words words(file);
+  const std::vector<Joint> joints = read_hierarchy(words);
+  words.expect("Frames:");
+  const std::size_t frames = words.count("frames", most_poses / joints.size());
+  words.expect("Frame");
+  words.expect("Time:");
+  const double frame_time_s = words.number();
+  if (frame_time_s <= 0) words.fail("the frame time is not above zero", "Give the seconds between frames");
+
+  std::vector<double> values;
+  for (const Joint& joint : joints) values.resize(values.size() + joint.channels.size());
+  if (values.empty()) words.fail("no joint has a channel");
+
+  Recording recording;
+  recording.trackers = name_trackers(joints);
+  std::vector<Pose> world(joints.size());
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    if (words.at_end())
+      words.fail(fmt::format("the file is truncated: it declares {} frames and holds {}", frames, frame));
+    read_frame(words, values);
+    pose_skeleton(joints, values, world);
+    recording.time_s.push_back(static_cast<double>(frame) * frame_time_s);
+    recording.lines.push_back(words.line());
+    for (std::size_t joint = 0; joint < joints.size(); ++joint) {
+      if (std::isnan(world[joint].rotation.w)) words.fail("an angle is too large", "Correct that value");
+      recording.trackers[joint].poses.emplace_back(world[joint]);
+    }
+  }
+  if (!words.at_end()) {
+    words.fail(fmt::format("the file goes on after the {} frames that it declares", frames),
+               "Correct the Frames: line");
+  }
+  if (file.options.units.empty()) ask_for_units(file.place, joints);
+  return recording;
+}
+
+}  // namespace softsim

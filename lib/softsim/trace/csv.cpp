@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "softsim/core/choice.hpp"
+#include "softsim/trace/columns.hpp"
+#include "softsim/trace/recording.hpp"
+#include "softsim/trace/table.hpp"
+
+namespace softsim {
+namespace {
+
+struct TimeUnit {
+  std::string_view name;
+  double per_second;
+};
+
+constexpr std::array time_units{TimeUnit{"s", 1}, TimeUnit{"ms", 1e3}, TimeUnit{"us", 1e6}, TimeUnit{"ns", 1e9}};
+
+/// Nothing if any of the tracker's cells is empty.
+std::optional<Pose> read_pose(Table& table, const TrackerColumns& columns) {
+  bool whole = true;
+  const auto cell = [&](std::size_t column) {
+    const std::optional<double> value = table.number(column);
+    whole = whole && value;
+    return value.value_or(0);
+  };
+  Pose pose{{cell(columns.position[0]), cell(columns.position[1]), cell(columns.position[2])}, {}};
+  if (const auto& at = columns.rotation)
+    pose.rotation = {cell((*at)[0]), cell((*at)[1]), cell((*at)[2]), cell((*at)[3])};
+  return whole ? std::optional(pose) : std::nullopt;
+}
+
+/// Adds the current row, with its time still in the file's unit. If it throws, it has added nothing.
+void read_row(Table& table, const Columns& columns, std::vector<std::optional<Pose>>& poses, Recording& recording) {
+  const std::optional<double> time = table.number(columns.time);
+  if (!time) table.fail(columns.time, "the time is missing", "Fill it in, or remove that row");
+  if (!recording.time_s.empty() && *time < recording.time_s.back()) {
+    table.fail(columns.time, fmt::format("time runs backwards, from {} to {}", recording.time_s.back(), *time),
+               "Sort the rows by time, or split the file into its takes");
+  }
+  std::ranges::transform(columns.trackers, poses.begin(),
+                         [&](const auto& tracker) { return read_pose(table, tracker); });
+  recording.time_s.push_back(*time);
+  recording.lines.push_back(table.line());
+  for (std::size_t index = 0; index < poses.size(); ++index) recording.trackers[index].poses.push_back(poses[index]);
+  if (columns.synthetic &&
+      (table.cell(*columns.synthetic).starts_with('1') || lower(table.cell(*columns.synthetic)) == "true")) {
+    recording.synthetic = true;
+  }
+}
+
+/// Whether the current row stops in a cell that is read, at a place where no number could have ended.
+bool is_cut_in_last_cell(const Table& table, const Columns& columns, const Recording& recording) {
+  if (!table.ends_abruptly()) return false;
+  const std::size_t last = table.header().size() - 1;
+  const std::string_view text = table.cell(last);
+  if (last == columns.time && !recording.time_s.empty()) {
+    const std::optional<double> time = parse_number(text, text.find(',') == std::string_view::npos ? '.' : ',');
+    if (text.empty() || (time && *time <= recording.time_s.back())) return true;
+  }
+  const bool is_number_so_far = text.find_first_not_of("0123456789+-.,eE") == std::string_view::npos;
+  return !text.empty() && is_number_so_far && std::string_view("+-eE").find(text.back()) != std::string_view::npos;
+}
+
+/// The unit of a time column whose name does not say, from the size of its steps.
+std::string infer_time_unit(Recording& recording, const std::string& name, const std::string& place) {
+  const double step = median_step(recording.time_s);
+  if (step < 1) {
+    recording.assumptions.push_back(fmt::format("{} is in seconds (--time-unit overrides)", name));
+    return "s";
+  }
+  // Under 20 frames, this is a few key poses that someone typed.
+  const bool is_log = recording.time_s.size() >= 20;
+  if (is_log && (step < 2 || step > 250)) {
+    throw Error(place, fmt::format("column {} goes up in steps of {:g}, and does not say its unit", name, step),
+                "Give --time-unit s|ms|us|ns");
+  }
+  recording.warnings.push_back(
+      fmt::format("{} goes up in steps of {:g}, and is taken to be in {} (--time-unit overrides)", name, step,
+                  is_log ? "milliseconds" : "seconds"));
+  return is_log ? "ms" : "s";
+}
+
+void convert_times(Recording& recording, const Columns& columns, const std::string& name, const TraceFile& file) {
+  std::string unit = file.options.time_unit;
+  if (!unit.empty()) choose(time_units, unit, "unit of time", "--time-unit");
+  if (!unit.empty() && !columns.time_unit.empty() && unit != columns.time_unit) {
+    throw Error(file.place, fmt::format("column {} is in {}, but --time-unit says {}", name, columns.time_unit, unit),
+                "Leave out --time-unit, or rename the column");
+  }
+  if (unit.empty()) unit = columns.time_unit.empty() ? infer_time_unit(recording, name, file.place) : columns.time_unit;
+  const double per_second = choose(time_units, unit, "unit of time").per_second;
+  for (double& time : recording.time_s) time /= per_second;
+}
+
+}  // namespace
+
+Recording read_csv(const TraceFile& file) {
+  std::optional<Table> table = Table::open(file.content, file.place, names_positions);
+  if (!table) {
+    throw Error(file.place, "this is not BSOR or BVH, and no header line names the columns of a position",
+                "A CSV recording needs columns such as time, head_pos_x, head_pos_y and head_pos_z");
+  }
+  const Columns columns = find_columns(table->header(), at_line(file.place, table->line()));
+  Recording recording;
+  recording.units = columns.units;
+  recording.assumptions = columns.assumptions;
+  recording.warnings = columns.warnings;
+  for (const TrackerColumns& tracker : columns.trackers) {
+    recording.trackers.push_back({tracker.name, tracker.name_in_file, tracker.rotation.has_value(), {}});
+  }
+
+  std::vector<std::optional<Pose>> poses(columns.trackers.size());
+  std::optional<std::size_t> cut_off_line;
+  while (table->next_row()) {
+    if (is_cut_in_last_cell(*table, columns, recording)) {
+      cut_off_line = table->line();
+    } else {
+      read_row(*table, columns, poses, recording);
+    }
+  }
+  if (!cut_off_line) cut_off_line = table->cut_off_line();
+  if (cut_off_line) {
+    recording.warnings.push_back(
+        fmt::format("the file is truncated: line {} is cut off, and is left out", *cut_off_line));
+  }
+  convert_times(recording, columns, in_quotes(table->header()[columns.time]), file);
+  return recording;
+}
+
+}  // namespace softsim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "softsim/math/vec.hpp"
+
+namespace softsim {
+
+/// One number of a frame: a joint's translation along an axis, or its turn about one in degrees.
+struct Channel {
+  bool is_rotation = false;
+  std::size_t axis = 0;
+};
+
+struct Joint {
+  std::string name;
+  std::optional<std::size_t> parent;  ///< An earlier joint.
+  Vec3 offset;                        ///< From the parent, in the parent's frame. A position channel replaces its part.
+  std::vector<Channel> channels;
+};
+
+/// Every joint's world pose for one frame (spec 4.1), in the skeleton's own units.
+/// `values` holds each joint's channels in order, and `world` has room for each joint.
+void pose_skeleton(std::span<const Joint> joints, std::span<const double> values, std::span<Pose> world);
+
+}  // namespace softsim

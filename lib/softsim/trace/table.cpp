@@ -1,0 +1,130 @@
+#include "softsim/trace/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "softsim/core/error.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/trace/recording.hpp"
+
+namespace softsim {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+/// The quote that closes the one at `opening`, or `none`. A doubled quote stands for itself.
+std::size_t closing_quote(std::string_view text, std::size_t opening) {
+  std::size_t quote = text.find('"', opening + 1);
+  while (quote != none && quote + 1 < text.size() && text[quote + 1] == '"') quote = text.find('"', quote + 2);
+  return quote;
+}
+
+/// Splits the first row of `text` and returns its size with its line end. A space as `separator` means any run of
+/// blanks.
+std::size_t split_row(std::string_view text, char separator, std::vector<std::string_view>& cells) {
+  const bool by_blanks = separator == ' ';
+  const auto ends_cell = [&](char letter) {
+    return letter == separator || letter == '\n' || (by_blanks && letter == '\t');
+  };
+  cells.clear();
+  for (std::size_t at = 0;; ++at) {
+    while (at < text.size() && (text[at] == ' ' || (by_blanks && text[at] == '\t'))) ++at;
+    const std::size_t start = at;
+    const std::size_t closing = at < text.size() && text[at] == '"' ? closing_quote(text, at) : none;
+    if (closing != none) at = closing + 1;
+    while (at < text.size() && !ends_cell(text[at])) ++at;
+    std::string_view cell = trim(text.substr(start, at - start));
+    if (closing != none && cell.size() == closing + 1 - start) cell = trim(cell.substr(1, cell.size() - 2));
+    cells.push_back(cell);
+    if (at == text.size()) return at;
+    if (text[at] == '\n') return at + 1;
+  }
+}
+
+/// How many cells there are before any trailing empty ones.
+std::size_t filled_size(std::span<const std::string_view> cells) {
+  std::size_t size = cells.size();
+  while (size > 0 && cells[size - 1].empty()) --size;
+  return size;
+}
+
+std::string_view first_line(std::string_view text) {
+  return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+}
+
+bool is_comment(std::string_view line) { return trim(line).starts_with('#') || trim(line).starts_with("//"); }
+
+}  // namespace
+
+std::optional<Table> Table::open(std::string_view text, std::string place, const IsHeader& is_header) {
+  Table table;
+  table.place_ = std::move(place);
+  table.rest_ = text;
+  while (!table.rest_.empty() && table.next_line_ <= 200) {
+    std::string_view line = first_line(table.rest_);
+    table.rest_.remove_prefix(line.size());
+    table.line_ = table.next_line_++;
+    if (line.starts_with('#')) line.remove_prefix(1);  // As numpy.savetxt writes a header.
+    for (const char separator : {'\t', ';', ',', '|', ' '}) {
+      split_row(line, separator, table.cells_);
+      table.cells_.resize(filled_size(table.cells_));
+      if (!is_header(table.cells_)) continue;
+      table.separator_ = separator;
+      table.header_.assign(table.cells_.begin(), table.cells_.end());
+      return table;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Table::next_row() {
+  while (!rest_.empty()) {
+    const std::string_view line = first_line(rest_);
+    // "#N/A" in a first cell is a spreadsheet's missing value, not a comment.
+    const bool skip = is_comment(line) && !line.starts_with("#N/A");
+    const std::string_view row = skip ? line : rest_.substr(0, split_row(rest_, separator_, cells_));
+    rest_.remove_prefix(row.size());
+    line_ = next_line_;
+    next_line_ += static_cast<std::size_t>(std::ranges::count(row, '\n'));
+    ends_abruptly_ = !row.ends_with('\n');
+    const std::size_t filled = skip ? 0 : filled_size(cells_);
+    if (filled == 0) continue;
+    const std::size_t present = separator_ == ' ' ? filled : cells_.size();
+    if (present >= header_.size() && filled <= header_.size()) return true;
+    if (present < header_.size() && trim(rest_).empty()) {
+      cut_off_line_ = line_;
+      return false;
+    }
+    throw Error(at_line(place_, line_),
+                fmt::format("the row has {} where the header has {}",
+                            counted(present < header_.size() ? present : filled, "cell"), header_.size()),
+                "Correct or remove that row");
+  }
+  return false;
+}
+
+std::optional<double> Table::number(std::size_t column) {
+  const std::string_view text = cells_[column];
+  if (text.empty()) return std::nullopt;
+  const std::size_t mark_at = text.find_first_of(".,");
+  const char mark = mark_at == none ? '.' : text[mark_at];
+  const std::optional<double> value = parse_number(text, mark);
+  if (!value || !std::isfinite(*value)) {
+    fail(column, in_quotes(text) + " is not a finite number", "Correct it, or empty the cell if nothing was tracked");
+  }
+  if (mark_at != none && decimal_mark_ == 0) decimal_mark_ = mark;
+  if (mark_at != none && decimal_mark_ != mark) {
+    fail(column,
+         fmt::format("{} has a \"{}\", but earlier numbers have a \"{}\"", in_quotes(text), mark, decimal_mark_),
+         "Use one decimal mark, and no thousands separator");
+  }
+  return value;
+}
+
+void Table::fail(std::size_t column, std::string_view cause, std::string_view remedy) const {
+  throw Error(fmt::format("{}, column {}", at_line(place_, line_), in_quotes(header_[column])), cause, remedy);
+}
+
+}  // namespace softsim

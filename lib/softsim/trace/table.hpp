@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace softsim {
+
+/// Reads a table of text row by row, as people save one: separated by commas, semicolons, tabs, bars or spaces; with
+/// quotes, decimal commas, titles above the header, comments, empty rows and trailing separators.
+class Table {
+ public:
+  using IsHeader = std::function<bool(std::span<const std::string_view> cells)>;
+
+  /// The header is the first line that `is_header` accepts under some separator. Empty if none of the first 200 does.
+  /// `text` is decoded, and outlives the table.
+  static std::optional<Table> open(std::string_view text, std::string place, const IsHeader& is_header);
+
+  [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+
+  /// Moves to the next row that holds anything, or returns false at the end.
+  /// Throws if its cells do not match the header's, unless it is a last line that was cut off.
+  bool next_row();
+
+  /// Where the current row starts.
+  [[nodiscard]] std::size_t line() const { return line_; }
+
+  /// Whether the file stops in the current row without a line end, as it does when a logger is killed.
+  [[nodiscard]] bool ends_abruptly() const { return ends_abruptly_; }
+
+  /// The line of a last row that was dropped because it lacked cells.
+  [[nodiscard]] std::optional<std::size_t> cut_off_line() const { return cut_off_line_; }
+
+  [[nodiscard]] std::string_view cell(std::size_t column) const { return cells_[column]; }
+
+  /// Nothing for an empty cell. Throws, naming the line and the column, unless the cell is a finite number.
+  std::optional<double> number(std::size_t column);
+
+  [[noreturn]] void fail(std::size_t column, std::string_view cause, std::string_view remedy) const;
+
+ private:
+  Table() = default;
+
+  std::string place_;
+  std::string_view rest_;
+  char separator_ = ',';
+  char decimal_mark_ = 0;  ///< The first one seen. A file that then uses the other is ambiguous.
+  std::vector<std::string> header_;
+  std::vector<std::string_view> cells_;
+  std::size_t line_ = 0;
+  std::size_t next_line_ = 1;
+  bool ends_abruptly_ = false;
+  std::optional<std::size_t> cut_off_line_;
+};
+
+}  // namespace softsim
