@@ -1,0 +1,129 @@
+#include "findings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "phrases.hpp"
+#include "softsim/core/text.hpp"
+#include "terminal.hpp"
+
+namespace softsim::cli {
+namespace {
+
+constexpr std::size_t most_rows = 18;
+
+/// A table with a row for each of `items`, up to a screenful.
+template <typename MakeRow>
+void print_section(std::string_view title, std::string_view alignment, Row heading, const Json& items,
+                   const MakeRow& make_row) {
+  std::vector<Row> rows{std::move(heading)};
+  for (std::size_t index = 0; index < std::min(items.size(), most_rows); ++index)
+    rows.push_back(make_row(items.at(index)));
+  print_line();
+  print_line(title);
+  print_table(alignment, rows);
+  if (items.size() > most_rows) print_line(fmt::format("  and {} more, which --json lists", items.size() - most_rows));
+}
+
+std::string mode_phrase(const Json& ringdown, const char* key) {
+  if (!ringdown.contains(key) || ringdown.at(key).is_null()) return "-";
+  return fmt::format("{:.2f} Hz, ζ {:.3f}", ringdown.at(key).at("natural_hz").get<double>(),
+                     ringdown.at(key).at("zeta").get<double>());
+}
+
+/// The first axis whose verdict is the plant's, which is the worst.
+const Json& worst_axis(const Json& deadzone) {
+  const Json& axes = deadzone.at("axes");
+  const auto worst = std::find_if(axes.begin(), axes.end(),
+                                  [&](const Json& axis) { return axis.at("verdict") == deadzone.at("verdict"); });
+  return worst == axes.end() ? axes.at("y") : *worst;
+}
+
+/// The command-line words that name a plant, whatever scene it came from.
+std::string plant_flags(const Json& plant) {
+  return fmt::format("--k {} --c {} --clamp {}{}", branches_phrase(plant.at("k")), branches_phrase(plant.at("c")),
+                     plant.at("clamp_units").get<std::int64_t>(), plant.at("snap").get<bool>() ? "" : " --no-snap");
+}
+
+void print_advice(const Json& findings) {
+  const Json& plants = findings.at("plants");
+  const auto restless = std::find_if(plants.begin(), plants.end(),
+                                     [](const Json& each) { return !each.at("deadzone").at("rests").get<bool>(); });
+  if (restless != plants.end()) {
+    print_line(fmt::format(
+        "{} {}. To see why: softsim deadzone {}", text_of(restless->at("plant").at("name")),
+        restless->at("deadzone").at("verdict") == "unproved" ? "is not proved to rest" : "does not always come to rest",
+        plant_flags(restless->at("plant"))));
+  }
+  const Json& summary = findings.at("summary");
+  const auto share = [](const Json& point) { return point.at("clamp_share").get<double>(); };
+  const auto busiest = std::max_element(summary.begin(), summary.end(),
+                                        [&](const Json& a, const Json& b) { return share(a) < share(b); });
+  if (busiest != summary.end() && share(*busiest) >= 0.1) {
+    print_line(
+        fmt::format("{} is on its clamp for {:.0f}% of ticks. There the clamp shapes its motion, not the spring.",
+                    text_of(busiest->at("name")), 100 * share(*busiest)));
+  }
+}
+
+}  // namespace
+
+void print_ledger_verdict(const Json& conservation) {
+  for (const Json& point : conservation.at("points")) {
+    if (point.at("closes").get<bool>()) continue;
+    std::string where = "in its totals";
+    if (const Json& first = point.at("first_imbalance"); !first.is_null()) {
+      where = fmt::format("at tick {}: ", first.at("tick").get<std::int64_t>());
+      where += first.at("field") == "range"
+                   ? "the solver would have refused that tick"
+                   : fmt::format("{}[{}] is {} where its terms give {}", text_of(first.at("field")),
+                                 text_of(first.at("axis")), first.at("found").get<std::int64_t>(),
+                                 first.at("expected").get<std::int64_t>());
+    }
+    print_line(fmt::format("{} The ledger of {} first fails {}.", paint(Tone::bad, "Does not close."),
+                           text_of(point.at("name")), where));
+    return;
+  }
+  print_line(fmt::format("Momentum and energy ledgers {} on every tick.", paint(Tone::good, "close exactly")));
+}
+
+void print_findings(const Json& findings) {
+  print_line(fmt::format("{} on {}", text_of(findings.at("scene")), source_phrase(findings.at("source"))));
+  print_line(fmt::format("{}, {} at {} Hz ({:.1f} s), anchors in {}", counted(findings.at("summary").size(), "point"),
+                         counted(findings.at("ticks").get<std::size_t>(), "tick"), findings.at("rate_hz").get<double>(),
+                         findings.at("duration_s").get<double>(),
+                         findings.at("anchor") == "q8" ? "Q8" : "whole units"));
+  print_assumptions(findings.at("source"));
+
+  print_section("Offset from the anchor", "llrrrr",
+                {"point", "follows", "RMS mm", "peak mm", "peak to peak mm (x, y, z)", "on clamp"},
+                findings.at("summary"), [](const Json& point) -> Row {
+                  const Json& span = point.at("peak_to_peak_m");
+                  return {text_of(point.at("name")),
+                          text_of(point.at("follow")),
+                          millimetres(point.at("rms_offset_m")),
+                          millimetres(point.at("peak_offset_m")),
+                          fmt::format("{:>6} {:>6} {:>6}", millimetres(span.at(0)), millimetres(span.at(1)),
+                                      millimetres(span.at(2))),
+                          fmt::format("{:.2f}%", 100 * point.at("clamp_share").get<double>())};
+                });
+  print_section(
+      "Each distinct spring alone: ringdown on y (natural frequency), and dead zone", "lllll",
+      {"spring of", "requested", "predicted", "measured", "with a still anchor"}, findings.at("plants"),
+      [](const Json& plant) -> Row {
+        const Json& ringdown = plant.at("ringdown").at("y");
+        return {text_of(plant.at("plant").at("name")), mode_phrase(ringdown, "requested"),
+                mode_phrase(ringdown, "predicted"),
+                ringdown.at("status") == "ok" ? mode_phrase(ringdown, "measured") : text_of(ringdown.at("status")),
+                ending_phrase(worst_axis(plant.at("deadzone")))};
+      });
+  print_line();
+  print_ledger_verdict(findings.at("conservation"));
+  print_advice(findings);
+  print_line(fmt::format("Final state hash {}, game checksum {}", text_of(findings.at("final_hash")),
+                         findings.at("final_checksum").get<std::int64_t>()));
+}
+
+}  // namespace softsim::cli

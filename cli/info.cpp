@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "findings.hpp"
+#include "phrases.hpp"
+#include "progress_bar.hpp"
+#include "shared_options.hpp"
+#include "softsim/store/stored_run.hpp"
+#include "terminal.hpp"
+
+namespace softsim::cli {
+namespace {
+
+struct Arguments {
+  std::string file;
+  bool json = false;
+};
+
+int run(const Arguments& arguments) {
+  const Json report = with_progress([&](const Progress& progress) { return info_report(arguments.file, progress); });
+  if (arguments.json) {
+    print_json(report);
+    return exit_status::passed;
+  }
+  const auto every = report.at("every").get<std::int64_t>();
+  print_warnings(report.at("warnings"));
+  print_line(fmt::format("{}: {}, format {}, written by softsim {}, {} stored", text_of(report["file"]),
+                         text_of(report["format"]), report["format_version"].dump(), text_of(report["softsim_version"]),
+                         every == 1 ? "every tick" : fmt::format("one tick in {}", every)));
+  print_findings(report);
+  return exit_status::passed;
+}
+
+}  // namespace
+
+Command info_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {{"info"},
+          "What a run file holds, and its findings",
+          "Exits 1 if the file has changed since it was written.\n\nExample:\n  softsim info run.h5",
+          {{"RUN", "", "A run file", &arguments->file, true}, json_option(arguments->json)},
+          [arguments] { return run(*arguments); }};
+}
+
+}  // namespace softsim::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "softsim/core/json.hpp"
+
+/// Pieces of findings, put into words. They read the JSON that --json prints, so the two cannot disagree.
+namespace softsim::cli {
+
+/// A text value, made safe for a terminal.
+std::string text_of(const Json& value);
+
+/// A length in metres, as millimetres with no unit.
+std::string millimetres(const Json& metres);
+
+/// "200", or "298,80,713,293" where the branches differ.
+std::string branches_phrase(const Json& branches);
+
+/// "hair: q8, K 200, C 60, clamp 6 units (93.8 mm), snap on, 60 Hz".
+std::string plant_phrase(const Json& plant);
+
+/// "take.bsor (bsor, 27931 frames)", saying so if it is synthetic. Null is a run with no recording.
+std::string source_phrase(const Json& source);
+
+/// "rests", or "9 cycles up to ±1.5 mm", for one axis.
+std::string ending_phrase(const Json& axis);
+
+/// A line for each thing that was assumed about a recording.
+void print_assumptions(const Json& source);
+
+}  // namespace softsim::cli

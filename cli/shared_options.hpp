@@ -1,0 +1,61 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "command.hpp"
+#include "softsim/scene/plant.hpp"
+#include "softsim/sim/job.hpp"
+#include "softsim/solver/q8_batch.hpp"
+
+/// Options that several commands take. Each struct holds the values, and must outlive what `options()` returns.
+namespace softsim::cli {
+
+Options joined(std::initializer_list<Options> groups);
+
+Option json_option(bool& json);
+
+Options reading_options(TraceOptions& reading);
+
+/// The scene's own settings, outranked from the command line.
+struct SceneFlags {
+  SceneOptions settings;
+  bool no_snap = false;
+
+  /// Those that change a spring.
+  Options spring_options();
+
+  /// Those too, and the ones that say how it is driven.
+  Options options();
+
+  [[nodiscard]] SceneOptions resolved() const;
+  [[nodiscard]] Scene load(const std::string& scene) const;
+};
+
+struct InputFlags {
+  std::string trace;
+  TraceOptions reading;
+  std::optional<std::int64_t> ticks;
+
+  Options options();
+  [[nodiscard]] InputOptions resolved() const { return {trace, reading, ticks}; }
+};
+
+struct EngineFlags {
+  std::optional<std::int64_t> threads;
+  std::string kernel = "auto";
+
+  Option threads_option();
+  Options options();
+  [[nodiscard]] q8::Engine resolved() const;
+};
+
+struct PlantFlags {
+  std::string scene;
+  PlantOptions plant;
+  SceneFlags settings;
+
+  Options options();
+  [[nodiscard]] Plant resolved() const;
+};
+
+}  // namespace softsim::cli

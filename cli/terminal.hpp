@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "softsim/core/error.hpp"
+#include "softsim/core/json.hpp"
+
+/// Text for a person at a terminal.
+namespace softsim::cli {
+
+enum class Tone : std::uint8_t { good, bad, caution, heading };
+
+/// In colour, if standard output is a terminal and NO_COLOR is not set.
+std::string paint(Tone tone, std::string_view text);
+
+void print_line(std::string_view line = {});
+void print_json(const Json& json);
+
+/// Throws if standard output could not be written.
+void finish_output();
+
+/// On standard error.
+void print_error(std::string_view message);
+
+/// A list of texts, on standard error. A long one is cut short.
+void print_warnings(const Json& warnings);
+
+int status_of(const Error& error);
+
+using Row = std::vector<std::string>;
+
+/// The first row is the heading. `alignment` has an 'l' or an 'r' for each column.
+void print_table(std::string_view alignment, std::span<const Row> rows);
+
+/// A curve over evenly spaced samples, in braille dots, with its range beside it.
+void print_curve(std::span<const double> values, std::string_view unit, std::string_view end_label);
+
+}  // namespace softsim::cli
