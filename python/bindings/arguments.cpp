@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+#include <pybind11/stl.h>
+
+#include <chrono>
+
+#include "bindings.hpp"
+#include "softsim/core/parallel.hpp"
+
+namespace softsim::python {
+namespace {
+
+/// Nothing if the key is absent or None. Only a real number is ever converted: 0.5 must not pass for the integer 0.
+template <typename Value>
+std::optional<Value> take(const py::dict& arguments, const char* key, std::string_view wanted) {
+  if (!arguments.contains(key) || arguments[key].is_none()) return std::nullopt;
+  py::detail::make_caster<Value> caster;
+  if (!caster.load(arguments[key], /*convert=*/std::is_same_v<Value, double>)) {
+    throw py::type_error(
+        fmt::format("{} must be {}, not {:.60}", key, wanted, py::repr(arguments[key]).cast<std::string>()));
+  }
+  return py::detail::cast_op<Value>(std::move(caster));
+}
+
+std::optional<double> real_from(const py::dict& arguments, const char* key) {
+  return take<double>(arguments, key, "a number");
+}
+
+std::vector<std::int64_t> branches_from(const py::dict& arguments, const char* key) {
+  return take<std::vector<std::int64_t>>(arguments, key, "one integer or four").value_or(std::vector<std::int64_t>());
+}
+
+}  // namespace
+
+std::optional<std::int64_t> integer_from(const py::dict& arguments, const char* key) {
+  return take<std::int64_t>(arguments, key, "an integer that fits 64 bits");
+}
+
+std::string text_from(const py::dict& arguments, const char* key) {
+  return take<std::string>(arguments, key, "a string").value_or("");
+}
+
+SceneOptions scene_options(const py::dict& arguments) {
+  return {real_from(arguments, "rate_hz"),
+          text_from(arguments, "anchor"),
+          text_from(arguments, "solver"),
+          text_from(arguments, "follow"),
+          take<bool>(arguments, "snap", "True or False"),
+          integer_from(arguments, "firmness"),
+          integer_from(arguments, "seed")};
+}
+
+InputOptions input_options(const py::dict& arguments) {
+  return {text_from(arguments, "trace"),
+          {text_from(arguments, "units"), text_from(arguments, "axes"), text_from(arguments, "time_unit")},
+          integer_from(arguments, "ticks")};
+}
+
+PlantOptions plant_options(const py::dict& arguments) {
+  return {text_from(arguments, "preset"),       branches_from(arguments, "k"),          branches_from(arguments, "c"),
+          real_from(arguments, "frequency_hz"), real_from(arguments, "zeta"),           scene_from(arguments),
+          text_from(arguments, "part"),         integer_from(arguments, "clamp_units"), scene_options(arguments)};
+}
+
+q8::Engine engine_from(const py::dict& arguments) {
+  return {q8::find_kernel(take<std::string>(arguments, "kernel", "a string").value_or("auto")),
+          thread_count(integer_from(arguments, "threads").value_or(0))};
+}
+
+std::optional<Scene> scene_from(const py::dict& arguments) {
+  if (const auto text = take<std::string>(arguments, "scene_json", "a string")) return parse_scene(*text, "scene");
+  if (const auto name = take<std::string>(arguments, "scene", "a name or a path")) return load_scene(*name);
+  return std::nullopt;
+}
+
+Progress interruptible() {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds pause(50);  // Taking the GIL may mean waiting for another thread.
+  return [pause, next = Clock::now() + pause](std::string_view /*stage*/, double /*share*/) mutable {
+    if (Clock::now() < next) return;
+    const py::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    next = Clock::now() + pause;
+  };
+}
+
+}  // namespace softsim::python

@@ -1,0 +1,58 @@
+#include <pybind11/numpy.h>
+#include <pybind11/stl.h>
+
+#include "bindings.hpp"
+#include "softsim/solver/q8_step_batch.hpp"
+
+namespace softsim::python {
+namespace {
+
+using Words = py::array_t<std::int64_t, py::array::c_style>;
+
+/// The array's own memory as rows of `Row`. The package has checked its shape.
+template <typename Row>
+std::span<const Row> rows_of(const Words& array) {
+  return {static_cast<const Row*>(static_cast<const void*>(array.data())),
+          static_cast<std::size_t>(array.nbytes()) / sizeof(Row)};
+}
+
+py::tuple step_batch(const Words& k, const Words& c, const Words& clamp_units, const Words& anchor_q8,
+                     const py::dict& arguments) {
+  const q8::Batch batch{rows_of<q8::Branches>(k), rows_of<q8::Branches>(c), rows_of<std::int64_t>(clamp_units),
+                        rows_of<q8::Q8Vec>(anchor_q8), scene_options(arguments).snap.value_or(true)};
+  const q8::Engine engine = engine_from(arguments);
+  Words result({batch.k.size(), std::size_t{6}});
+  const std::span states(static_cast<q8::State*>(static_cast<void*>(result.mutable_data())), batch.k.size());
+  std::vector<std::string> warnings;
+  {
+    const py::gil_scoped_release released;
+    warnings = q8::step_batch(batch, states, engine, interruptible());
+  }
+  return py::make_tuple(result, warnings);
+}
+
+py::tuple read_out(const Words& position_q8, const Words& velocity_q8, const Words& anchor_q8) {
+  const auto positions = rows_of<q8::Q8Vec>(position_q8);
+  const auto velocities = rows_of<q8::Q8Vec>(velocity_q8);
+  const auto anchors = rows_of<q8::Q8Vec>(anchor_q8);
+  Words lengths(std::ssize(positions));
+  Words energies(std::ssize(positions));
+  const std::span length(lengths.mutable_data(), positions.size());
+  const std::span energy(energies.mutable_data(), positions.size());
+  for (std::size_t index = 0; index < positions.size(); ++index) {
+    const q8::Readout readout = q8::read_out({positions[index], velocities[index]}, anchors[index]);
+    length[index] = readout.length;
+    energy[index] = readout.energy_proxy;
+  }
+  return py::make_tuple(lengths, energies);
+}
+
+}  // namespace
+
+void bind_batch(py::module_& module) {
+  module.def("step_batch", step_batch);
+  module.def("read_out", read_out);
+  module.def("kernels", q8::kernel_names);
+}
+
+}  // namespace softsim::python

@@ -1,0 +1,44 @@
+#include <pybind11/numpy.h>
+
+#include <array>
+
+#include "bindings.hpp"
+#include "softsim/core/error.hpp"
+#include "softsim/core/version.hpp"
+#include "softsim/math/elementary.hpp"
+
+namespace softsim::python {
+namespace {
+
+void translate(
+    std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11 fixes the signature
+  // In the order of `Error::Kind`.
+  static constexpr std::array classes{"InputError", "MissingFileError", "FileError", "DamagedRunError"};
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    py::set_error(py::module_::import("softsim._errors").attr(classes[static_cast<std::size_t>(error.kind())]),
+                  error.what());
+  }
+}
+
+/// So that the tests can hold them against high-precision values and the oracle.
+void bind_elementary(py::module_& module) {
+  module.def("sin", py::vectorize(math::sin));
+  module.def("cos", py::vectorize(math::cos));
+  module.def("exp", py::vectorize(math::exp));
+  module.def("log", py::vectorize(math::log));
+  module.def("atan2", py::vectorize(math::atan2));
+}
+
+}  // namespace
+}  // namespace softsim::python
+
+PYBIND11_MODULE(_core, module) {
+  module.attr("version") = softsim::version;
+  pybind11::register_local_exception_translator(softsim::python::translate);
+  softsim::python::bind_elementary(module);
+  softsim::python::bind_runs(module);
+  softsim::python::bind_probes(module);
+  softsim::python::bind_batch(module);
+}

@@ -1,0 +1,37 @@
+"""What softsim raises and warns."""
+
+import warnings
+from collections.abc import Sequence
+
+
+class Error(Exception):
+    """The base of softsim's exceptions. The message gives the place, the cause and the remedy."""
+
+
+class InputError(Error, ValueError):
+    """A bad argument, scene or recording, or a run too large for the arithmetic."""
+
+
+class MissingFileError(InputError, FileNotFoundError):
+    """An input file that does not exist. Catch it as InputError or FileNotFoundError."""
+
+
+class FileError(Error, OSError):
+    """The system would not read or write a file. Catch it as OSError."""
+
+
+class DamagedRunError(Error):
+    """A run file that is not what was written."""
+
+
+class SoftsimWarning(UserWarning):
+    """A coefficient was capped, a spring is unstable, or a recording had to be mended."""
+
+
+def warn(messages: Sequence[str]) -> None:
+    """Warns from the line that called a public function. A result's `warnings` has them all."""
+    most = 20
+    for message in messages[:most]:
+        warnings.warn(message, SoftsimWarning, stacklevel=3)
+    if len(messages) > most:
+        warnings.warn(f"and {len(messages) - most} more warnings", SoftsimWarning, stacklevel=3)

@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS lib/*.cpp)
+add_executable(softsim_tests ${sources})
+target_link_libraries(softsim_tests PRIVATE softsim::softsim GTest::gtest_main)
+target_compile_definitions(softsim_tests PRIVATE SOFTSIM_CORPORA="${PROJECT_SOURCE_DIR}/corpora")
+target_compile_options(softsim_tests PRIVATE -O1)
+
+add_executable(softsim_bench bench/step_batch.cpp bench/plain_loop.cpp)
+target_link_libraries(softsim_bench PRIVATE softsim::softsim benchmark::benchmark)
+# The peer gets the best that the compiler can do for this processor.
+set_source_files_properties(bench/plain_loop.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fno-math-errno")
