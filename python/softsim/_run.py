@@ -141,7 +141,9 @@ class Run:
     @cached_property
     def deadzone(self) -> dict[str, Deadzone]:
         """By a point's name. Each axis lists at most 16 cycles and 16 stuck offsets, but counts them all."""
-        return {name: from_json(Deadzone, plant | plant["deadzone"]) for name, plant in self._plants().items()}
+        return {
+            name: from_json(Deadzone, plant | plant["deadzone"]) for name, plant in self._plants().items()
+        }
 
     @cached_property
     def conservation(self) -> Conservation:

@@ -1,6 +1,7 @@
 #include "softsim/solver/q8_batch.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "softsim/core/parallel.hpp"
@@ -65,99 +66,122 @@ void load_spring(Tile& tile, std::size_t lane, const Spring& spring) {
   tile.limit_squared[lane] = static_cast<float>(std::min(spring.limit * spring.limit, (Q8{1} << 24U) - 1));
 }
 
-Motion read_lane(const MotionLanes& lanes, std::size_t lane) {
-  Motion motion;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    motion.offset[axis] = static_cast<Q8>(lanes.offset.axis[axis][lane]);
-    motion.velocity[axis] = static_cast<Q8>(lanes.velocity.axis[axis][lane]);
-  }
-  return motion;
-}
-
-/// Takes up to `tile_points` neighbouring points through spans of ticks: in lanes where that is exact, else one by one.
+/// Takes up to `tile_points` points through spans of ticks: in lanes where that is exact, else one by one.
 class TileWorker {
  public:
   TileWorker(std::span<const Spring> springs, std::span<State> states, const Path& path, std::span<State> record,
-             Kernel kernel, std::size_t tile_index)
-      : springs_(springs),
-        states_(states),
-        path_(path),
-        record_(record),
-        kernel_(kernel),
-        first_(tile_index * tile_points),
-        end_(std::min(first_ + tile_points, states.size())) {
-    loaded_.fill(states.size());
+             Kernel kernel, std::span<const std::size_t> points)
+      : all_states_(states), path_(path), record_(record), kernel_(kernel) {
+    members_.reserve(points.size());
+    for (const std::size_t point : points) members_.push_back({point, springs[point], states[point]});
   }
 
   /// Steps from row `from` to row `to`. `fill(points)` gives the drive for the points that are in lanes, in lane order.
   template <typename MostStep, typename Fill>
   void run_span(std::size_t from, std::size_t to, const MostStep& most_step, const Fill& fill) {
     tile_.count = 0;
-    for (std::size_t point = first_; point < end_; ++point) {
-      if (kernel_ != nullptr && lanes_are_exact(springs_[point], motion_at(from, point), most_step(point))) {
-        load_point(tile_.count++, point, from);
+    for (Member& member : members_) {
+      if (kernel_ != nullptr && lanes_are_exact(member.spring, motion_at(from, member), most_step(member.point))) {
+        load(tile_.count++, member, from);
       } else {
-        step_plainly(point, from, to);
+        step_plainly(member, from, to);
       }
     }
     if (tile_.count == 0) return;
     std::size_t filled = tile_.count;
-    for (; filled % widest_vector != 0; ++filled) load_point(filled, loaded_[0], from);
+    for (; filled % widest_vector != 0; ++filled) load(filled, *in_lane_[0], from);
 
-    const TileDrive drive = fill(std::span(loaded_).first(filled));
+    const TileDrive drive = fill(std::span(point_in_lane_).first(filled));
     kernel_(tile_, drive);
     for (std::size_t lane = 0; lane < tile_.count; ++lane) {
-      states_[loaded_[lane]] = to_state(read_lane(tile_.motion, lane), path_.at(to, loaded_[lane]));
+      in_lane_[lane]->state = to_state(tile_.motion.get(lane), path_.at(to, point_in_lane_[lane]));
     }
     for (std::size_t row = from; drive.record != nullptr && row < to; ++row) {
       for (std::size_t lane = 0; lane < tile_.count; ++lane) {
-        record_[row * states_.size() + loaded_[lane]] =
-            to_state(read_lane(drive.record[row - from], lane), path_.at(row + 1, loaded_[lane]));
+        record_[row * all_states_.size() + point_in_lane_[lane]] =
+            to_state(drive.record[row - from].get(lane), path_.at(row + 1, point_in_lane_[lane]));
       }
     }
   }
 
-  [[nodiscard]] const std::optional<Refusal>& refusal() const { return refusal_; }
+  [[nodiscard]] bool is_refused() const { return refusal_.has_value(); }
+
+  /// Hands the states back.
+  std::optional<Refusal> finish() {
+    for (const Member& member : members_) all_states_[member.point] = member.state;
+    return refusal_;
+  }
 
  private:
-  [[nodiscard]] Motion motion_at(std::size_t row, std::size_t point) const {
-    return {difference(states_[point].position, path_.at(row, point)), states_[point].velocity};
+  /// A copy, since the caller's neighbouring states share cache lines with other threads' points.
+  struct Member {
+    std::size_t point = 0;
+    Spring spring;
+    State state;
+  };
+
+  [[nodiscard]] Motion motion_at(std::size_t row, const Member& member) const {
+    return {difference(member.state.position, path_.at(row, member.point)), member.state.velocity};
   }
 
-  void load_point(std::size_t lane, std::size_t point, std::size_t row) {
-    if (loaded_[lane] != point) load_spring(tile_, lane, springs_[point]);
-    loaded_[lane] = point;
-    const Motion motion = motion_at(row, point);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      tile_.motion.offset.axis[axis][lane] = static_cast<float>(motion.offset[axis]);
-      tile_.motion.velocity.axis[axis][lane] = static_cast<float>(motion.velocity[axis]);
-    }
+  void load(std::size_t lane, Member& member, std::size_t row) {
+    if (in_lane_[lane] != &member) load_spring(tile_, lane, member.spring);
+    in_lane_[lane] = &member;
+    point_in_lane_[lane] = member.point;
+    tile_.motion.set(lane, motion_at(row, member));
   }
 
-  void step_plainly(std::size_t point, std::size_t from, std::size_t to) {
-    State state = states_[point];
+  void step_plainly(Member& member, std::size_t from, std::size_t to) {
+    State state = member.state;
     for (std::size_t row = from + 1; row <= to; ++row) {
-      if (const Fault fault = step(springs_[point], state, path_.at(row, point)); fault != Fault::none) {
-        const Refusal found{row, point, fault};
+      if (const Fault fault = step(member.spring, state, path_.at(row, member.point)); fault != Fault::none) {
+        const Refusal found{row, member.point, fault};
         refusal_ = std::min(refusal_.value_or(found), found);
         return;
       }
-      if (!record_.empty()) record_[(row - 1) * states_.size() + point] = state;
+      if (!record_.empty()) record_[(row - 1) * all_states_.size() + member.point] = state;
     }
-    states_[point] = state;
+    member.state = state;
   }
 
   Tile tile_{};
-  std::array<std::size_t, tile_points> loaded_{};  ///< The point whose spring each lane holds.
-  std::span<const Spring> springs_;
-  std::span<State> states_;
+  std::vector<Member> members_;
+  std::array<Member*, tile_points> in_lane_{};  ///< Whose spring each lane holds.
+  std::array<std::size_t, tile_points> point_in_lane_{};
+  std::span<State> all_states_;
   Path path_;
   std::span<State> record_;
   Kernel kernel_;
-  std::size_t first_;
-  std::size_t end_;
   std::optional<Refusal> refusal_;
 };
+
+std::vector<std::size_t> in_order(std::size_t points) {
+  std::vector<std::size_t> order(points);
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  return order;
+}
+
+/// A whole vector pays for the clamp if one lane needs it, so points that reach theirs as easily belong together.
+/// The guess is from the lag at a steady speed, |C - K| / K, and from an acceleration, 1 / K. It decides no result.
+std::vector<std::size_t> grouped_by_clamping(std::span<const Spring> springs) {
+  std::vector<float> eagerness;
+  eagerness.reserve(springs.size());
+  for (const Spring& spring : springs) {
+    float lag = 0;
+    for (std::size_t branch = 0; branch < spring.k.size(); ++branch) {
+      lag = std::max(lag, static_cast<float>(std::abs(spring.c[branch] - spring.k[branch]) + 200) /
+                              static_cast<float>(spring.k[branch] + 100));
+    }
+    eagerness.push_back(lag / static_cast<float>(spring.limit + 1));
+  }
+  std::vector<std::size_t> order = in_order(springs.size());
+  std::ranges::sort(order, std::ranges::greater(), [&](std::size_t point) { return eagerness[point]; });
+  return order;
+}
+
+std::span<const std::size_t> tile_of(std::span<const std::size_t> order, std::size_t tile) {
+  return order.subspan(tile * tile_points, std::min(tile_points, order.size() - tile * tile_points));
+}
 
 /// One slot for each tile, so that the answer does not depend on which thread came first.
 std::vector<std::optional<Refusal>> refusal_slots(std::size_t points) {
@@ -182,6 +206,8 @@ std::optional<Refusal> advance(std::span<const Spring> springs, std::span<State>
   auto refusals = refusal_slots(states.size());
   std::vector<std::array<float, 3>> steps(std::min(ticks, stretch_ticks));
   std::vector<Q8> most_steps;
+  const bool worth_sorting = ticks >= 2 * shared_span_ticks;
+  const std::vector<std::size_t> order = worth_sorting ? grouped_by_clamping(springs) : in_order(springs.size());
 
   for (std::size_t start = 0; start < ticks && !earliest(refusals); start += stretch_ticks) {
     const std::size_t stop = std::min(start + stretch_ticks, ticks);
@@ -193,14 +219,14 @@ std::optional<Refusal> advance(std::span<const Spring> springs, std::span<State>
       for (std::size_t row = from; row < to; ++row) steps[row - start] = path.step_to(row + 1, 0);
     }
     const auto run_tile = [&](std::size_t tile) {
-      TileWorker worker(springs, states, path, {}, engine.kernel, tile);
-      for (std::size_t from = start; from < stop && !worker.refusal(); from += shared_span_ticks) {
+      TileWorker worker(springs, states, path, {}, engine.kernel, tile_of(order, tile));
+      for (std::size_t from = start; from < stop && !worker.is_refused(); from += shared_span_ticks) {
         const std::size_t to = std::min(from + shared_span_ticks, stop);
         worker.run_span(
             from, to, [&](std::size_t /*point*/) { return most_steps[(from - start) / shared_span_ticks]; },
             [&](auto /*points*/) { return TileDrive{.ticks = to - from, .shared = &steps[from - start]}; });
       }
-      refusals[tile] = worker.refusal();
+      refusals[tile] = worker.finish();
     };
     parallel_for(refusals.size(), engine.threads, run_tile, [&](double share) {
       progress("stepping",
@@ -216,13 +242,14 @@ std::optional<Refusal> advance_and_record(std::span<const Spring> springs, std::
   math::require_strict_arithmetic();
   const Path path{anchors, states.size()};
   const std::size_t ticks = record.size() / states.size();
+  const std::vector<std::size_t> order = in_order(states.size());
   auto refusals = refusal_slots(states.size());
 
   parallel_for(refusals.size(), engine.threads, [&](std::size_t tile) {
-    TileWorker worker(springs, states, path, record, engine.kernel, tile);
+    TileWorker worker(springs, states, path, record, engine.kernel, tile_of(order, tile));
     std::vector<VecLanes> steps(std::min(ticks, recorded_span_ticks));
     std::vector<MotionLanes> motions(steps.size());
-    for (std::size_t from = 0; from < ticks && !worker.refusal(); from += recorded_span_ticks) {
+    for (std::size_t from = 0; from < ticks && !worker.is_refused(); from += recorded_span_ticks) {
       const std::size_t to = std::min(from + recorded_span_ticks, ticks);
       const auto fill = [&](std::span<const std::size_t> points) {
         for (std::size_t row = from; row < to; ++row) {
@@ -235,7 +262,7 @@ std::optional<Refusal> advance_and_record(std::span<const Spring> springs, std::
       };
       worker.run_span(from, to, [&](std::size_t point) { return path.most_step(from, to, point); }, fill);
     }
-    refusals[tile] = worker.refusal();
+    refusals[tile] = worker.finish();
   });
   return earliest(refusals);
 }

@@ -25,6 +25,22 @@ struct alignas(64) VecLanes {
 struct MotionLanes {
   VecLanes offset;
   VecLanes velocity;
+
+  [[nodiscard]] Motion get(std::size_t lane) const {
+    Motion motion;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      motion.offset[axis] = static_cast<Q8>(offset.axis[axis][lane]);
+      motion.velocity[axis] = static_cast<Q8>(velocity.axis[axis][lane]);
+    }
+    return motion;
+  }
+
+  void set(std::size_t lane, const Motion& motion) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      offset.axis[axis][lane] = static_cast<float>(motion.offset[axis]);
+      velocity.axis[axis][lane] = static_cast<float>(motion.velocity[axis]);
+    }
+  }
 };
 
 struct alignas(64) BranchLanes {

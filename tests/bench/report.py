@@ -1,0 +1,76 @@
+"""`make bench`: the kernel beside a plain loop, and the time that the main job takes."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+
+
+def verdict(met):
+    return "met" if met else "MISSED"
+
+
+def report_kernel(program):
+    # Interleaved, so that a busy spell on the machine slows every contender alike.
+    options = ["repetitions=15", "min_time=0.2", "enable_random_interleaving=true", "format=json"]
+    command = [program, *(f"--benchmark_{option}" for option in options)]
+    rows = json.loads(subprocess.run(command, check=True, capture_output=True, text=True).stdout)[
+        "benchmarks"
+    ]
+    for row in rows:
+        if row.get("error_occurred"):
+            sys.exit(f"{row['name']}: {row['error_message']}")
+    medians = {row["run_name"].split("/")[1]: row for row in rows if row.get("aggregate_name") == "median"}
+    one = medians["one_thread"]
+    ns = {name: row["real_time"] / (row["points"] * row["ticks"]) for name, row in medians.items()}
+    over_plain = min(ns["point_by_point"], ns["tick_by_tick"]) / ns["one_thread"]
+    over_one = ns["one_thread"] / ns["two_threads"]
+
+    print(
+        f"\n{one['points']:.0f} mixed plants, {one['ticks']:.0f} ticks, {one['clamp_share']:.1%} clamped, "
+        f"kernel {one['label']}. Median ns a point-tick of 15; all final states are equal."
+    )
+    print(f"  plain int64 loop, point by point  {ns['point_by_point']:6.2f}")
+    print(f"  plain int64 loop, tick by tick    {ns['tick_by_tick']:6.2f}")
+    print(
+        f"  step_batch, one thread            {ns['one_thread']:6.2f}  "
+        f"{over_plain:.2f}x the faster plain loop (goal 5x: {verdict(over_plain >= 5)})"
+    )
+    print(
+        f"  step_batch, two threads           {ns['two_threads']:6.2f}  "
+        f"{over_one:.2f}x one thread (goal 1.7x: {verdict(over_one >= 1.7)})"
+    )
+
+
+def median_seconds(*command):
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def report_main_job(folder):
+    trace = Path(os.environ.get("SOFTSIM_DATA", folder), "traces", "beatsaber_steam.bsor")
+    if not trace.exists():
+        trace = folder / "synthetic.csv"
+        generate = [BIN / "softsim", "trace", "generate", "--seconds", "77.6", "-o", trace]
+        subprocess.run(generate, check=True, capture_output=True)
+    run = median_seconds(BIN / "softsim", "run", "body", "--trace", trace, "-o", folder / "run.h5")
+    verify = median_seconds(BIN / "softsim-oracle", "verify", folder / "run.h5")
+    print(f"\nThe main job on five minutes of {trace.name}. Median seconds of 3.")
+    print(f"  softsim run body                  {run:6.2f}  (goal 1 s: {verdict(run < 1)})")
+    print(f"  softsim-oracle verify             {verify:6.2f}  (goal 10 s: {verdict(verify < 10)})")
+
+
+if __name__ == "__main__":
+    report_kernel(sys.argv[1])
+    with tempfile.TemporaryDirectory() as name:
+        report_main_job(Path(name))
