@@ -45,7 +45,7 @@ void print_motion(const Json& branch, const Plant& plant) {
   for (const Json& offset : branch["offset_q8"]) offset_mm.push_back(1000 * to_m(offset.get<double>(), plant.unit_m));
   const double ticks_in_ten_periods = 10 * plant.rate_hz / branch["measured"]["damped_hz"].get<double>();
   offset_mm.resize(static_cast<std::size_t>(std::min(static_cast<double>(offset_mm.size()), ticks_in_ten_periods + 1)));
-  while (offset_mm.size() > 2 && offset_mm.back() == 0 && offset_mm[offset_mm.size() - 2] == 0) offset_mm.pop_back();
+
   print_line();
   print_curve(offset_mm, "mm", fmt::format("{:.2f} s", static_cast<double>(offset_mm.size() - 1) / plant.rate_hz));
 }

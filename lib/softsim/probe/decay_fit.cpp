@@ -57,15 +57,14 @@ std::optional<Parameters> first_guess(std::span<const double> samples) {
 }  // namespace
 
 std::optional<DecayFit> fit_decay(std::span<const double> samples) {
-  constexpr std::size_t least_samples = 16;
-  if (samples.size() < least_samples) return std::nullopt;
+  if (samples.size() < least_fit_samples) return std::nullopt;
   std::optional<Parameters> guess = first_guess(samples);
   if (!guess) return std::nullopt;
   Parameters& p = *guess;
 
   // Over many periods, a slightly wrong frequency settles on a wrong minimum. So start with two, and double.
   const double two_periods = std::min(4 * std::numbers::pi / p[3], static_cast<double>(samples.size()));
-  for (std::size_t size = std::max(least_samples, static_cast<std::size_t>(two_periods));; size *= 2) {
+  for (std::size_t size = std::max(least_fit_samples, static_cast<std::size_t>(two_periods));; size *= 2) {
     Residuals residuals(samples.first(std::min(size, samples.size())));
     Eigen::LevenbergMarquardt<Residuals> solver(residuals);
     solver.setFtol(1e-14);

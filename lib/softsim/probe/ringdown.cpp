@@ -17,7 +17,7 @@ namespace {
 
 constexpr double two_pi = 2 * std::numbers::pi;
 constexpr q8::Q8 least_amplitude_q8 = 16;
-constexpr double worst_residual = 0.25;
+constexpr double worst_residual = 0.15;
 
 /// From a pole at -decay + i turn, both per tick.
 Mode mode_of(double decay, double turn, double rate_hz) {
@@ -56,6 +56,7 @@ std::size_t ticks_to_watch(const Side& side, q8::Q8 amplitude) {
   return static_cast<std::size_t>(std::clamp(2 * std::log(2 * static_cast<double>(amplitude)) / decay, 32.0, most));
 }
 
+/// Records until the point stands still: the zeros after a snap would read as more damping than there was.
 /// Returns false if the motion reached the clamp.
 bool record_motion(const Axis& axis, Release& release) {
   AxisState state{release.amplitude_q8, 0};
@@ -64,6 +65,8 @@ bool record_motion(const Axis& axis, Release& release) {
     const AxisStep tick = step_axis(axis, state);
     if (tick.hit_clamp || tick.refused) return false;
     state = tick.state;
+    const bool stands_still = state.velocity == 0 && step_axis(axis, state).state == state;
+    if (stands_still && release.offset_q8.size() >= least_fit_samples) break;
     release.offset_q8.push_back(static_cast<double>(state.offset));
   }
   return true;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <tuple>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
@@ -112,6 +113,7 @@ Scene parse_scene(std::string_view text, const std::string& place) {
   root.require_keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks"});
   Scene scene;
   scene.place = place;
+  if (const auto node = root.find("$schema")) std::ignore = node->text();
   if (const auto node = root.find("description")) scene.description = node->text();
   if (const auto node = root.find("rate_hz")) scene.rate_hz = number_in(rate_range, *node);
   if (const auto node = root.find("unit_m")) scene.unit_m = number_in(unit_range, *node);

@@ -7,7 +7,7 @@
 namespace softsim::q8 {
 
 Spring compile(const Params& params, std::string_view place) {
-  if (params.clamp_units < 0 || params.clamp_units > most_clamp_units) {
+  if (!is_clamp(params.clamp_units)) {
     throw Error(place, fmt::format("a clamp of {} units is out of range", params.clamp_units),
                 fmt::format("Give 0 to {}", most_clamp_units));
   }

@@ -52,6 +52,8 @@ struct Spring {
   auto operator<=>(const Spring&) const = default;
 };
 
+constexpr bool is_clamp(std::int64_t clamp_units) { return clamp_units >= 0 && clamp_units <= most_clamp_units; }
+
 /// Applies the caps. Throws, naming `place`, if the clamp is outside 0..2^22.
 Spring compile(const Params& params, std::string_view place);
 

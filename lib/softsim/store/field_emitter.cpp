@@ -55,6 +55,7 @@ void FieldEmitter::send_coordinate(const std::string& path, const std::shared_pt
     if (numbers.size() == 32768 || index + 1 == dimension->size) {
       append(field, numbers);
       numbers.clear();
+      (*progress_)("laying out", static_cast<double>(index) / static_cast<double>(dimension->size));
     }
   }
 }

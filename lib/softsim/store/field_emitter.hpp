@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "softsim/core/progress.hpp"
 #include "softsim/store/field.hpp"
 
 namespace softsim {
@@ -26,7 +27,7 @@ class FieldEmitter {
     std::size_t index = 0;
   };
 
-  explicit FieldEmitter(FieldSink& sink) : sink_(&sink) {}
+  FieldEmitter(FieldSink& sink, const Progress& progress) : sink_(&sink), progress_(&progress) {}
 
   /// For the fields that follow.
   void set_role(Field::Role role) { role_ = role; }
@@ -58,6 +59,7 @@ class FieldEmitter {
   void send_coordinate(const std::string& path, const std::shared_ptr<const Dimension>& dimension, Field::Role role);
 
   FieldSink* sink_;
+  const Progress* progress_;
   Field::Role role_ = Field::Role::replayed;
   std::size_t declared_ = 0;
   std::set<std::string> coordinates_;

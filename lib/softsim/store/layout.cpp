@@ -172,13 +172,13 @@ RunDimensions::RunDimensions(const Job& job, std::int64_t every)
 }
 
 Measurements record_replay(const Job& job, const RunOptions& options, FieldSink& sink, const Progress& progress) {
-  FieldEmitter out(sink);
+  FieldEmitter out(sink, progress);
   return emit_replay(job, options, RunDimensions(job, options.every), out, progress);
 }
 
 Json record_run(const Job& job, const RunOptions& options, FieldSink& sink, const Progress& progress) {
   const RunDimensions dimensions(job, options.every);
-  FieldEmitter out(sink);
+  FieldEmitter out(sink, progress);
   const Measurements measurements = emit_replay(job, options, dimensions, out, progress);
   const Analysis analysis = analyse(job.model, options.engine.threads, progress);
   Json result = findings(job, options.every, measurements, analysis);

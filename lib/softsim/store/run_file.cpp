@@ -11,6 +11,7 @@
 #include "softsim/core/text.hpp"
 #include "softsim/store/content_hash.hpp"
 #include "softsim/store/hdf5.hpp"
+#include "softsim/store/heap_check.hpp"
 #include "softsim/store/layout.hpp"
 
 namespace softsim {
@@ -74,7 +75,9 @@ Id open_file(const std::filesystem::path& path) {
   try {
     const Id access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.get(), false, true));
-    return Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get()));
+    Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get()));
+    if (!hdf5::heaps_are_sound(path)) throw hdf5::Failure("its heap of attributes is broken", 0);
+    return file;
   } catch (const hdf5::Failure& failure) {
     throw Error(path.string(), fmt::format("the file is truncated or damaged ({})", failure.what()),
                 "Copy it again, or run it again");

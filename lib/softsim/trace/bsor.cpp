@@ -25,17 +25,24 @@ std::uint32_t word_at(std::string_view bytes, std::size_t offset) {
   return word;
 }
 
+/// Where `units` UTF-16 code units of UTF-8 text end.
+std::size_t skip_characters(std::string_view bytes, std::size_t offset, std::int64_t units) {
+  while (units > 0 && offset < bytes.size()) {
+    const int size = std::max(1, std::countl_one(static_cast<unsigned char>(bytes[offset])));
+    offset += static_cast<std::size_t>(size);
+    units -= size == 4 ? 2 : 1;
+  }
+  return offset;
+}
+
 /// The offset of the frame count, or nothing if the header does not lead to one.
-/// Some writers give a string's length in characters, not bytes. If `lenient`, look on for the next likely length.
-std::optional<std::size_t> skip_header(std::string_view bytes, bool lenient) {
+/// Some writers give a string's length as C# counts it, not in bytes.
+std::optional<std::size_t> skip_header(std::string_view bytes, bool lengths_count_characters) {
   std::size_t offset = magic.size() + 2;
-  const auto has_word = [&] { return offset + 4 <= bytes.size(); };
   const auto skip_strings = [&](int count) {
-    for (int left = count; left > 0 && has_word(); --left) {
-      const std::size_t start = offset + 4;
-      offset = start + word_at(bytes, offset);
-      const std::size_t longest_end = start + 4 * (offset - start);
-      while (lenient && left > 1 && offset < longest_end && has_word() && word_at(bytes, offset) > 127) ++offset;
+    for (int left = count; left > 0 && offset + 4 <= bytes.size(); --left) {
+      const std::uint32_t length = word_at(bytes, offset);
+      offset = lengths_count_characters ? skip_characters(bytes, offset + 4, length) : offset + 4 + length;
     }
   };
   skip_strings(13);

@@ -153,7 +153,8 @@ Trace clean(Recording recording, const std::string& place) {
                   "Export the time with more digits");
     }
     if (raw.has_rotation && !tracker.has_rotation) {
-      trace.warnings.push_back(raw.name + " has only zero quaternions, so its positions are used alone");
+      trace.warnings.push_back(raw.name +
+                               " has no quaternion that is not zero or empty, so its positions are used alone");
     }
     if (tracker.has_rotation) mend_rotations(tracker);
     note_gaps_and_jumps(tracker, trace);

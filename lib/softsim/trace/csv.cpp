@@ -18,7 +18,8 @@ struct TimeUnit {
 
 constexpr std::array time_units{TimeUnit{"s", 1}, TimeUnit{"ms", 1e3}, TimeUnit{"us", 1e6}, TimeUnit{"ns", 1e9}};
 
-/// Nothing if any of the tracker's cells is empty.
+/// Nothing if any of the tracker's cells is empty. A quaternion that is wholly empty reads as zero, so a tracker that
+/// never has one keeps its positions.
 std::optional<Pose> read_pose(Table& table, const TrackerColumns& columns) {
   bool whole = true;
   const auto cell = [&](std::size_t column) {
@@ -27,8 +28,10 @@ std::optional<Pose> read_pose(Table& table, const TrackerColumns& columns) {
     return value.value_or(0);
   };
   Pose pose{{cell(columns.position[0]), cell(columns.position[1]), cell(columns.position[2])}, {}};
-  if (const auto& at = columns.rotation)
-    pose.rotation = {cell((*at)[0]), cell((*at)[1]), cell((*at)[2]), cell((*at)[3])};
+  if (const auto& at = columns.rotation) {
+    const bool is_empty = std::ranges::all_of(*at, [&](std::size_t column) { return table.cell(column).empty(); });
+    pose.rotation = is_empty ? Quat{0, 0, 0, 0} : Quat{cell((*at)[0]), cell((*at)[1]), cell((*at)[2]), cell((*at)[3])};
+  }
   return whole ? std::optional(pose) : std::nullopt;
 }
 

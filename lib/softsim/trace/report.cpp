@@ -49,7 +49,7 @@ std::vector<std::string> warnings(const Trace& trace, const Trackers& trackers) 
   add(&Mends::gaps, "gaps bridged",
       fmt::format(" (longest {:.3f} s, from {:.2f} s)", gap.longest_gap_s, gap.longest_gap_at_s));
   add(&Mends::jumps, "jumps left in, which will kick a spring",
-      fmt::format(" (largest {:.3g} m, at {:.2f} s)", jump.largest_jump_m, jump.largest_jump_at_s));
+      fmt::format(" (largest {:.3f} m, at {:.2f} s)", jump.largest_jump_m, jump.largest_jump_at_s));
   for (const Tracker* tracker : trackers) {
     if (tracker->mends.frozen) lines.push_back(tracker->name + " never moves");
   }

@@ -54,7 +54,21 @@ std::string_view first_line(std::string_view text) {
   return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
 }
 
-bool is_comment(std::string_view line) { return trim(line).starts_with('#') || trim(line).starts_with("//"); }
+/// A row whose first cell is a spreadsheet's error, such as "#N/A" or "#DIV/0!", is not a comment.
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with('#')) return line.starts_with("//");
+  const std::string_view rest =
+      line.substr(std::min(line.find_first_not_of("#/0ABCDEFGHIJKLMNOPQRSTUVWXYZ"), line.size()));
+  return !line.starts_with("#N/A") && !(rest.size() > 1 && (rest[0] == '!' || rest[0] == '?') && rest[1] != '/');
+}
+
+/// Whether the mark in a number such as "1,234" could be a thousands separator.
+bool could_group_thousands(std::string_view number, std::size_t mark_at) {
+  const std::size_t first_digit = number.find_first_of("0123456789");
+  return number.size() == mark_at + 4 && first_digit < mark_at && mark_at - first_digit <= 3 &&
+         number[first_digit] != '0';
+}
 
 }  // namespace
 
@@ -82,8 +96,7 @@ std::optional<Table> Table::open(std::string_view text, std::string place, const
 bool Table::next_row() {
   while (!rest_.empty()) {
     const std::string_view line = first_line(rest_);
-    // "#N/A" in a first cell is a spreadsheet's missing value, not a comment.
-    const bool skip = is_comment(line) && !line.starts_with("#N/A");
+    const bool skip = is_comment(line);
     const std::string_view row = skip ? line : rest_.substr(0, split_row(rest_, separator_, cells_));
     rest_.remove_prefix(row.size());
     line_ = next_line_;
@@ -95,13 +108,14 @@ bool Table::next_row() {
     if (present >= header_.size() && filled <= header_.size()) return true;
     if (present < header_.size() && trim(rest_).empty()) {
       cut_off_line_ = line_;
-      return false;
+      break;
     }
     throw Error(at_line(place_, line_),
                 fmt::format("the row has {} where the header has {}",
                             counted(present < header_.size() ? present : filled, "cell"), header_.size()),
                 "Correct or remove that row");
   }
+  require_clear_marks();
   return false;
 }
 
@@ -114,17 +128,33 @@ std::optional<double> Table::number(std::size_t column) {
   if (!value || !std::isfinite(*value)) {
     fail(column, in_quotes(text) + " is not a finite number", "Correct it, or empty the cell if nothing was tracked");
   }
-  if (mark_at != none && decimal_mark_ == 0) decimal_mark_ = mark;
-  if (mark_at != none && decimal_mark_ != mark) {
-    fail(column,
-         fmt::format("{} has a \"{}\", but earlier numbers have a \"{}\"", in_quotes(text), mark, decimal_mark_),
-         "Use one decimal mark, and no thousands separator");
+  if (mark_at != none) {
+    MarkUse& use = mark == ',' ? comma_ : point_;
+    if (!could_group_thousands(text, mark_at)) {
+      use.is_decimal = true;
+    } else if (use.doubt.empty()) {
+      use.doubt = fmt::format("{}: {}", place_of(column), in_quotes(text));
+    }
   }
   return value;
 }
 
+void Table::require_clear_marks() const {
+  for (const auto& [use, other] : {std::pair(&comma_, &point_), std::pair(&point_, &comma_)}) {
+    const bool other_is_used = other->is_decimal || !other->doubt.empty();
+    if (!use->doubt.empty() && !use->is_decimal && (use == &comma_ || other_is_used)) {
+      throw Error("", use->doubt + " may hold a decimal mark or a thousands separator",
+                  "Save the file with decimal points and no thousands separators");
+    }
+  }
+}
+
+std::string Table::place_of(std::size_t column) const {
+  return fmt::format("{}, column {}", at_line(place_, line_), in_quotes(header_[column]));
+}
+
 void Table::fail(std::size_t column, std::string_view cause, std::string_view remedy) const {
-  throw Error(fmt::format("{}, column {}", at_line(place_, line_), in_quotes(header_[column])), cause, remedy);
+  throw Error(place_of(column), cause, remedy);
 }
 
 }  // namespace softsim

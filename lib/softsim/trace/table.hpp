@@ -24,6 +24,7 @@ class Table {
 
   /// Moves to the next row that holds anything, or returns false at the end.
   /// Throws if its cells do not match the header's, unless it is a last line that was cut off.
+  /// At the end, throws if nothing in the file showed whether a number such as "1,234" was near 1 or near 1000.
   bool next_row();
 
   /// Where the current row starts.
@@ -43,12 +44,22 @@ class Table {
   [[noreturn]] void fail(std::size_t column, std::string_view cause, std::string_view remedy) const;
 
  private:
+  /// How the numbers so far have used a point or a comma.
+  struct MarkUse {
+    bool is_decimal = false;  ///< Some number shows that it is the decimal mark.
+    std::string doubt;        ///< The first number, with its place, in which it could separate thousands.
+  };
+
   Table() = default;
+
+  [[nodiscard]] std::string place_of(std::size_t column) const;
+  void require_clear_marks() const;
 
   std::string place_;
   std::string_view rest_;
   char separator_ = ',';
-  char decimal_mark_ = 0;  ///< The first one seen. A file that then uses the other is ambiguous.
+  MarkUse point_;
+  MarkUse comma_;
   std::vector<std::string> header_;
   std::vector<std::string_view> cells_;
   std::size_t line_ = 0;

@@ -1,0 +1,89 @@
+"""The command against results from elsewhere: the game's vectors, and the oracle's golden cases."""
+
+import json
+
+import numpy as np
+import pytest
+from softsim_oracle.runfile import content_hash
+
+import softsim
+from support import CORPORA, cli, dataset, oracle, report, write_csv, write_json
+
+POINT_CASES = json.loads((CORPORA / "vectors" / "q8_points.json").read_text())["cases"]
+
+
+def fnv(*arrays):
+    value = 14695981039346656037
+    for byte in np.concatenate(arrays, axis=-1).tobytes():
+        value = (value ^ byte) * 1099511628211 % 2**64
+    return f"{value:016x}"
+
+
+def states(path):
+    return np.concatenate([dataset(path, "points/position_q8"), dataset(path, "points/velocity_q8")], axis=2)
+
+
+@pytest.mark.parametrize("kernel", softsim.kernels())
+@pytest.mark.parametrize("name", sorted(path.stem for path in CORPORA.glob("golden/*.json")))
+def test_golden_cases_are_reproduced(name, kernel, tmp_path):
+    case = json.loads((CORPORA / "golden" / f"{name}.json").read_text())
+    drive = ["--trace", CORPORA / "traces" / case["trace"]] if case["trace"] else ["--ticks", case["ticks"]]
+    path = tmp_path / "run.h5"
+    summary = report("run", CORPORA / "scenes" / case["scene"], *drive, "--kernel", kernel, "-o", path)[
+        "summary"
+    ]
+    names, expected = [point["name"] for point in summary], case["expected"]
+    assert fnv(dataset(path, "input/position_m"), dataset(path, "input/rotation")) == expected["input_hash"]
+    assert fnv(dataset(path, "hash")) == expected["trajectory_hash"]
+    assert dict(zip(names, states(path)[-1].tolist(), strict=True)) == expected["final_state_q8"]
+    assert {point["name"]: point["clamp_ticks"] for point in summary} == expected["clamp_ticks"]
+    if kernel == softsim.kernels()[0]:
+        oracle("verify", path)
+
+
+@pytest.mark.parametrize("case", POINT_CASES, ids=lambda case: case["name"])
+def test_the_games_point_vectors_come_out_of_a_run(case, tmp_path):
+    anchors = np.array(case["anchor_q8"])
+    trace = write_csv(tmp_path / "trace.csv", np.arange(len(anchors)) / 60, root=anchors / 16384)
+    point = {key: case[key] for key in ("k", "c", "clamp_units")}
+    scene = write_json(tmp_path / "scene.json", {"points": [point], "kicks": case["kicks"]})
+    cli("run", scene, "--trace", trace, "-o", tmp_path / "run.h5")
+    assert states(tmp_path / "run.h5")[:, 0].tolist() == case["state_q8"]
+    oracle("verify", tmp_path / "run.h5")
+
+
+def test_the_games_crowd_comes_out_of_a_run(tmp_path):
+    vectors = json.loads((CORPORA / "vectors" / "q8_body.json").read_text())
+    t = np.arange(601)
+
+    def tri(x, period):
+        return abs(x % (2 * period) - period)
+
+    roots = {
+        f"root{b}": np.column_stack(
+            [tri(t + b, 7 + b % 3) + 10 * b, tri(2 * t + b, 5) // 2, t * (b % 4) // 8]
+        )
+        / 64
+        for b in range(16)
+    }
+    scene = {
+        "anchor": "units",
+        "bodies": [{"seed": row["seed"], "follow": f"root{b}"} for b, row in enumerate(vectors["seeds"])],
+        "kicks": [{"tick": tick, "velocity_q8": [40, -300, 25]} for tick in range(97, 601, 97)],
+    }
+    path = tmp_path / "run.h5"
+    trace = write_csv(tmp_path / "trace.csv", t / 60, **roots)
+    cli("run", write_json(tmp_path / "crowd.json", scene), "--trace", trace, "-o", path)
+    expected = vectors["crowd"]["checksum_after_tick"]
+    checksums = dataset(path, "points/checksum")
+    assert {tick: checksums[int(tick)] for tick in expected} == expected
+    assert states(path)[600, :6].tolist() == vectors["crowd"]["body_0_after_tick_600"]
+    oracle("verify", path)
+
+
+def test_a_file_of_format_1_still_opens_and_verifies():
+    path = CORPORA / "runs" / "format-1.h5"
+    info = report("info", path)
+    assert (info["format_version"], info["content_hash"]) == (1, content_hash(path))
+    assert info["final_hash"] in cli("verify", path).stdout
+    assert info["final_hash"] in oracle("verify", path).stdout

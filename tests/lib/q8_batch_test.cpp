@@ -1,0 +1,190 @@
+#include "softsim/solver/q8_batch.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+#include <vector>
+
+namespace softsim::q8 {
+namespace {
+
+/// Springs, starting states and paths on every scale, from a few Q8 to past the lanes' range.
+class Trial {
+ public:
+  Trial(std::uint64_t seed, bool shared, unsigned most_bits) : random_(seed) {
+    const auto points = static_cast<std::size_t>(between(1, 200));
+    ticks = static_cast<std::size_t>(between(1, 700));
+    row_size_ = shared ? 1 : points;
+    const auto step_bits = static_cast<unsigned>(between(0, 14));
+    const Q8Vec origin = vector_within(45);
+    anchors.assign(row_size_, origin);
+    while (anchors.size() < (1 + ticks) * row_size_) {
+      const Q8Vec step = between(0, 3) == 0 ? Q8Vec{} : vector_within(between(0, 400) == 0 ? most_bits : step_bits);
+      anchors.push_back(difference(anchors[anchors.size() - row_size_], step));
+    }
+    while (springs.size() < points) {
+      const Q8 most_units = between(0, 9) == 0 ? 5000 : 20;
+      springs.push_back(compile({branches(k_cap), branches(c_cap), between(0, most_units), between(0, 4) > 0}, ""));
+      start.push_back({difference(origin, vector_within(12)), vector_within(static_cast<unsigned>(between(0, 22)))});
+    }
+  }
+
+  /// What `step` gives, tick by tick.
+  std::optional<Refusal> expect(std::vector<State>& record) const {
+    std::vector<State> states = start;
+    for (std::size_t row = 1; row <= ticks; ++row) {
+      for (std::size_t point = 0; point < states.size(); ++point) {
+        const Fault fault = step(springs[point], states[point], anchors[row * row_size_ + point % row_size_]);
+        if (fault != Fault::none) return Refusal{row, point, fault};
+        record.push_back(states[point]);
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::size_t ticks = 0;
+  std::vector<Spring> springs;
+  std::vector<State> start;
+  std::vector<Q8Vec> anchors;
+
+ private:
+  std::int64_t between(std::int64_t least, std::int64_t most) {
+    return std::uniform_int_distribution(least, most)(random_);
+  }
+
+  Q8Vec vector_within(unsigned bits) {
+    const Q8 most = Q8{1} << bits;
+    return {between(-most, most), between(-most, most), between(-most, most)};
+  }
+
+  Branches branches(std::int64_t cap) {
+    const std::int64_t most = std::array<std::int64_t, 3>{4, 300, cap + 100}[static_cast<std::size_t>(between(0, 2))];
+    return {between(0, most), between(0, most), between(0, most), between(0, most)};
+  }
+
+  std::mt19937_64 random_;
+  std::size_t row_size_ = 0;
+};
+
+class EveryKernel : public testing::TestWithParam<std::string> {
+ protected:
+  static Engine engine(std::uint64_t seed) {
+    return {find_kernel(GetParam()), std::array<std::size_t, 3>{1, 2, 7}[seed % 3]};
+  }
+
+  /// Returns whether the trial was refused.
+  static bool agrees(std::uint64_t seed, bool shared, unsigned most_bits) {
+    const Trial trial(seed, shared, most_bits);
+    std::vector<State> expected;
+    const std::optional<Refusal> refusal = trial.expect(expected);
+    std::vector<State> states = trial.start;
+    std::vector<State> record(trial.ticks * states.size());
+    EXPECT_TRUE(refusal == (shared ? advance(trial.springs, states, trial.anchors, engine(seed))
+                                   : advance_and_record(trial.springs, states, trial.anchors, record, engine(seed))))
+        << "seed " << seed;
+    if (refusal) return true;
+    EXPECT_TRUE(std::ranges::equal(states, std::span(expected).last(states.size()))) << "seed " << seed;
+    EXPECT_TRUE(shared || record == expected) << "seed " << seed;
+    return false;
+  }
+};
+
+TEST_P(EveryKernel, MatchesStepOnASharedPath) {
+  for (std::uint64_t seed = 0; seed < 400; ++seed) EXPECT_FALSE(agrees(seed, true, 26));
+}
+
+TEST_P(EveryKernel, MatchesStepOnEveryTickOfSeparatePaths) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) EXPECT_FALSE(agrees(seed, false, 26));
+}
+
+TEST_P(EveryKernel, RefusesTheSameTickAndPoint) {
+  int refused = 0;
+  for (std::uint64_t seed = 0; seed < 100; ++seed)
+    refused += agrees(seed, seed % 2 == 0, seed % 4 < 2 ? 31 : 50) ? 1 : 0;
+  EXPECT_GT(refused, 40);
+}
+
+TEST_P(EveryKernel, CarriesStatesAcrossLongPaths) {
+  const std::vector springs(3, compile({{200, 80, 713, 293}, {0, 0, 0, 0}, 6}, ""));
+  std::vector<Q8Vec> anchors(140000);
+  State expected;
+  for (std::size_t row = 1; row < anchors.size(); ++row) {
+    anchors[row] = {static_cast<Q8>(row % 97), static_cast<Q8>(row * row % 211), static_cast<Q8>(row)};
+    ASSERT_EQ(step(springs[0], expected, anchors[row]), Fault::none);
+  }
+  std::vector<State> states(3);
+  ASSERT_FALSE(advance(springs, states, anchors, engine(0)));
+  EXPECT_EQ(states[2], expected);
+}
+
+TEST_P(EveryKernel, GetsTheBoundariesOfTheClampAndTheSnapRight) {
+  const std::vector springs{compile({{}, {}, 5}, ""), compile({{256, 256, 256, 256}, {1, 1, 1, 1}, 2}, ""),
+                            compile({{1, 1, 1, 1}, {256, 256, 256, 256}, 2}, ""), compile({{}, {}, 16}, ""),
+                            compile({{}, {}, 16}, "")};
+  std::vector<State> states{
+      {{}, {768, 0, -1024}}, {{}, {4, 3, -4}}, {{}, {5, 4, -5}}, {{}, {4096, 0, 0}}, {{}, {4096, 1, 0}}};
+  std::vector<State> expected = states;
+  for (std::size_t point = 0; point < states.size(); ++point)
+    ASSERT_EQ(step(springs[point], expected[point], {}), Fault::none);
+  ASSERT_FALSE(advance(springs, states, std::vector<Q8Vec>(2), engine(0)));
+  EXPECT_EQ(states, expected);
+}
+
+// The worst case for each product: the greatest step that the lanes accept, back and forth, on awkward coefficients.
+TEST_P(EveryKernel, IsExactAtTheEdgeOfItsRange) {
+  for (std::int64_t k = 1; k <= k_cap; k += 37) {
+    const std::int64_t c = 999 - k % 998;
+    const std::vector springs{compile({{k, k, k, k}, {c, c, c, c}, 1 + k % 40}, "")};
+    Q8 most_step = 0;
+    for (Q8 stride = Q8{1} << 24U; stride > 0; stride /= 2) {
+      if (lanes_are_exact(springs[0], {}, most_step + stride)) most_step += stride;
+    }
+    std::vector<Q8Vec> anchors(257);
+    State expected;
+    for (std::size_t row = 1; row < anchors.size(); ++row) {
+      const Q8 stride = most_step - static_cast<Q8>(row % 7);
+      anchors[row] =
+          difference(anchors[row - 1], {stride, row % 2 == 0 ? stride : -stride, row % 32 < 16 ? stride : -stride});
+      ASSERT_EQ(step(springs[0], expected, anchors[row]), Fault::none);
+    }
+    std::vector<State> states(1);
+    ASSERT_FALSE(advance(springs, states, anchors, engine(0)));
+    EXPECT_EQ(states[0], expected) << "K " << k;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Q8Batch, EveryKernel, testing::ValuesIn(kernel_names()),
+                         [](const testing::TestParamInfo<std::string>& kernel) { return kernel.param; });
+
+TEST(Q8Lanes, TakeOrdinaryMotionAndLeaveTeleports) {
+  const Spring hair = compile({{200, 200, 200, 200}, {60, 60, 60, 60}, 6}, "");
+  EXPECT_TRUE(lanes_are_exact(hair, {}, 5000));
+  EXPECT_FALSE(lanes_are_exact(hair, {}, 100000));
+  EXPECT_FALSE(lanes_are_exact(hair, {{}, {0, 300000, 0}}, 0));
+}
+
+// The two claims on which the lanes' clamp rests, over their whole domains.
+TEST(Q8Lanes, ARoundedRootHasTheTrueFloorBelow2To24) {
+  std::int64_t wrong = 0;
+  for (std::int64_t square = 0; square < (1 << 24); ++square) {
+    wrong += static_cast<std::int64_t>(std::sqrt(static_cast<float>(square))) != isqrt(square) ? 1 : 0;
+  }
+  EXPECT_EQ(wrong, 0);
+}
+
+TEST(Q8Lanes, ARoundedQuotientHasTheTrueFloorBelow4096) {
+  std::int64_t wrong = 0;
+  for (int limit = 0; limit < 4096; limit += 256) {
+    for (int length = std::max(limit, 1); length < 4096; ++length) {
+      for (int offset = 0; offset <= length; ++offset) {
+        const float quotient = static_cast<float>(offset) * static_cast<float>(limit) / static_cast<float>(length);
+        wrong += static_cast<int>(quotient) != offset * limit / length ? 1 : 0;
+      }
+    }
+  }
+  EXPECT_EQ(wrong, 0);
+}
+
+}  // namespace
+}  // namespace softsim::q8

@@ -1,0 +1,84 @@
+"""What the tests share. They run the installed product, as a user would."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+CORPORA = ROOT / "corpora"
+GAIT = CORPORA / "traces" / "gait.csv"
+BIN = Path(sys.executable).parent
+
+
+def execute(program, *arguments, status=0, **options):
+    done = subprocess.run(
+        [BIN / program, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def cli(*arguments, **options):
+    return execute("softsim", *arguments, **options)
+
+
+def oracle(*arguments, **options):
+    return execute("softsim-oracle", *arguments, **options)
+
+
+def report(*arguments, **options):
+    return json.loads(cli(*arguments, "--json", **options).stdout)
+
+
+def refusal(*arguments, status=2, **options):
+    """The one line that a refused command prints."""
+    done = cli(*arguments, status=status, **options)
+    assert done.stdout == ""
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("error: ")
+    return line
+
+
+def real_trace(name):
+    if "SOFTSIM_DATA" not in os.environ:
+        pytest.skip("set SOFTSIM_DATA to the folder of real recordings")
+    return Path(os.environ["SOFTSIM_DATA"], "traces", name)
+
+
+def dataset(path, name):
+    with h5py.File(path) as file:
+        return file[name][...]
+
+
+def dataset_names(path):
+    names = []
+    with h5py.File(path) as file:
+        file.visititems(lambda name, item: names.append(name) if isinstance(item, h5py.Dataset) else None)
+    return names
+
+
+def write_json(path, content):
+    path.write_text(json.dumps(content))
+    return path
+
+
+def write_csv(path, times, **trackers):
+    """Each tracker is an array with three columns, or seven if it has a rotation."""
+    parts = ["pos_x", "pos_y", "pos_z", "rot_x", "rot_y", "rot_z", "rot_w"]
+    header = ["time_s"] + [
+        f"{name}_{part}" for name, rows in trackers.items() for part in parts[: len(rows[0])]
+    ]
+    rows = np.column_stack([times, *trackers.values()]).tolist()
+    path.write_text("\n".join([",".join(header), *(",".join(map(repr, row)) for row in rows)]) + "\n")
+    return path
+
+
+def same_bits(a, b):
+    a, b = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    return a.shape == b.shape and a.tobytes() == b.tobytes()
