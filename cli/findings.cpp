@@ -36,8 +36,8 @@ std::string mode_phrase(const Json& ringdown, const char* key) {
 /// The first axis whose verdict is the plant's, which is the worst.
 const Json& worst_axis(const Json& deadzone) {
   const Json& axes = deadzone.at("axes");
-  const auto worst = std::find_if(axes.begin(), axes.end(),
-                                  [&](const Json& axis) { return axis.at("verdict") == deadzone.at("verdict"); });
+  const auto worst =
+      std::ranges::find_if(axes, [&](const Json& axis) { return axis.at("verdict") == deadzone.at("verdict"); });
   return worst == axes.end() ? axes.at("y") : *worst;
 }
 
@@ -49,8 +49,8 @@ std::string plant_flags(const Json& plant) {
 
 void print_advice(const Json& findings) {
   const Json& plants = findings.at("plants");
-  const auto restless = std::find_if(plants.begin(), plants.end(),
-                                     [](const Json& each) { return !each.at("deadzone").at("rests").get<bool>(); });
+  const auto restless =
+      std::ranges::find_if(plants, [](const Json& each) { return !each.at("deadzone").at("rests").get<bool>(); });
   if (restless != plants.end()) {
     print_line(fmt::format(
         "{} {}. To see why: softsim deadzone {}", text_of(restless->at("plant").at("name")),
@@ -59,8 +59,7 @@ void print_advice(const Json& findings) {
   }
   const Json& summary = findings.at("summary");
   const auto share = [](const Json& point) { return point.at("clamp_share").get<double>(); };
-  const auto busiest = std::max_element(summary.begin(), summary.end(),
-                                        [&](const Json& a, const Json& b) { return share(a) < share(b); });
+  const auto busiest = std::ranges::max_element(summary, {}, share);
   if (busiest != summary.end() && share(*busiest) >= 0.1) {
     print_line(
         fmt::format("{} is on its clamp for {:.0f}% of ticks. There the clamp shapes its motion, not the spring.",

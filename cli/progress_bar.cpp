@@ -18,8 +18,8 @@ using namespace std::chrono_literals;
 
 constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
 
-std::atomic<int> pending_signal =
-    0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): a handler's only way out
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a signal handler has no other way to speak
+std::atomic<int> pending_signal = 0;
 
 void note_signal(int number) { pending_signal = number; }
 

@@ -64,9 +64,10 @@ void print_report(const Json& report, const Plant& plant) {
   if (!has_two && report["status"] == "ok") print_motion(branches[0], plant);
   if (rows.size() > 1) print_line();
 
-  if (has_two)
+  if (has_two) {
     print_line(
         "The two sides differ. Each is measured as if it held on both, and the first rows join their half periods.");
+  }
   for (const Json& branch : branches) {
     const std::string side = has_two ? " (" + text_of(branch["side"]) + ")" : "";
     const auto amplitude = branch["amplitude_q8"].get<q8::Q8>();

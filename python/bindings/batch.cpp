@@ -12,8 +12,7 @@ using Words = py::array_t<std::int64_t, py::array::c_style>;
 /// The array's own memory as rows of `Row`. The package has checked its shape.
 template <typename Row>
 std::span<const Row> rows_of(const Words& array) {
-  return {static_cast<const Row*>(static_cast<const void*>(array.data())),
-          static_cast<std::size_t>(array.nbytes()) / sizeof(Row)};
+  return {reinterpret_cast<const Row*>(array.data()), static_cast<std::size_t>(array.nbytes()) / sizeof(Row)};
 }
 
 py::tuple step_batch(const Words& k, const Words& c, const Words& clamp_units, const Words& anchor_q8,
@@ -22,7 +21,7 @@ py::tuple step_batch(const Words& k, const Words& c, const Words& clamp_units, c
                         rows_of<q8::Q8Vec>(anchor_q8), scene_options(arguments).snap.value_or(true)};
   const q8::Engine engine = engine_from(arguments);
   Words result({batch.k.size(), std::size_t{6}});
-  const std::span states(static_cast<q8::State*>(static_cast<void*>(result.mutable_data())), batch.k.size());
+  const std::span states(reinterpret_cast<q8::State*>(result.mutable_data()), batch.k.size());
   std::vector<std::string> warnings;
   {
     const py::gil_scoped_release released;

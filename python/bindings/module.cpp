@@ -10,12 +10,11 @@
 namespace softsim::python {
 namespace {
 
-void translate(
-    std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11 fixes the signature
+void translate(std::exception_ptr thrown) {
   // In the order of `Error::Kind`.
   static constexpr std::array classes{"InputError", "MissingFileError", "FileError", "DamagedRunError"};
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
     py::set_error(py::module_::import("softsim._errors").attr(classes[static_cast<std::size_t>(error.kind())]),
                   error.what());

@@ -6,7 +6,7 @@ import dataclasses
 import functools
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -161,7 +161,7 @@ class Summary:
     clamp_share: float
 
 
-_field_types = functools.cache(typing.get_type_hints)
+_field_types: Callable[[type], dict[str, Any]] = functools.cache(typing.get_type_hints)
 
 
 def _convert(kind: Any, value: Any) -> Any:

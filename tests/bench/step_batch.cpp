@@ -18,8 +18,8 @@ constexpr std::size_t ticks = 3600;
 class Workload {
  public:
   /// The path is scaled until about `clamp_share` of all ticks are clamped.
-  explicit Workload(double clamp_share) {
-    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run times the same work
+  Workload(double clamp_share, unsigned seed) {
+    std::mt19937 random(seed);
     const auto between = [&](std::int64_t least, std::int64_t most) {
       return least + static_cast<std::int64_t>(random()) % (most - least + 1);
     };
@@ -29,7 +29,7 @@ class Workload {
       clamp_units_.push_back(between(1, 6));
     }
     double scale = 1000;
-    for (double step = scale / 2; step > 4; step /= 2) {
+    for (int step = 500; step > 4; step /= 2) {
       set_path(scale);
       scale += clamp_share_ < clamp_share ? step : -step;
     }
@@ -61,7 +61,7 @@ class Workload {
 };
 
 const Workload& workload() {
-  static const Workload shared(0.1);
+  static const Workload shared(0.1, 1);
   return shared;
 }
 

@@ -5,9 +5,9 @@ import struct
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
-from softsim_oracle import trace as oracle_trace
 
 import softsim
+from softsim_oracle import trace as oracle_trace
 from support import refusal, report, same_bits
 
 POSE = [0.25, 1.5, 0.5, 0.5, -0.5, 0.5, 0.5]

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation, Slerp
-from softsim_oracle import trace as oracle_trace
 
 import softsim
+from softsim_oracle import trace as oracle_trace
 from support import GAIT, cli, report, same_bits, write_csv
 
 IDENTITY = [0, 0, 0, 1]
@@ -73,8 +73,13 @@ def test_each_mend_is_counted_and_none_kicks_the_springs():
     info = report("trace", "info", GAIT.with_name("rough.csv"))
     head = info["trackers"]["head"]
     assert head["mended"] == {
-        "missing_samples": 0, "zero_frames": 2, "repeated_stamps": 1, "renormalised": 19, "sign_flips": 12, "gaps": 1,
-    }  # fmt: skip
+        "missing_samples": 0,
+        "zero_frames": 2,
+        "repeated_stamps": 1,
+        "renormalised": 19,
+        "sign_flips": 12,
+        "gaps": 1,
+    }
     assert (head["jumps"], info["trackers"]["marker"]["mended"]["missing_samples"]) == (1, 5)
     assert len(info["warnings"]) == 7
     before_the_teleport = softsim.run("body", GAIT.with_name("rough.csv"), ticks=90)

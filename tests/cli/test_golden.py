@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from softsim_oracle.runfile import content_hash
 
 import softsim
+from softsim_oracle.runfile import content_hash
 from support import CORPORA, cli, dataset, oracle, report, write_csv, write_json
 
 POINT_CASES = json.loads((CORPORA / "vectors" / "q8_points.json").read_text())["cases"]

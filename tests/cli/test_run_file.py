@@ -10,10 +10,10 @@ import h5py
 import numpy as np
 import pytest
 import xarray
-from softsim_oracle import cli as oracle_cli
-from softsim_oracle.runfile import content_hash
 
 import softsim
+from softsim_oracle import cli as oracle_cli
+from softsim_oracle.runfile import content_hash
 from support import BIN, GAIT, cli, dataset, dataset_names, oracle, refusal, report, write_json
 
 REGIONS = ["hair", "chest", "skirt", "belly", "glute", "thigh"]

@@ -15,6 +15,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+
 from softsim_oracle.geometry import Pose
 from softsim_oracle.replay import replay
 from softsim_oracle.scene import parse_scene

@@ -10,6 +10,7 @@ from typing import Any
 
 import mpmath  # type: ignore[import-untyped,unused-ignore]
 import pytest
+
 from softsim_oracle import elementary, geometry
 from softsim_oracle.arithmetic import bits, check_float_mode, divide, round_half_away
 from softsim_oracle.elementary import atan2, cos, exp, log, sin

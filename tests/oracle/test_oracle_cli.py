@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 import h5py
 import numpy as np
 import pytest
+
 import softsim_oracle
 from oracle_fixtures import BUSY_SCENE, ROOT, seal, wander, write_run
 from softsim_oracle.cli import main

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import pytest
+
 from oracle_fixtures import Json, fnv, kick, point, scene
 from softsim_oracle.cli import main
 

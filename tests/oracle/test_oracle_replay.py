@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+
 from oracle_fixtures import BUSY_SCENE, Json, at, kick, point, scene, wander
 from softsim_oracle.errors import BadInput, Refused
 from softsim_oracle.geometry import Pose

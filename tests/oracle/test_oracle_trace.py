@@ -3,6 +3,7 @@
 import math
 
 import pytest
+
 from softsim_oracle import trace
 from softsim_oracle.arithmetic import bits
 from softsim_oracle.errors import BadInput

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from oracle_fixtures import ROOT, Json, at, kick, point, scene
 from softsim_oracle import coefficients
 from softsim_oracle.replay import Row, replay

@@ -11,6 +11,7 @@ from typing import Any
 import h5py
 import numpy as np
 import pytest
+
 from oracle_fixtures import BUSY_SCENE, at, create, datasets_of, replace, scene, seal, text, wander, write_run
 from softsim_oracle import layout
 from softsim_oracle import verify as verify_module

@@ -5,9 +5,9 @@ import math
 import mpmath
 import numpy as np
 import pytest
-from softsim_oracle import elementary
 
 from softsim import _core
+from softsim_oracle import elementary
 
 RANDOM = np.random.default_rng(0)
 SPECIAL = [

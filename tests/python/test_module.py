@@ -131,7 +131,7 @@ ENDLESS = {
 
 @pytest.mark.parametrize("name", ENDLESS)
 def test_long_work_releases_the_gil_and_stops_on_ctrl_c(name, tmp_path, monkeypatch):
-    """Each call would take minutes. The interrupt comes from a Python thread, which needs the GIL to send it."""
+    """Each call would take minutes. The Python thread that interrupts it needs the GIL."""
     monkeypatch.setenv("OUTPUT", str(tmp_path / "run.h5"))
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.4, os.kill, [os.getpid(), signal.SIGINT]).start()
@@ -152,7 +152,11 @@ def test_threads_can_write_runs_at_once(pristine_run, tmp_path):
 
 @pytest.mark.parametrize("imports", ["h5py, softsim", "softsim, h5py"])
 def test_h5py_and_softsim_share_a_process_in_either_order(imports, tmp_path):
-    code = f"import {imports}; softsim.run('body', ticks=3, output='run.h5'); print(h5py.File('run.h5')['time'].shape)"
+    code = f"""
+import {imports}
+softsim.run("body", ticks=3, output="run.h5")
+print(h5py.File("run.h5")["time"].shape)
+"""
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "(4,)\n", "")
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 #include <string>
-#include <string_view>
 
 namespace softsim {
 
@@ -12,38 +10,5 @@ void require_readable(const std::filesystem::path& path);
 
 /// All of a file's bytes. Throws if it is missing, unreadable, empty or over 4 GiB.
 std::string read_file(const std::filesystem::path& path);
-
-/// Throws if writing `output` would destroy one of `inputs`.
-void require_distinct(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);
-
-/// An output that appears whole or not at all. Write to `draft()`, close it, then `publish()`.
-/// Until then an existing file is untouched, and the destructor removes the draft.
-class AtomicFile {
- public:
-  /// Throws at once if `target` cannot be written. A symbolic link is followed, not replaced.
-  explicit AtomicFile(const std::filesystem::path& target);
-  ~AtomicFile();
-  AtomicFile(const AtomicFile&) = delete;
-  AtomicFile& operator=(const AtomicFile&) = delete;
-  AtomicFile(AtomicFile&&) = delete;
-  AtomicFile& operator=(AtomicFile&&) = delete;
-
-  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
-
-  /// Adds to the draft, for writers that do not open it themselves.
-  void append(std::string_view bytes);
-
-  /// Makes the draft durable and renames it over the target.
-  void publish();
-
-  /// Throws the error for a failed write, given its `errno`.
-  [[noreturn]] void fail(int code) const;
-
- private:
-  std::string name_;  ///< As the user gave it.
-  std::filesystem::path target_;
-  std::filesystem::path draft_;  ///< Empty once published.
-  int descriptor_ = -1;
-};
 
 }  // namespace softsim

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <vector>
 
@@ -148,9 +149,10 @@ std::optional<double> parse_number(std::string_view text, char decimal_point) {
     if (text.starts_with('-')) return std::nullopt;
   }
   double value = 0;
-  const char* const end = text.data() + text.size();
+  const char* const start = std::to_address(text.begin());
+  const char* const end = std::to_address(text.end());
   const auto result = fast_float::from_chars_advanced(
-      text.data(), end, value, fast_float::parse_options(fast_float::chars_format::general, decimal_point));
+      start, end, value, fast_float::parse_options(fast_float::chars_format::general, decimal_point));
   if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
   return negate ? -value : value;
 }

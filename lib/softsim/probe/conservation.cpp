@@ -12,10 +12,12 @@ namespace {
 
 using q8::Q8;
 
+Int128 product(std::int64_t a, std::int64_t b) { return Int128{a} * b; }
+
 /// The integrator's own energy on one axis, times 2048, with the branch that the offset `selector` takes.
 Int128 energy(const q8::Spring& spring, std::size_t axis, Q8 selector, Q8 x, Q8 v) {
   const std::size_t branch = q8::branch_of(axis, selector);
-  return Int128{(2 * q8::coefficient_one - spring.c[branch]) * v} * v + Int128{2 * spring.k[branch] * x} * (x - v);
+  return product((2 * q8::coefficient_one - spring.c[branch]) * v, v) + product(2 * spring.k[branch] * x, x - v);
 }
 
 Int128 energy(const q8::Spring& spring, std::size_t axis, const q8::Motion& motion) {
@@ -88,8 +90,8 @@ void Ledger::add_terms(const q8::Spring& spring, const TickView& view, std::size
   const std::array<Int128, energy_terms.size()> energies{
       as_before(x0, v1) - as_before(x0, v0),
       as_before(x1, v1) - as_before(x0, v1),
-      Int128{-c * (v1 + v2)} * (v1 + v2),
-      Int128{2 * (v1 + v2)} * truncated,
+      product(-c * (v1 + v2), v1 + v2),
+      product(2 * (v1 + v2), truncated),
       in_force(stages.clamped) - in_force(stages.integrated),
       in_force(stages.snapped) - in_force(stages.clamped),
       in_force(stages.start) - as_before(x1, v1) + energy(spring, axis, stages.snapped) - in_force(stages.snapped)};

@@ -50,10 +50,11 @@ void predict(const Side& side, double rate_hz, Release& release) {
 
 /// Twice the ticks in which the envelope should fall to half a Q8, since rounding weakens the damper.
 std::size_t ticks_to_watch(const Side& side, q8::Q8 amplitude) {
-  constexpr double most = 4096;
+  constexpr std::size_t most = 4096;
   if (side.c == 0) return most;
   const double decay = -std::log(1 - static_cast<double>(side.c) / q8::coefficient_one) / 2;
-  return static_cast<std::size_t>(std::clamp(2 * std::log(2 * static_cast<double>(amplitude)) / decay, 32.0, most));
+  return static_cast<std::size_t>(
+      std::clamp<double>(2 * std::log(2 * static_cast<double>(amplitude)) / decay, 32.0, most));
 }
 
 /// Records until the point stands still: the zeros after a snap would read as more damping than there was.

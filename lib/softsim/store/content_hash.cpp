@@ -10,8 +10,8 @@ void ContentHash::add(const std::string& path, std::span<const std::byte> bytes)
   Digest& digest = digests_[path];
   if (bytes.empty()) return;  // zlib takes a null pointer as a request to start again.
   digest.bytes += std::ssize(bytes);
-  digest.crc = static_cast<std::uint32_t>(
-      crc32_z(digest.crc, static_cast<const Bytef*>(static_cast<const void*>(bytes.data())), bytes.size()));
+  digest.crc =
+      static_cast<std::uint32_t>(crc32_z(digest.crc, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
 std::string ContentHash::text(std::int64_t ticks, std::int64_t every, std::string_view softsim_version) const {

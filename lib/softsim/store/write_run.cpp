@@ -7,7 +7,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "softsim/core/file.hpp"
+#include "softsim/core/output_file.hpp"
 #include "softsim/core/version.hpp"
 #include "softsim/store/content_hash.hpp"
 #include "softsim/store/hdf5.hpp"

@@ -14,7 +14,7 @@
 namespace softsim {
 namespace {
 
-constexpr std::string_view magic = "\x69\x3D\x2D\x44";
+constexpr std::string_view magic = "i=-D";  // 0x442D3D69, little-endian.
 constexpr std::size_t frame_bytes = 92;
 constexpr std::size_t pose_bytes = 28;
 constexpr std::size_t first_pose_offset = 8;  // After the time and a noisy frame rate.

@@ -98,6 +98,27 @@ std::vector<Channel> read_channels(Words& words) {
   return channels;
 }
 
+/// Reads one statement inside the innermost of the `open` joints, other than a child. Returns false if it is none.
+bool read_in_joint(Words& words, const std::string& keyword, std::vector<Joint>& joints,
+                   std::vector<std::size_t>& open) {
+  if (keyword == "offset") {
+    joints[open.back()].offset = read_offset(words);
+  } else if (keyword == "channels" && open.back() == joints.size() - 1) {
+    joints.back().channels = read_channels(words);
+  } else if (keyword == "end") {
+    words.name();
+    words.expect("{");
+    words.expect("OFFSET");
+    read_offset(words);
+    words.expect("}");
+  } else if (keyword == "}") {
+    open.pop_back();
+  } else {
+    return false;
+  }
+  return true;
+}
+
 /// Reads up to and including "MOTION". There is no recursion, so deep nesting cannot overflow the stack.
 std::vector<Joint> read_hierarchy(Words& words) {
   words.expect("HIERARCHY");
@@ -112,19 +133,7 @@ std::vector<Joint> read_hierarchy(Words& words) {
       joints.push_back({words.name(), open.empty() ? std::nullopt : std::optional(open.back()), {}, {}});
       open.push_back(joints.size() - 1);
       words.expect("{");
-    } else if (!open.empty() && keyword == "offset") {
-      joints[open.back()].offset = read_offset(words);
-    } else if (!open.empty() && keyword == "channels" && open.back() == joints.size() - 1) {
-      joints.back().channels = read_channels(words);
-    } else if (!open.empty() && keyword == "end") {
-      words.name();
-      words.expect("{");
-      words.expect("OFFSET");
-      read_offset(words);
-      words.expect("}");
-    } else if (!open.empty() && keyword == "}") {
-      open.pop_back();
-    } else {
+    } else if (open.empty() || !read_in_joint(words, keyword, joints, open)) {
       words.fail(words.at_end() ? "the file is truncated" : in_quotes(word) + " does not belong here");
     }
   }

@@ -78,7 +78,13 @@ std::optional<PoseColumn> parse_pose_column(std::string_view name) {
   return std::nullopt;
 }
 
-void find_time(std::span<const std::string> header, const std::string& place, Columns& columns) {
+struct TimeColumn {
+  std::size_t column = 0;
+  std::string_view unit;
+};
+
+/// Every column whose name could mean the time, the likeliest first.
+std::vector<TimeColumn> time_columns(std::span<const std::string> header) {
   struct Suffix {
     std::string_view word;
     std::string_view unit;
@@ -100,28 +106,32 @@ void find_time(std::span<const std::string> header, const std::string& place, Co
                                                     {"nanoseconds", "ns"}}};
   std::vector<std::string> words(header.size());
   std::ranges::transform(header, words.begin(), squash);
-  std::vector<std::string> found;
+  std::vector<TimeColumn> found;
   for (const std::string stem : {"time", "t", "elapsed", "elapsedtime", "timestamp", "uptime", "deltatime", ""}) {
     for (const Suffix& suffix : suffixes) {
       if (stem.empty() && !suffix.word.ends_with("seconds")) continue;
       const std::string word = stem + std::string(suffix.word);
       for (std::size_t column = 0; column < words.size(); ++column) {
         if (words[column] != word) continue;
-        if (found.empty()) {
-          // "times", "ts" and "timestamps" are plurals or short forms, and state no unit.
-          const bool is_plural = suffix.word == "s" && lower(header[column]) == word;
-          columns.time = column;
-          columns.time_unit = is_plural ? "" : suffix.unit;
-        }
-        found.push_back(in_quotes(header[column]));
+        // "times", "ts" and "timestamps" are plurals or short forms, and state no unit.
+        const bool is_plural = suffix.word == "s" && lower(header[column]) == word;
+        found.push_back({column, is_plural ? "" : suffix.unit});
       }
     }
   }
+  return found;
+}
+
+void find_time(std::span<const std::string> header, const std::string& place, Columns& columns) {
+  const std::vector<TimeColumn> found = time_columns(header);
   if (found.empty()) {
     throw Error(place, "no column holds the time", "Name it time_s or time_ms (time, t and timestamp work too)");
   }
+  columns.time = found[0].column;
+  columns.time_unit = found[0].unit;
   if (found.size() > 1) {
-    columns.assumptions.push_back(fmt::format("the time is column {}, not {}", found[0], found[1]));
+    columns.assumptions.push_back(fmt::format("the time is column {}, not {}", in_quotes(header[found[0].column]),
+                                              in_quotes(header[found[1].column])));
   }
 }
 

@@ -8,7 +8,7 @@
 #include <numbers>
 
 #include "softsim/core/choice.hpp"
-#include "softsim/core/file.hpp"
+#include "softsim/core/output_file.hpp"
 #include "softsim/math/elementary.hpp"
 
 namespace softsim {

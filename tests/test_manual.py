@@ -1,0 +1,45 @@
+"""The manual's examples work, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from support import GAIT, ROOT, cli, execute
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks(page, "(?:sh|python|json)")],
+    ids=lambda page: page.name,
+)
+def test_every_example_runs(page, run_file, monkeypatch):
+    monkeypatch.chdir(run_file.parent)
+    shutil.copyfile(GAIT, "take.bsor")  # A format is recognised by its content.
+    for line in "".join(blocks(page, "sh")).splitlines():
+        words = shlex.split(line, comments=True)
+        if words[0].startswith("softsim"):
+            execute(*words, status=1 if words[1] == "deadzone" else 0)
+    for code in blocks(page, "python"):
+        execute("python", "-c", code)
+    for scene in blocks(page, "json"):
+        (run_file.parent / "scene.json").write_text(scene)
+        cli("run", "scene.json", "--trace", GAIT)
+
+
+def test_the_findings_in_the_readme_are_what_run_prints():
+    (shown,) = blocks(ROOT / "README.md", "text")
+    assert set(shown.splitlines()) <= set(cli("run", "body", "--ticks", 1).stdout.splitlines())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_link_leads_to_a_file(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
