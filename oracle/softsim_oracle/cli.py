@@ -14,7 +14,7 @@ from tqdm import tqdm  # type: ignore[import-untyped,unused-ignore]
 
 from . import __version__, corpus
 from .compare import Mismatch
-from .errors import OracleError, Status, as_oracle_error
+from .errors import AddedAttributes, OracleError, Status, as_oracle_error
 from .verify import Progress, Verified, verify
 
 _INTERRUPTED = 130
@@ -94,7 +94,8 @@ def _verify_files(paths: Sequence[str], quiet: bool) -> tuple[Status, dict[str, 
                 verified = verify(path, progress)
         except Exception as crash:
             error = as_oracle_error(crash)
-            message = _complain(path, error, _REMEDY if error.status == Status.FAILED else "")
+            unreliable = error.status == Status.FAILED and not isinstance(error, AddedAttributes)
+            message = _complain(path, error, _REMEDY if unreliable else "")
             difference = asdict(error.difference) if isinstance(error, Mismatch) else None
             statuses.append(error.status)
             files.append(

@@ -124,6 +124,7 @@ def _results(corpus: Path, case: Case) -> dict[str, object]:
         words = [bits(x) for position, rotation in poses for x in position + rotation]
         input_hash = fnv1a(word_bytes(words), input_hash)
         trajectory_hash = fnv1a(word_bytes([row.state_hash]), trajectory_hash)
+    run.check_end()
     names = [point.name for point in scene.points]
     return {
         "scene_sha256": sha256(scene_data).hexdigest(),

@@ -1,7 +1,5 @@
 """The plain CSV of a corpus trace (spec 7). The oracle reads no other kind of recording."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
 
@@ -14,11 +12,7 @@ _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 def read_frames(data: bytes, trackers: Sequence[str]) -> tuple[list[float], dict[str, list[Sample | None]]]:
     """Each frame's time, and each of these trackers' samples. Raises BadInput."""
-    try:
-        reader = csv.reader(io.StringIO(data.decode("utf-8"), newline=""), strict=True)
-        lines = [(reader.line_num, cells) for cells in reader if cells]
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise BadInput(f"it is not UTF-8 CSV: {error}") from error
+    lines = [(line, _cells(row, line)) for line, row in enumerate(data.splitlines(), 1) if row]
     if not lines:
         raise BadInput("it is empty")
     header = lines[0][1]
@@ -34,6 +28,14 @@ def read_frames(data: bytes, trackers: Sequence[str]) -> tuple[list[float], dict
         for tracker in trackers:
             samples[tracker].append(_sample([cells[column] for column in columns[tracker]], line))
     return times, samples
+
+
+def _cells(row: bytes, line: int) -> list[str]:
+    if not row.isascii():
+        raise BadInput(f"line {line} is not ASCII")
+    if b" " in row or b'"' in row:
+        raise BadInput(f"line {line} has a space or a quote")
+    return row.decode().split(",")
 
 
 def _column(header: list[str], name: str) -> int:

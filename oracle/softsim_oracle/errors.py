@@ -31,8 +31,21 @@ class Failure(OracleError):
     status = Status.FAILED
 
 
+class AddedAttributes(Failure):
+    """A run file whose only fault is attributes that the spec does not list. The text has its own remedy."""
+
+    def __init__(self, additions: list[str]) -> None:
+        one = len(additions) == 1
+        super().__init__(
+            f"the added {'attribute' if one else 'attributes'} {', '.join(additions)} "
+            f"{'does' if one else 'do'} not belong in a run file. "
+            "The replay and the content hash agree, so the stored data may be intact. "
+            f"Remove {'it' if one else 'them'} and verify again."
+        )
+
+
 class Refused(Failure):
-    """A run that leaves the solver's range (spec 2.3)."""
+    """A run that leaves the solver's range (spec 2.3), or the momentum ledger's (spec 5.3)."""
 
     def __init__(self, tick: int, part: str, reason: str) -> None:
         super().__init__(f"the replay is refused at tick {tick}, part {part}: {reason}")

@@ -41,6 +41,8 @@ VARIABLES = {
     "/points/q8_index": Field(("q8_point",), "int64"),
     "/points/k": Field(("q8_point", "branch"), "int64", "1/1024"),
     "/points/c": Field(("q8_point", "branch"), "int64", "1/1024"),
+    "/points/k_uncapped": Field(("q8_point", "branch"), "int64", "1/1024"),
+    "/points/c_uncapped": Field(("q8_point", "branch"), "int64", "1/1024"),
     "/points/clamp_units": Field(("q8_point",), "int64", "unit"),
     "/points/anchor_q8": _TRAJECTORY_Q8,
     "/points/position_q8": _TRAJECTORY_Q8,

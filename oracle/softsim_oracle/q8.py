@@ -58,10 +58,18 @@ class Step(NamedTuple):
     x4: Q8  # The offset in the new row. Its velocity, v4, is `velocity`.
 
 
+def cap_k(k: int) -> int:
+    return min(max(k, 0), 3600)
+
+
+def cap_c(c: int) -> int:
+    return min(max(c, 0), 1000)
+
+
 def make_spring(k: Branches, c: Branches, clamp_units: int, snap: bool) -> Spring:
     """Applies the caps (step 2), which are the same on every tick."""
-    kx, k_above, k_below, kz = (min(max(value, 0), 3600) for value in k)
-    cx, c_above, c_below, cz = (min(max(value, 0), 1000) for value in c)
+    kx, k_above, k_below, kz = map(cap_k, k)
+    cx, c_above, c_below, cz = map(cap_c, c)
     return Spring(
         above=Coefficients((kx, k_above, kz), (cx, c_above, cz)),
         below=Coefficients((kx, k_below, kz), (cx, c_below, cz)),

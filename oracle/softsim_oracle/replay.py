@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from . import q8
 from .anchors import Anchors
-from .arithmetic import check_float_mode
+from .arithmetic import INT64_MAX, INT64_MIN, check_float_mode
 from .errors import BadInput, Refused
 from .geometry import Pose
 from .hashes import fnv1a, word_bytes
@@ -72,22 +72,29 @@ class Run:
         self._last = Row(tick, anchors, positions, velocities, state_hash, q8.checksum(words))
         return self._last
 
+    def check_end(self) -> None:
+        """Raises Refused if the run cannot end here, because a momentum sum is beyond 64 bits (spec 5.3)."""
+        tick = 0 if self._last is None else self._last.tick
+        for point, ledger in zip(self._scene.points, self.ledgers, strict=True):
+            for term, sums in ledger.momentum.items():
+                if not all(INT64_MIN <= total <= INT64_MAX for total in sums):
+                    raise Refused(tick, point.name, f"the momentum term {term} ends outside 64 signed bits")
+
     def reports(self) -> list[Report]:
-        """Each point's summary and ledgers, after at least one tick."""
+        """Each point's summary and ledgers, after at least one tick. Raises Refused."""
+        self.check_end()
         return [ledger.report(self._scene.unit_m) for ledger in self.ledgers]
 
     def _apply_kicks(self, tick: int, velocities: list[Q8]) -> list[Q8]:
         if tick not in self._kicks:
             return velocities
         kicked = list(velocities)
-        # Point by point, since a refusal names the first point and not the first kick.
-        for index, point in enumerate(self._scene.points):
-            for kick in self._kicks[tick]:
-                if index in kick.points:
-                    try:
-                        kicked[index] = q8.kick(kicked[index], kick.velocity)
-                    except OutOfRange as error:
-                        raise Refused(tick, point.name, str(error)) from None
+        for kick in self._kicks[tick]:
+            for index in kick.points:
+                try:
+                    kicked[index] = q8.kick(kicked[index], kick.velocity)
+                except OutOfRange as error:
+                    raise Refused(tick, self._scene.points[index].name, str(error)) from None
         return kicked
 
 

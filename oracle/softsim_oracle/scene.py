@@ -71,7 +71,8 @@ def parse_scene(text: str | bytes) -> Scene:
         name, regions = _body(node)
         for region in regions:
             add_point(node, region)
-        name_part(node, name, len(points) - len(regions))
+        if name:
+            name_part(node, name, len(points) - len(regions))
     if not points:
         root.reject("must have a point or a body")
     parts[""] = range(len(points))
@@ -102,7 +103,10 @@ def _point(node: Node, rate_hz: float) -> Point:
     keys["solver"].choice("q8")
     x, y, z = (item.real() for item in keys["offset_m"].items(3))
     clamp_units = keys["clamp_units"].integer(0, GREATEST_CLAMP_UNITS)
-    return Point(_name(keys["name"]), _tracker(keys["follow"]), (x, y, z), 0, k, c, clamp_units)
+    name = _name(keys["name"])
+    if not name:
+        keys["name"].reject("must not be empty")
+    return Point(name, _tracker(keys["follow"]), (x, y, z), 0, k, c, clamp_units)
 
 
 def _body(node: Node) -> tuple[str, list[Point]]:
@@ -143,8 +147,8 @@ def _thousandths(node: Node) -> int:
 
 def _name(node: Node) -> str:
     name = node.text()
-    if "\0" in name:
-        node.reject("holds a zero byte, which a run file uses as padding")
+    if any(character < " " or character == "\x7f" for character in name):
+        node.reject(f"holds a control character: {name!r}")
     return name
 
 

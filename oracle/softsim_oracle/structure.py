@@ -4,7 +4,7 @@ import h5py
 from h5py import h5t
 
 from . import layout
-from .errors import BadInput, Failure
+from .errors import AddedAttributes, BadInput, Failure
 from .layout import FIELDS, Coordinates
 from .runfile import Contents, reading, root_integer, text_attribute
 
@@ -30,7 +30,10 @@ def check_format(file: h5py.File) -> None:
 
 
 def check_field(contents: Contents, path: str, coordinates: Coordinates) -> None:
-    """Fails unless a dataset is present with exactly its shape, type and unit."""
+    """Fails unless a dataset is present with exactly its shape, type and unit.
+
+    A unit where none belongs is left to `check_no_added_attribute`.
+    """
     if path not in contents.datasets:
         raise Failure(f"the dataset {path} is missing")
     field, dataset = FIELDS[path], contents.datasets[path]
@@ -44,36 +47,47 @@ def check_field(contents: Contents, path: str, coordinates: Coordinates) -> None
             _check_text(path, dataset)
         elif dataset.id.get_type() != _NUMBER_TYPES[field.type]:
             raise Failure(f"{path} is not of the type {field.type}, little-endian")
-    unit = text_attribute(dataset, "units")
-    if unit != field.unit:
+    if field.unit is not None and (unit := text_attribute(dataset, "units")) != field.unit:
         raise Failure(f"{path} has {_unit_text(unit)}, and must have {_unit_text(field.unit)}")
 
 
 def check_storage(contents: Contents) -> None:
-    """The rest of spec 6.2 and 6.3: checksums, dimension scales, and that the file holds nothing else.
+    """The rest of spec 6.2 and 6.3: checksums, dimension scales, and no other group or dataset.
 
-    No value depends on these, but what a reader shows does: xarray obeys scales and stray attributes.
+    No value depends on these, but what a reader shows does: xarray obeys scales.
     """
-    for path, group in contents.groups.items():
-        if not layout.is_analysis(path):
-            if path not in layout.GROUPS:
-                raise Failure(f"the group {path} does not belong in a run file")
-            _check_no_other_attribute(path or "/", group, () if path else layout.ROOT_ATTRIBUTES)
+    for path in contents.groups:
+        if path not in layout.GROUPS and not layout.is_analysis(path):
+            raise Failure(f"the group {path} does not belong in a run file")
     for path, dataset in contents.datasets.items():
         if path not in FIELDS and not layout.is_analysis(layout.group_of(path)):
             raise Failure(f"the dataset {path} does not belong in a run file")
         with reading(path):
             if dataset.chunks is None or not dataset.fletcher32:
                 raise Failure(f"{path} is not chunked with a Fletcher32 checksum")
-    for path, field in FIELDS.items():
-        own = _SCALE_ATTRIBUTES if path in layout.COORDINATES else ("DIMENSION_LIST",)
-        encoding = ("_Encoding",) if field.type == "text" else ()
-        _check_no_other_attribute(path, contents.datasets[path], ("units", *own, *encoding))
     for path in layout.COORDINATES:
         if text_attribute(contents.datasets[path], "CLASS") != "DIMENSION_SCALE":
             raise Failure(f"{path} is not a dimension scale")
     for path in layout.VARIABLES:
         _check_scales(contents, path)
+
+
+def check_no_added_attribute(contents: Contents) -> None:
+    """Fails on attributes that the spec does not list, since xarray obeys some, such as `scale_factor`.
+
+    It must be the last check, because its message says that nothing else is wrong.
+    """
+    additions: list[str] = []
+    for path, group in sorted(contents.groups.items()):
+        if not layout.is_analysis(path):
+            additions += _other_attributes(path or "/", group, () if path else layout.ROOT_ATTRIBUTES)
+    for path, field in FIELDS.items():
+        own = _SCALE_ATTRIBUTES if path in layout.COORDINATES else ("DIMENSION_LIST",)
+        encoding = ("_Encoding",) if field.type == "text" else ()
+        unit = () if field.unit is None else ("units",)
+        additions += _other_attributes(path, contents.datasets[path], (*own, *encoding, *unit))
+    if additions:
+        raise AddedAttributes(additions)
 
 
 def _length(coordinates: Coordinates, dimension: str) -> int:
@@ -98,11 +112,9 @@ def _check_text(path: str, dataset: h5py.Dataset) -> None:
         raise Failure(f'{path} lacks the attribute _Encoding = "utf-8"')
 
 
-def _check_no_other_attribute(path: str, owner: h5py.HLObject, allowed: tuple[str, ...]) -> None:
+def _other_attributes(path: str, owner: h5py.HLObject, allowed: tuple[str, ...]) -> list[str]:
     with reading(f"an attribute of {path}"):
-        for name in owner.attrs:
-            if name not in allowed:
-                raise Failure(f"the attribute {name} of {path} does not belong in a run file")
+        return [f"{name} of {path}" for name in owner.attrs if name not in allowed]
 
 
 def _check_scales(contents: Contents, path: str) -> None:

@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
-from math import floor, isfinite
+from itertools import groupby, pairwise
+from math import floor, isfinite, sqrt
 from typing import NamedTuple
 
 from .elementary import cos, sin
@@ -26,9 +26,11 @@ from .geometry import (
 
 Joint = tuple[int, Vec3, Sequence[str]]  # Its parent's index or -1, its OFFSET, and its CHANNELS.
 Sample = tuple[Vec3, Quat | None]  # A position, and perhaps a quaternion.
+_Timed = tuple[float, Vec3, Quat | None]  # A sample, after its time.
 
 STILL: Pose = ((0.0, 0.0, 0.0), IDENTITY)  # Every pose of a run with no recording.
 
+_GREATEST_LENGTH = 1e150
 _HALF_DEGREE = float.fromhex("0x1.1df46a2529d39p-7")
 _POSITION_CHANNELS = ("Xposition", "Yposition", "Zposition")
 _ROTATION_CHANNELS = ("Xrotation", "Yrotation", "Zrotation")
@@ -104,27 +106,31 @@ def convert(sample: Sample, units: str, axes: str) -> Sample:
 
 def rebase(times: Sequence[float]) -> list[float]:
     """The frames' times, checked, less the first (spec 4.3)."""
-    if len(times) == 0:
-        raise BadInput("the recording has no frames")
+    if len(times) < 2:
+        raise BadInput(f"the recording has {'one frame' if len(times) else 'no frames'}, and needs two")
     for frame, time in enumerate(times):
         if not isfinite(time):
             raise BadInput(f"the time of frame {frame} is not finite")
     for frame, (before, time) in enumerate(pairwise(times), 1):
         if time < before:
             raise BadInput(f"time falls at frame {frame}, from {before!r} to {time!r}")
+    if times[-1] == times[0]:
+        raise BadInput(f"time never rises: every frame is at {times[0]!r}")
     return [time - times[0] for time in times]
 
 
-def clean(times: Sequence[float], samples: Sequence[Sample | None]) -> Track | None:
+def clean(times: Sequence[float], samples: Sequence[Sample | None], name: str = "") -> Track | None:
     """One tracker's samples, one or None for each frame, mended (spec 4.3). None if none is left.
 
-    `times` come from `rebase`.
+    `times` come from `rebase`, and `name` is the tracker's.
     """
     # 1. Missing samples.
     kept = [(time, *sample) for time, sample in zip(times, samples, strict=True) if sample is not None]
     for time, position, q in kept:
-        if not all(map(isfinite, position)) or (q is not None and not isfinite(dot(q, q))):
+        if not all(map(isfinite, (*position, *(q or ())))):
             raise BadInput(f"the sample at {time!r} s is not finite")
+        if _length(position) > _GREATEST_LENGTH or (q is not None and sqrt(dot(q, q)) > _GREATEST_LENGTH):
+            raise BadInput(f"the sample at {time!r} s has a position or a quaternion longer than 1e150")
     if len({q is None for _, _, q in kept}) > 1:
         raise BadInput("a tracker has a quaternion in some samples and none in others")
 
@@ -135,16 +141,57 @@ def clean(times: Sequence[float], samples: Sequence[Sample | None]) -> Track | N
     if not tracked:
         return None
 
-    # 3. Repeated time stamps.
+    # 3. Spells at the origin.
+    if name != "root":
+        tracked = _without_lost_spells(tracked)
+
+    # 4. Repeated time stamps.
     kept = [sample for sample, following in pairwise(tracked) if sample[0] != following[0]] + tracked[-1:]
 
-    # 4 and 5. Norms and signs.
+    # 5 and 6. Norms and signs.
     rotations: list[Quat] = []
     for _, _, q in kept:
         if q is not None:
             unit = normalise(q)
             rotations.append(negate(unit) if rotations and dot(unit, rotations[-1]) < 0 else unit)
     return Track([time for time, _, _ in kept], [position for _, position, _ in kept], rotations or None)
+
+
+def _without_lost_spells(samples: list[_Timed]) -> list[_Timed]:
+    """Drops each short spell at the origin that the tracker could only have jumped into and out of."""
+    kept: list[_Timed] = []
+    stop = 0
+    for is_spell, group in groupby(samples, _is_at_origin):
+        run = list(group)
+        start, stop = stop, stop + len(run)
+        first, last = run[0][0], run[-1][0]
+        if is_spell and last - first <= 0.25:
+            jumps = []
+            if start > 0:
+                time, position, _ = samples[start - 1]
+                jumps.append(_is_jump(position, first - time))
+            if stop < len(samples):
+                time, position, _ = samples[stop]
+                jumps.append(_is_jump(position, time - last))
+            if jumps and all(jumps):
+                continue
+        kept += run
+    return kept
+
+
+def _is_at_origin(sample: _Timed) -> bool:
+    _, position, q = sample
+    return position == (0.0, 0.0, 0.0) and (q is None or q[:3] == (0.0, 0.0, 0.0))
+
+
+def _is_jump(neighbour: Vec3, dt: float) -> bool:
+    r = _length(neighbour)
+    return 0.2 < r < 100 and 12 * dt < r
+
+
+def _length(position: Vec3) -> float:
+    x, y, z = position
+    return sqrt((x * x + y * y) + z * z)
 
 
 def tick_count(duration: float, rate_hz: float) -> int:
@@ -177,7 +224,7 @@ def resample(
     """Spec 4.3 and 4.4: from frames to the poses in rows 0 to T of each tracker that is not dropped."""
     times = rebase(times)
     ticks = tick_count(times[-1], rate_hz)
-    tracks = {name: clean(times, column) for name, column in samples.items()}
+    tracks = {name: clean(times, column, name) for name, column in samples.items()}
     return {
         name: [pose_at(track, float(t) / rate_hz) for t in range(ticks + 1)]
         for name, track in tracks.items()

@@ -18,6 +18,7 @@ from .geometry import Pose
 from .hashes import hash_text
 from .layout import FIELDS, Coordinates
 from .ledgers import Report
+from .q8 import cap_c, cap_k
 from .replay import Row, Run
 from .runfile import Contents, hash_contents, open_hdf5, root_integer, root_text
 from .scene import Scene, parse_scene
@@ -77,6 +78,7 @@ def _verify(file: h5py.File, progress: Progress | None) -> Verified:
             "the replay agrees, but the content hash does not: "
             f"stored {stored_hash!r}, oracle {content_hash!r}"
         )
+    structure.check_no_added_attribute(contents)
     return Verified(
         ticks=ticks,
         every=every,
@@ -108,8 +110,10 @@ def _constants(scene: Scene, coordinates: Coordinates) -> dict[str, Values]:
         "/points/name": [point.name for point in points],
         "/points/solver": ["q8"] * len(points),
         "/points/q8_index": range(len(points)),
-        "/points/k": [k for point in points for k in point.k],
-        "/points/c": [c for point in points for c in point.c],
+        "/points/k": [cap_k(k) for point in points for k in point.k],
+        "/points/c": [cap_c(c) for point in points for c in point.c],
+        "/points/k_uncapped": [k for point in points for k in point.k],
+        "/points/c_uncapped": [c for point in points for c in point.c],
         "/points/clamp_units": [point.clamp_units for point in points],
     }
     for path in layout.COORDINATES:

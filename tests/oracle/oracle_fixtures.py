@@ -99,20 +99,20 @@ def datasets_of(file: h5py.File) -> list[str]:
 def seal(file: h5py.File) -> None:
     """Writes the content hash of what the file now holds."""
     data = struct.pack("<qq", file.attrs["ticks"], file.attrs["every"])
-    data += bytes(file.attrs["softsim_version"]) + b"\0"
+    data += file.attrs["softsim_version"].encode() + b"\0"
     for path in datasets_of(file):
         raw = file[path][...].tobytes()
         data += path.encode() + b"\0" + struct.pack("<QQ", len(raw), zlib.crc32(raw))
-    file.attrs["content_hash"] = np.bytes_(f"{fnv(data):016x}")
+    file.attrs["content_hash"] = f"{fnv(data):016x}"
 
 
 def create(file: h5py.File, path: str, data: Any, unit: str | None = None) -> h5py.Dataset:
     chunks = (min(len(data), 1024), *data.shape[1:])
     dataset = file.create_dataset(path, data=data, chunks=chunks, fletcher32=True)
     if data.dtype.kind == "S":
-        dataset.attrs["_Encoding"] = np.bytes_("utf-8")
+        dataset.attrs["_Encoding"] = "utf-8"
     if unit is not None:
-        dataset.attrs["units"] = np.bytes_(unit)
+        dataset.attrs["units"] = unit
     return dataset
 
 
@@ -184,8 +184,10 @@ def write_run(
         put("/points/anchor_m", "tick point xyz", q[::every] / 256 * metres, "m")
         put("/points/position_m", "tick point xyz", p[::every] / 256 * metres, "m")
         put("/points/q8_index", "q8_point", np.arange(len(names)))
-        put("/points/k", "q8_point branch", [each.k for each in model.points], "1/1024")
-        put("/points/c", "q8_point branch", [each.c for each in model.points], "1/1024")
+        put("/points/k", "q8_point branch", np.clip([each.k for each in model.points], 0, 3600), "1/1024")
+        put("/points/c", "q8_point branch", np.clip([each.c for each in model.points], 0, 1000), "1/1024")
+        put("/points/k_uncapped", "q8_point branch", [each.k for each in model.points], "1/1024")
+        put("/points/c_uncapped", "q8_point branch", [each.c for each in model.points], "1/1024")
         put("/points/clamp_units", "q8_point", [each.clamp_units for each in model.points], "unit")
         put("/points/anchor_q8", "tick q8_point xyz", q[::every], "q8")
         put("/points/position_q8", "tick q8_point xyz", p[::every], "q8")
@@ -207,9 +209,9 @@ def write_run(
         put("/probes/findings", "document", text(['[{"note": "made up"}]']))
         put("/probes/ringdown/frequency_hz", "point", np.full(len(names), 4.0), "Hz")
         put("/probes/deadzone/width_q8", "q8_point", np.full(len(names), 5), "q8")
-        file.attrs["format"] = np.bytes_("softsim-run")
+        file.attrs["format"] = "softsim-run"
         file.attrs["format_version"] = np.int64(1)
-        file.attrs["softsim_version"] = np.bytes_("0.1.0")
+        file.attrs["softsim_version"] = "0.1.0"
         file.attrs["ticks"] = np.int64(ticks)
         file.attrs["every"] = np.int64(every)
         seal(file)

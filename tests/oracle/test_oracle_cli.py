@@ -93,6 +93,50 @@ def test_every_file_is_checked_and_the_worst_status_wins(run: Path, wrong: Path,
     assert report["files"][2]["ticks"] == 20
 
 
+@pytest.mark.parametrize(
+    ("owner", "name"), [("/", "author"), ("/points", "note"), ("/time", "scale_factor"), ("/hash", "units")]
+)
+def test_an_added_attribute_alone_is_named_and_does_not_condemn_the_data(
+    run: Path, capsys: Capture, owner: str, name: str
+) -> None:
+    with h5py.File(run, "r+") as file:
+        file[owner].attrs[name] = 2
+    assert main(["verify", str(run)]) == 1
+    err = capsys.readouterr().err
+    assert f"the added attribute {name} of {owner} does not belong" in err
+    assert "the stored data may be intact" in err
+    assert "Do not rely" not in err
+
+
+def test_every_added_attribute_is_named(run: Path, capsys: Capture) -> None:
+    with h5py.File(run, "r+") as file:
+        file.attrs["author"] = file["/time"].attrs["note"] = "me"
+    assert main(["verify", "--json", str(run)]) == 1
+    (report,) = json.loads(capsys.readouterr().out)["files"]
+    assert report["message"].startswith("the added attributes author of /, note of /time do not belong")
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda file: file["/time"].write_direct(np.zeros(21)),
+        lambda file: file["/probes/ringdown/frequency_hz"].write_direct(np.zeros(8)),
+        lambda file: file["/time"].dims[0].detach_scale(file["/tick"]),
+        lambda file: file.create_group("extra"),
+    ],
+)
+def test_an_added_attribute_does_not_excuse_another_fault(
+    run: Path, capsys: Capture, spoil: Callable[[h5py.File], object]
+) -> None:
+    with h5py.File(run, "r+") as file:
+        file.attrs["author"] = "me"
+        spoil(file)
+    assert main(["verify", str(run)]) == 1
+    err = capsys.readouterr().err
+    assert "Do not rely on this file" in err
+    assert "intact" not in err
+
+
 def set_attribute(path: Path, name: str, value: object) -> None:
     with h5py.File(path, "r+") as file:
         file.attrs[name] = value

@@ -168,6 +168,9 @@ def test_a_file_that_is_no_case_fails(corpus: Path, capsys: Capture, content: st
     [
         ("", "it is empty"),
         (HEADER, "no frames"),
+        (TRACE.replace("lost", "l\xf6st"), "line 3 is not ASCII"),
+        (TRACE.replace("lost", "lo st"), "line 3 has a space or a quote"),
+        (TRACE.replace("lost", '"lost"'), "line 3 has a space or a quote"),
         (TRACE.replace("time", "t"), "one column 'time'"),
         (TRACE.replace("note", "hand_pos_x"), "one column 'hand_pos_x', and has 2"),
         (TRACE.replace("hand_rot_w", "w"), "one column 'hand_rot_w'"),
@@ -181,7 +184,7 @@ def test_a_file_that_is_no_case_fails(corpus: Path, capsys: Capture, content: st
     ],
 )
 def test_a_bad_trace_gives_no_results(corpus: Path, capsys: Capture, content: str, fault: str) -> None:
-    (corpus / "traces/walk.csv").write_text(content)
+    (corpus / "traces/walk.csv").write_text(content, encoding="utf-8")
     assert fault in failure(corpus, capsys, "--update")
 
 

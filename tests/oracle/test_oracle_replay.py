@@ -64,7 +64,11 @@ def test_firmness_is_brought_into_its_range(firmness: int, k_x: int) -> None:
         (scene(points=[point(), point()]), "points[1] uses the name 'tip' a second time"),
         (scene(bodies=[body("tip")]), "uses the name 'tip' a second time"),
         (scene(points=[point("b.hair")], bodies=[body()]), "uses the name 'b.hair' a second time"),
-        (scene(points=[point("a\0")]), "zero byte"),
+        (scene(points=[point("a\0")]), "control character"),
+        (scene(points=[point(follow="a\x1f")]), "follow holds a control character"),
+        (scene(bodies=[body("a\x7f")]), "name holds a control character"),
+        (scene(points=[point("")]), "points[0].name must not be empty"),
+        (scene(bodies=[body(""), body("")]), "uses the name 'hair' a second time"),
         (scene(points=[point("\ud800")]), "surrogate"),
         (scene(points=[point(follow="")]), "must name a tracker"),
         (scene(points=[point(solver="float")]), "solver must be 'q8'"),
@@ -153,7 +157,8 @@ def test_the_edge_of_the_range_is_inside_it() -> None:
             "part b: a component of the velocity",
         ),
         ([ORIGIN, (2**47, 0, 0)], [kick(1, [2**47, 0, 0], "b")], "tick 1, part b: a component of a kick"),
-        ([ORIGIN] * 2, [kick(1, [2**47, 0, 0], part) for part in "ba"], "part a: a component of a kick"),
+        ([ORIGIN] * 2, [kick(1, [2**47, 0, 0], part) for part in "ba"], "part b: a component of a kick"),
+        ([ORIGIN] * 2, [kick(1, [2**47, 0, 0])], "part a: a component of a kick"),
     ],
 )
 def test_a_run_is_refused_at_the_first_tick_and_point_out_of_range(
@@ -232,3 +237,20 @@ def test_sums_beyond_64_bits_stay_exact() -> None:
     document = scene(points=[point(**FREE, clamp_units=2**22)])
     _, (report,) = replay(parse(document), [at(ORIGIN)] + [at((2**30, 0, 0))] * 100)
     assert report.rms_offset_m == report.peak_offset_m == 2**30
+
+
+@pytest.mark.parametrize(
+    ("total", "refused"), [(2**63 - 1, False), (2**63, True), (-(2**63), False), (-(2**63) - 1, True)]
+)
+def test_a_momentum_sum_must_end_within_64_bits(total: int, refused: bool) -> None:
+    """The sum is planted, since a real one takes billions of ticks. Only where it ends counts."""
+    run = Run(parse(scene(kicks=[kick(2, [0, 0, -1])])))
+    run.advance(at(ORIGIN))
+    run.ledgers[0].momentum["kicks"][2] = total + 1
+    run.advance(at(ORIGIN))
+    run.advance(at(ORIGIN))
+    if refused:
+        with pytest.raises(Refused, match="tick 2, part tip: the momentum term kicks"):
+            run.reports()
+    else:
+        assert run.reports()[0].momentum_q8[0][2] == total

@@ -66,7 +66,14 @@ def test_a_change_of_axes_turns_rotations_with_positions(axes: str, position: Ve
 
 
 @pytest.mark.parametrize(
-    ("times", "fault"), [([], "no frames"), ([0, 2, 1], "falls at frame 2"), ([0, math.nan], "not finite")]
+    ("times", "fault"),
+    [
+        ([], "no frames"),
+        ([0], "one frame"),
+        ([3, 3], "never rises"),
+        ([0, 2, 1], "falls at frame 2"),
+        ([0, math.nan], "not finite"),
+    ],
 )
 def test_times_must_be_finite_and_never_fall(times: list[float], fault: str) -> None:
     with pytest.raises(BadInput, match=fault):
@@ -91,6 +98,101 @@ def test_a_tracker_that_is_all_zeros_or_all_missing_is_dropped() -> None:
         "still": [on_x(0)] * 2,
     }
     assert list(trace.resample([0, 1], samples, 1)) == ["still"]  # type: ignore[arg-type]
+
+
+def xs_kept(times: list[float], xs: list[float]) -> list[float]:
+    track = trace.clean(times, [on_x(x) for x in xs])
+    assert track is not None
+    return [position[0] for position in track.positions]
+
+
+def above(x: float) -> float:
+    return math.nextafter(x, math.inf)
+
+
+def below(x: float) -> float:
+    return math.nextafter(x, -math.inf)
+
+
+@pytest.mark.parametrize(
+    ("r", "dt", "dropped"),
+    [
+        (0.2, 2**-7, False),
+        (above(0.2), 2**-7, True),
+        (100, 2**-7, False),
+        (below(100), 2**-7, True),
+        (1.5, 0.125, False),
+        (above(1.5), 0.125, True),
+        (-1.6, 0.125, True),
+    ],
+)
+def test_each_neighbour_of_a_dropped_spell_is_far_but_not_too_far_and_too_fast(
+    r: float, dt: float, dropped: bool
+) -> None:
+    """On either side, alone or with a neighbour on the other side that qualifies. dt is from the near end."""
+    for times, xs in [
+        ([0, dt, dt + 0.125], [r, 0, 0]),
+        ([0, 0.125, 0.125 + dt], [0, 0, r]),
+        ([0, dt, dt + 0.125, dt + 0.25], [r, 0, 0, 9]),
+        ([0, 0.125, 0.25, 0.25 + dt], [9, 0, 0, r]),
+    ]:
+        assert xs_kept(times, xs) == ([x for x in xs if x] if dropped else xs)
+
+
+@pytest.mark.parametrize(("last", "kept"), [(0.25, [9]), (above(0.25), [0, 0, 0, 9])])
+def test_a_dropped_spell_lasts_at_most_a_quarter_of_a_second(last: float, kept: list[float]) -> None:
+    assert xs_kept([0, 0.125, last, 0.3], [0, 0, 0, 9]) == kept
+
+
+def test_a_spell_with_no_neighbour_stays_and_each_spell_is_judged_alone() -> None:
+    assert xs_kept([0, 0.01], [0, 0]) == [0, 0]
+    assert xs_kept([0, 0.01, 0.02, 0.03, 1, 1.01, 1.02], [0, 1, 0, 2, 0, 3, 0]) == [1, 2, 0, 3]
+
+
+def test_a_neighbours_distance_takes_all_three_axes() -> None:
+    track = trace.clean([0, 0.001], [on_x(0), ((0.12, -0.12, 0.12), None)])
+    assert track is not None
+    assert track.times == [0.001]
+
+
+@pytest.mark.parametrize(
+    ("sample", "dropped"),
+    [
+        (((-0.0, 0, -0.0), (-0.0, 0, 0, -3)), True),
+        (((5e-324, 0, 0), IDENTITY), False),
+        (((0, 5e-324, 0), IDENTITY), False),
+        (((0, 0, 5e-324), IDENTITY), False),
+        (on_x(0, (5e-324, 0, 0, 1)), False),
+        (on_x(0, (0, 5e-324, 0, 1)), False),
+        (on_x(0, (0, 0, 5e-324, 1)), False),
+    ],
+)
+def test_a_spell_is_exactly_at_the_origin_and_unturned(sample: Sample, dropped: bool) -> None:
+    track = trace.clean([0, 0.01, 0.02], [on_x(1, IDENTITY), sample, on_x(1, IDENTITY)])
+    assert track is not None
+    assert (0.01 not in track.times) == dropped
+
+
+@pytest.mark.parametrize(("name", "x"), [("root", 0), ("Root", 9), ("hand", 9)])
+def test_only_the_root_keeps_its_spells(name: str, x: float) -> None:
+    poses = trace.resample([0, 0.125, 0.25], {name: [on_x(9), on_x(0), on_x(9)]}, 8)[name]
+    assert poses[1][0] == (x, 0, 0)
+
+
+def test_spells_come_after_zero_frames_and_before_repeated_time_stamps() -> None:
+    here, origin = on_x(1, IDENTITY), on_x(0, IDENTITY)
+    bridged = trace.clean([0, 0.01, 0.02, 0.03, 0.04], [here, origin, on_x(0.1, NO_TURN), None, here])
+    positions_only = trace.clean([0, 0.01], [on_x(1, NO_TURN), on_x(0, (1e-9, 0, 0, 0))])
+    assert bridged == Track([0, 0.04], [(1, 0, 0)] * 2, [IDENTITY] * 2)
+    assert positions_only == Track([0], [(1, 0, 0)], None)
+    assert xs_kept([0, 0, 0.01], [1, 0, 2]) == [1, 2]
+
+
+def test_a_length_of_1e150_is_the_greatest() -> None:
+    assert trace.clean([0], [on_x(1e150, (0, 0, 0, 1e150))]) == Track([0], [(1e150, 0, 0)], [IDENTITY])
+    for bad in on_x(above(1e150)), ((8e149, 8e149, 0), None), on_x(0, (0, 0, 0, above(1e150))):
+        with pytest.raises(BadInput, match="longer than 1e150"):
+            trace.clean([0], [bad])
 
 
 def test_of_a_repeated_time_stamp_the_last_tracked_sample_is_kept() -> None:

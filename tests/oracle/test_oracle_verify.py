@@ -12,7 +12,19 @@ import h5py
 import numpy as np
 import pytest
 
-from oracle_fixtures import BUSY_SCENE, at, create, datasets_of, replace, scene, seal, text, wander, write_run
+from oracle_fixtures import (
+    BUSY_SCENE,
+    at,
+    create,
+    datasets_of,
+    point,
+    replace,
+    scene,
+    seal,
+    text,
+    wander,
+    write_run,
+)
 from softsim_oracle import layout
 from softsim_oracle import verify as verify_module
 from softsim_oracle.compare import Mismatch
@@ -73,7 +85,7 @@ def test_a_file_written_from_the_spec_passes_with_every_replayed_word_counted(ru
         assert (verified.ticks, verified.every, verified.points) == (TICKS, EVERY, 8)
         assert verified.words_compared == words
         assert verified.final_hash == f"{file['/input/state_hash'][-1]:016x}"
-        assert verified.content_hash == content_hash(run) == file.attrs["content_hash"].decode()
+        assert verified.content_hash == content_hash(run) == file.attrs["content_hash"]
         assert file["/probes/summary/clamp_ticks"][...].any()
 
 
@@ -82,12 +94,30 @@ def test_any_spacing_of_stored_rows_passes(run: Path, ticks: int, every: int) ->
     assert verify(write_run(run, BUSY_SCENE, wander(ticks, 2), every)).ticks == ticks
 
 
-def test_text_attributes_of_variable_length_pass_and_analysis_is_optional(run: Path) -> None:
+def test_text_attributes_of_fixed_length_pass_and_analysis_is_optional(run: Path) -> None:
     with editing(run) as file:
         del file["/probes/ringdown"], file["/probes/deadzone"]
-        file.attrs["format"] = "softsim-run"
-        file["/time"].attrs["units"] = "s"
+        file.attrs["format"] = np.bytes_("softsim-run")
+        file["/time"].attrs["units"] = np.bytes_("s")
     assert verify(run).ticks == TICKS
+
+
+def test_the_source_may_be_null_and_text_may_have_any_width(run: Path) -> None:
+    with editing(run) as file:
+        replace(file, "/input/source", np.array([b"null"], dtype=h5py.string_dtype("utf-8", 4)))
+        replace(file, "/points/solver", np.array([b"q8"] * 8, dtype=h5py.string_dtype("utf-8", 40)))
+    assert not verify(run).synthetic
+
+
+@pytest.mark.parametrize(("name", "cap"), [("k", 3600), ("c", 1000)])
+def test_coefficients_are_stored_both_after_and_before_the_caps(run: Path, name: str, cap: int) -> None:
+    written = [-1, 0, cap, cap + 1]
+    spring: dict[str, Any] = {name: written}
+    for path, wrong in (f"/points/{name}", written), (f"/points/{name}_uncapped", [0, 0, cap, cap]):
+        verify(write_run(run, scene(points=[point(**spring)]), wander(2, 1)))
+        with editing(run) as file:
+            file[path][0] = wrong
+        assert mismatch_in(run).difference.field == path
 
 
 @pytest.mark.parametrize("path", REQUIRED + ANALYSIS)
@@ -188,6 +218,8 @@ def test_a_dataset_of_the_wrong_form_fails_despite_a_new_content_hash(
 ) -> None:
     with editing(run) as file:
         spoil(file, path)
+    if spoil is change_unit and layout.FIELDS[path].unit is None:
+        fault = "does not belong"
     with pytest.raises(Failure, match=f"{path} {fault}"):
         verify(run)
 
