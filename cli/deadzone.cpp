@@ -48,8 +48,13 @@ void print_endings(const std::string& names, const Json& axis) {
       print_line(fmt::format("  and {} more, which --json lists", cycles.size() - most_rows));
   }
   if (const Json& stuck = axis["stuck_offsets_q8"]; !stuck.empty()) {
-    print_line(fmt::format("\nOn {} it can stick at {} offsets, from {} to {} Q8.", names, stuck.size(),
-                           stuck.front().dump(), stuck.back().dump()));
+    print_line(fmt::format("\nOn {} it can stick at {}{} offsets, from {} to {} Q8.", names,
+                           axis["complete"].get<bool>() ? "" : "no fewer than ", stuck.size(), stuck.front().dump(),
+                           stuck.back().dump()));
+  }
+  if (!axis["complete"].get<bool>() && axis["verdict"] != "unproved") {
+    print_line(
+        fmt::format("\nThe search on {} was cut short, and there may be wider endings. Raise --max-states.", names));
   }
 }
 

@@ -33,6 +33,13 @@ std::string mode_phrase(const Json& ringdown, const char* key) {
                      ringdown.at(key).at("zeta").get<double>());
 }
 
+std::string points_phrase(const Json& names) {
+  if (names.size() > 2) return fmt::format("{} and {} more", text_of(names.at(0)), names.size() - 1);
+  return text_of(names.at(0)) + (names.size() == 2 ? ", " + text_of(names.at(1)) : "");
+}
+
+bool is_joined(const Json& plant) { return plant.at("ringdown").at("y").at("method") != "fit"; }
+
 /// The first axis whose verdict is the plant's, which is the worst.
 const Json& worst_axis(const Json& deadzone) {
   const Json& axes = deadzone.at("axes");
@@ -113,11 +120,14 @@ void print_findings(const Json& findings) {
       {"spring of", "requested", "predicted", "measured", "with a still anchor"}, findings.at("plants"),
       [](const Json& plant) -> Row {
         const Json& ringdown = plant.at("ringdown").at("y");
-        return {text_of(plant.at("plant").at("name")), mode_phrase(ringdown, "requested"),
+        return {points_phrase(plant.at("points")) + (is_joined(plant) ? " *" : ""), mode_phrase(ringdown, "requested"),
                 mode_phrase(ringdown, "predicted"),
                 ringdown.at("status") == "ok" ? mode_phrase(ringdown, "measured") : text_of(ringdown.at("status")),
                 ending_phrase(worst_axis(plant.at("deadzone")))};
       });
+  if (std::ranges::any_of(findings.at("plants"), is_joined)) {
+    print_line("  * Its two sides differ. Each was measured alone, and these figures join them.");
+  }
   print_line();
   print_ledger_verdict(findings.at("conservation"));
   print_advice(findings);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -23,9 +24,10 @@ void add_modes(const Json& result, const std::string& prefix, std::vector<Row>& 
   for (const char* source : {"requested", "predicted", "measured"}) {
     if (!result.contains(source) || result[source].is_null()) continue;
     const Json& mode = result[source];
+    // Adding 0 keeps an undamped spring from showing a negative zero.
     rows.push_back({prefix + source, fmt::format("{:.3f}", mode["natural_hz"].get<double>()),
                     fmt::format("{:.3f}", mode["damped_hz"].get<double>()),
-                    fmt::format("{:.4f}", mode["zeta"].get<double>())});
+                    fmt::format("{:.4f}", std::round(mode["zeta"].get<double>() * 1e4) / 1e4 + 0.0)});
   }
 }
 
@@ -67,6 +69,7 @@ void print_report(const Json& report, const Plant& plant) {
   if (has_two) {
     print_line(
         "The two sides differ. Each is measured as if it held on both, and the first rows join their half periods.");
+    print_line("The real spring switches only on a tick, so the decay of any one swing can be far from that ζ.");
   }
   for (const Json& branch : branches) {
     const std::string side = has_two ? " (" + text_of(branch["side"]) + ")" : "";

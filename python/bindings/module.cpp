@@ -1,6 +1,6 @@
 #include <pybind11/numpy.h>
 
-#include <array>
+#include <utility>
 
 #include "bindings.hpp"
 #include "softsim/core/error.hpp"
@@ -11,13 +11,12 @@ namespace softsim::python {
 namespace {
 
 void translate(std::exception_ptr thrown) {
-  // In the order of `Error::Kind`.
-  static constexpr std::array classes{"InputError", "MissingFileError", "FileError", "DamagedRunError"};
   try {
     std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
-    py::set_error(py::module_::import("softsim._errors").attr(classes[static_cast<std::size_t>(error.kind())]),
-                  error.what());
+    const py::object raised =
+        py::module_::import("softsim._errors").attr("from_core")(static_cast<int>(error.kind()), error.what());
+    py::set_error(py::type::handle_of(raised), raised);
   }
 }
 

@@ -1,5 +1,6 @@
 """What softsim raises and warns."""
 
+import re
 import warnings
 from collections.abc import Sequence
 
@@ -26,6 +27,24 @@ class DamagedRunError(Error):
 
 class SoftsimWarning(UserWarning):
     """A coefficient was capped, a spring is unstable, or a recording had to be mended."""
+
+
+_KEYWORDS = {
+    "rate": "rate_hz",
+    "clamp": "clamp_units",
+    "frequency": "frequency_hz",
+    "amplitude": "amplitude_q8",
+}
+
+
+def from_core(kind: int, message: str) -> Error:
+    """The exception for one of the core's errors, with the command's options spelt as keywords."""
+    reworded = re.sub(
+        r"(?<![^ (])--([a-z]+(?:-[a-z]+)?)(?=[ :,;)]|\.?$|\. )",
+        lambda option: _KEYWORDS.get(option[1], option[1].replace("-", "_")),
+        message,
+    )
+    return (InputError, MissingFileError, FileError, DamagedRunError)[kind](reworded)
 
 
 def warn(messages: Sequence[str]) -> None:

@@ -58,6 +58,7 @@ class Ringdown:
     plant: Plant = field(repr=False)
     axis: str
     status: str
+    method: str
     predicted: Mode | None
     measured: Mode | None
     branches: tuple[Release, ...] = field(repr=False)

@@ -151,7 +151,11 @@ class Run:
         return from_json(Conservation, self.findings | ledgers | {"trajectory": "simulated"})
 
     def _plants(self) -> dict[str, dict[str, Any]]:
-        return {point["name"]: self.findings["plants"][point["plant"]] for point in self.findings["summary"]}
+        """A shared plant is named after its first point. Here each point has it under its own name."""
+        plants = {
+            point["name"]: self.findings["plants"][point["plant"]] for point in self.findings["summary"]
+        }
+        return {name: each | {"plant": each["plant"] | {"name": name}} for name, each in plants.items()}
 
     def save(self, path: Path) -> None:
         """Write the run file, atomically. It is the file that `softsim run -o` writes, byte for byte."""

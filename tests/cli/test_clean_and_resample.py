@@ -86,6 +86,30 @@ def test_each_mend_is_counted_and_none_kicks_the_springs():
     assert np.abs(np.diff(before_the_teleport["input/position_m"], axis=0)).max() < 0.06
 
 
+@pytest.mark.parametrize(
+    ("name", "spell", "height_m", "dropped"),
+    [
+        ("head", slice(0, 1), 1.6, 1),
+        ("head", slice(20, 37), 1.6, 17),
+        ("head", slice(58, 60), 1.6, 2),
+        ("head", slice(20, 38), 1.6, 0),
+        ("head", slice(20, 21), 0.2, 0),
+        ("head", slice(0, 2), 100, 0),
+        ("root", slice(20, 21), 1.6, 0),
+    ],
+)
+@pytest.mark.parametrize("rotation", [[], IDENTITY])
+def test_a_brief_spell_at_the_origin_is_lost_tracking(name, spell, height_m, dropped, rotation, tmp_path):
+    times, rows = np.arange(60) / 64, np.array([[0.0, height_m, 0, *rotation]] * 60)
+    rows[spell, :3] = 0
+    run = softsim.run("body", write_csv(tmp_path / "take.csv", times, **{name: rows}))
+    assert run.findings["source"]["trackers"][name]["mended"]["zero_frames"] == dropped
+    assert (run.summary["hair"].peak_offset_m == 0) == (dropped > 0)
+    samples = [(tuple(row[:3]), tuple(row[3:]) or None) for row in rows.tolist()]
+    expected = oracle_trace.resample(times.tolist(), {name: samples}, 60.0)[name]
+    assert same_bits(run["input/position_m"][:, 0], [pose[0] for pose in expected])
+
+
 def test_of_repeated_stamps_the_last_drives_the_run(tmp_path):
     trace = write_csv(tmp_path / "take.csv", [0, 0, 0.5], head=[[0, 1, 0], [0, 2, 0], [0, 2, 0]])
     assert report("trace", "info", trace)["trackers"]["head"]["first_m"] == [0, 1, 0]

@@ -118,7 +118,17 @@ def test_centimetres_are_not_taken_for_metres_in_silence(tmp_path):
     assert "--units" in refusal("trace", "info", saved(tmp_path, both))
     assert info(tmp_path, both, "--units", "cm")["warnings"] == []
     assert "check --units" in info(tmp_path, both, "--units", "mm")["warnings"][0]
-    assert "check --units" in info(tmp_path, SMALL.replace(",1.", ",17."))["warnings"][0]
+    assert (
+        "check --units" in info(tmp_path, SMALL.replace(",1.", ",17.").replace("head", "hips"))["warnings"][0]
+    )
+
+
+def test_a_unit_in_one_trackers_columns_holds_for_it_alone(tmp_path):
+    header = "time,head_x,head_y,head_z,pouch_pos_x_cm,pouch_pos_y_cm,pouch_pos_z_cm,pupil_pos_x_mm\n"
+    content = header + "0,0,1.5,0,0,50,0,3\n0.1,0,1.6,0,0,51,0,3\n"
+    for flags, head_m in ([], 1.5), (["--units", "in"], 0.0381):
+        trackers = info(tmp_path, content, *flags)["trackers"]
+        assert [tracker["first_m"][1] for tracker in trackers.values()] == pytest.approx([head_m, 0.5])
 
 
 def test_three_rotation_columns_are_not_taken_for_a_quaternion(tmp_path):
@@ -162,6 +172,10 @@ def test_a_time_cut_off_in_the_last_cell_is_not_a_step_backwards(tmp_path):
         (SMALL.replace("head_pos_z", "HmdPosX"), "mean the same"),
         (SMALL.replace("0.1", "0").replace("0.2", "0"), "every frame has the same time"),
         (re.sub(r"1\.\d", "", SMALL), "no tracker has a valid sample"),
+        (SMALL.replace("pos_z", "pos_z_cm"), "do not all name the same unit"),
+        ("time,device_id,x,y,z\n0,hmd,0,1,0\n0,left,0,0,0\n", "one row for each device"),
+        ("time,x,y,z,qx,qy,qz,qw\n0,0,0,0,0,90,0,1\n0.1,0,0,0,0,91,0,1\n", "not quaternions"),
+        ("Frame,Time,X,Y,Z,X,Y,Z\n", "A header of several lines"),
         (with_times("timestamp", 11000), "--time-unit"),
         (with_times("t", 1), "--time-unit"),
         ("time_s,x,y,z\n" + "".join(f"{row // 30},0,0,{row}\n" for row in range(90)), "too coarse"),

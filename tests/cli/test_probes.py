@@ -62,6 +62,7 @@ def test_the_chests_whole_period_is_that_of_its_real_two_sided_motion(tmp_path):
     falls = [t + y[t] / (y[t] - y[t + 1]) for t in range(42) if y[t] > 0 >= y[t + 1]]
     result = report("ringdown", scene)
     assert [branch["side"] for branch in result["branches"]] == ["above", "below"]
+    assert result["method"] == "joined sides"
     assert result["measured"]["damped_hz"] == pytest.approx(60 / np.diff(falls).mean(), rel=0.01)
 
 
@@ -87,6 +88,7 @@ def test_a_frequency_is_derived_for_the_tick_rate():
         ("--k 2600 --c 700", "alternates every tick"),
         ("--k 3000 --c 100 --amplitude 1500", "hit the clamp"),
         ("--k 200 --c 60 --amplitude 10", "too small to measure"),
+        ("--k 826 --c 995 --clamp 1", "too small to measure"),
         ("--k 200 --c 60 --clamp 0", "too small to measure"),
         ("--k 300 --c 80 --amplitude 100 --no-snap", "poor fit"),
     ],
@@ -137,6 +139,16 @@ def test_too_many_states_is_unproved_and_never_rests():
     result = report("deadzone", "--preset", "chest", "--max-states", 100000, status=1)
     assert (result["rests"], result["verdict"]) == (False, "unproved")
     assert result["axes"]["x"]["rests"]
+
+
+def test_a_search_that_was_cut_short_says_so_wherever_it_is_shown(tmp_path):
+    printed = cli("deadzone", "--k", 3, "--c", 3, "--no-snap", "--max-states", 1000, status=1).stdout
+    assert "stick at no fewer than" in printed
+    scene = write_json(
+        tmp_path / "scene.json", {"points": [{"k": [200, 200, 300, 200], "c": 60, "clamp_units": 99}]}
+    )
+    cli("run", scene, "--ticks", 1, "-o", tmp_path / "run.h5")
+    assert dataset(tmp_path / "run.h5", "probes/deadzone/complete").tolist() == [[1, 0, 1]]
 
 
 def test_conservation_is_the_same_from_a_scene_a_run_and_a_thinned_run(run_file, tmp_path):

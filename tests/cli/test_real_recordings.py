@@ -57,6 +57,14 @@ def test_check_values_hold(name):
         last, abs=half_a_digit
     )
     assert not info["synthetic"]
+    assert not any("--units" in warning for warning in info["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong"), [("bvh_pymo_walk_xyz.bvh", "cm"), ("bvh_cmu_01_01_jumps.bvh", "in")]
+)
+def test_a_skeleton_in_the_wrong_unit_is_warned_of(name, wrong):
+    assert "check --units" in report("trace", "info", real_trace(name), "--units", wrong)["warnings"][0]
 
 
 @pytest.mark.parametrize("name", CHECK_VALUES)

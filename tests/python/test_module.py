@@ -54,6 +54,7 @@ def test_a_run_offers_its_findings_and_read_outs_by_name():
     run = softsim.run("body", GAIT)
     assert run.deadzone["skirt"].axes["y"].cycle_count == 9
     assert run.ringdown["glute"]["y"].measured == softsim.ringdown(preset="glute").measured
+    assert run.deadzone["glute"].plant.name == "glute"
     assert run.conservation.closes
     offsets = run.points.offset_q8
     assert np.array_equal(run.points.length_q8, np.floor(np.linalg.norm(offsets, axis=2)))
@@ -102,6 +103,7 @@ def test_the_probes_return_what_the_commands_print(pristine_run):
         (lambda: softsim.run("body", GAIT).save(GAIT), softsim.Error, "also an input"),
         (lambda: softsim.run("body", GAIT, every=1.5), TypeError, "every must be an integer"),
         (lambda: softsim.run("body", np.zeros((9, 3))), TypeError, "trace must be a path"),
+        (lambda: softsim.ringdown(zeta=1), ValueError, "^frequency_hz: .* both frequency_hz and zeta"),
         (lambda: softsim.run(None), TypeError, "scene"),
         (lambda: softsim.ringdown(k=200.5, c=60), TypeError, "k must be one integer or four"),
         (lambda: softsim.ringdown(k=np.float32(200.5), c=60), TypeError, "k must be"),
@@ -115,7 +117,8 @@ def test_errors_are_python_exceptions(call, kind, words):
 
 def test_a_capped_coefficient_is_a_python_warning():
     with pytest.warns(softsim.SoftsimWarning, match="C 1065 is capped") as caught:
-        softsim.run("body", ticks=1, firmness=3)
+        run = softsim.run("body", ticks=1, firmness=3)
+    assert (run.points.c[1, 2], run["points/c_uncapped"][1, 2]) == (1000, 1065)
     assert caught[0].filename == __file__
 
 

@@ -10,6 +10,7 @@ namespace softsim {
 /// The one exception for anything that is not a bug of ours. `what()` reads "PLACE: CAUSE. REMEDY."
 class Error : public std::runtime_error {
  public:
+  /// The Python package maps these to exceptions by their order.
   enum class Kind : std::uint8_t {
     bad_input,     ///< Bad usage or content. Exit status 2.
     missing_file,  ///< An input that does not exist. Exit status 2.

@@ -75,8 +75,12 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
     for (const Ringdown& result : analysis.ringdowns[plant])
       ringdowns[std::string(axis_names[result.axis])] = to_json(result, false);
     plants.push_back({{"plant", to_json(analysis.plants[plant])},
+                      {"points", Json::array()},
                       {"ringdown", std::move(ringdowns)},
                       {"deadzone", to_json(analysis.deadzones[plant], model.unit_m)}});
+  }
+  for (std::size_t point = 0; point < model.points.size(); ++point) {
+    plants[analysis.plant_of_point[point]]["points"].push_back(model.points[point].name);
   }
   return {{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
           {"ticks", job.ticks},

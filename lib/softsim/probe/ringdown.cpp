@@ -17,6 +17,7 @@ namespace {
 
 constexpr double two_pi = 2 * std::numbers::pi;
 constexpr q8::Q8 least_amplitude_q8 = 16;
+constexpr double least_overshoot_q8 = 8;
 constexpr double worst_residual = 0.15;
 
 /// From a pole at -decay + i turn, both per tick.
@@ -78,8 +79,8 @@ std::string_view measure(const Axis& axis, double rate_hz, bool may_lower, Relea
     if (!may_lower || release.amplitude_q8 / 2 < least_amplitude_q8) return "hit the clamp";
     release.amplitude_q8 /= 2;
   }
-  // With no swing to the far side there is no period to see, and a fit would only reflect the rounding.
-  if (release.amplitude_q8 < least_amplitude_q8 || std::ranges::min(release.offset_q8) > -2)
+  // The swing to the far side is what shows the period. If it is slight, a fit reflects the rounding.
+  if (release.amplitude_q8 < least_amplitude_q8 || -std::ranges::min(release.offset_q8) < least_overshoot_q8)
     return "too small to measure";
   const std::optional<DecayFit> fit = fit_decay(release.offset_q8);
   if (!fit) return "poor fit";
@@ -158,7 +159,7 @@ Json to_json(const Ringdown& result, bool with_motion) {
       branches.back()["offset_q8"] = std::vector<q8::Q8>(release.offset_q8.begin(), release.offset_q8.end());
     }
   }
-  Json json{{"axis", axis_names[result.axis]}, {"status", result.status}};
+  Json json{{"axis", axis_names[result.axis]}, {"status", result.status}, {"method", result.method()}};
   if (result.requested) json["requested"] = to_json(result.requested);
   json["predicted"] = to_json(result.predicted);
   json["measured"] = to_json(result.measured);

@@ -39,6 +39,9 @@ struct Ringdown {
   std::optional<Mode> predicted;  ///< Of the whole period.
   std::optional<Mode> measured;   ///< Of the whole period.
   std::vector<Release> branches;  ///< One, or above and below where they differ. Each is then measured alone.
+
+  /// "fit" where one motion was fitted; "joined sides" where two one-sided springs stand in for a two-sided one.
+  [[nodiscard]] std::string_view method() const { return branches.size() == 1 ? "fit" : "joined sides"; }
 };
 
 struct RingdownOptions {

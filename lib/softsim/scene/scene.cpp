@@ -69,7 +69,8 @@ Scene load_scene(const std::string& name) {
   }
   const std::optional<std::string> text = decode_text(read_file(name));
   if (!text)
-    throw Error(name, "this is not a scene", "Give a JSON file or a preset's name. A recording goes after --trace");
+    throw Error(name, "this is not a JSON scene",
+                "Give a JSON file or a preset's name. A recording goes after --trace");
   Scene scene = parse_scene(*text, name);
   scene.file = name;
   return scene;

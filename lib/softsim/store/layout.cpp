@@ -35,18 +35,23 @@ void emit_scene(const Job& job, const RunDimensions& d, FieldEmitter& out) {
 
   std::vector<std::int64_t> index(d.point->size);
   std::iota(index.begin(), index.end(), 0);
-  std::vector<std::int64_t> k;
-  std::vector<std::int64_t> c;
-  std::vector<std::int64_t> clamp_units;
-  for (const Point& point : job.model.points) {
-    k.insert(k.end(), point.params.k.begin(), point.params.k.end());
-    c.insert(c.end(), point.params.c.begin(), point.params.c.end());
-    clamp_units.push_back(point.params.clamp_units);
-  }
-  const auto branch = labelled("branch", q8::branch_names);
   out.put("/points/q8_index", {d.q8_point}, index);
-  out.put("/points/k", {d.q8_point, branch}, k, "1/1024");
-  out.put("/points/c", {d.q8_point, branch}, c, "1/1024");
+
+  const auto branch = labelled("branch", q8::branch_names);
+  const auto put_branches = [&](const std::string& path, const auto& pick) {
+    std::vector<std::int64_t> values;
+    for (std::size_t point = 0; point < d.point->size; ++point)
+      std::ranges::copy(pick(point), std::back_inserter(values));
+    out.put(path, {d.q8_point, branch}, values, "1/1024");
+  };
+  const Model& model = job.model;
+  put_branches("/points/k", [&](std::size_t point) { return model.springs[point].k; });
+  put_branches("/points/c", [&](std::size_t point) { return model.springs[point].c; });
+  put_branches("/points/k_uncapped", [&](std::size_t point) { return model.points[point].params.k; });
+  put_branches("/points/c_uncapped", [&](std::size_t point) { return model.points[point].params.c; });
+  std::vector<std::int64_t> clamp_units(d.point->size);
+  std::ranges::transform(model.points, clamp_units.begin(),
+                         [](const Point& point) { return point.params.clamp_units; });
   out.put("/points/clamp_units", {d.q8_point}, clamp_units, "unit");
 }
 

@@ -1,5 +1,6 @@
 // The groups under /probes.
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 #include "softsim/store/layout.hpp"
@@ -60,10 +61,13 @@ void emit_balances(const std::vector<Balance>& balances, const RunDimensions& d,
 void emit_ringdowns(const Analysis& analysis, const RunDimensions& d, FieldEmitter& out) {
   using Source = std::pair<std::string, std::optional<Mode> Ringdown::*>;
   using Quantity = std::pair<std::string, double Mode::*>;
-  out.put_text("/probes/ringdown/status", {d.point, d.xyz},
-               by_point_and_axis(analysis, [&](std::size_t plant, std::size_t axis) {
-                 return std::string(analysis.ringdowns[plant][axis].status);
-               }));
+  const auto texts = [&](const auto& pick) {
+    return by_point_and_axis(analysis, [&](std::size_t plant, std::size_t axis) {
+      return std::string(std::invoke(pick, analysis.ringdowns[plant][axis]));
+    });
+  };
+  out.put_text("/probes/ringdown/status", {d.point, d.xyz}, texts(&Ringdown::status));
+  out.put_text("/probes/ringdown/method", {d.point, d.xyz}, texts(&Ringdown::method));
   for (const Source& source : {Source{"requested", &Ringdown::requested}, Source{"predicted", &Ringdown::predicted},
                                Source{"measured", &Ringdown::measured}}) {
     for (const Quantity& quantity : {Quantity{"natural_hz", &Mode::natural_hz}, Quantity{"damped_hz", &Mode::damped_hz},
@@ -89,6 +93,8 @@ void emit_deadzones(const Analysis& analysis, const RunDimensions& d, FieldEmitt
   const Dimensions dimensions{d.q8_point, d.xyz};
   out.put_text("/probes/deadzone/verdict", dimensions,
                each([](const AxisDeadzone& axis) { return std::string(axis.verdict()); }));
+  out.put("/probes/deadzone/complete", dimensions,
+          each([](const AxisDeadzone& axis) -> std::int64_t { return axis.endings.complete ? 1 : 0; }));
   out.put("/probes/deadzone/cycle_count", dimensions,
           each([](const AxisDeadzone& axis) { return static_cast<std::int64_t>(axis.cycle_count); }));
   out.put("/probes/deadzone/stuck_count", dimensions,

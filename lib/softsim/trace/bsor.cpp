@@ -76,9 +76,10 @@ Recording read_bsor(const TraceFile& file) {
   }
 
   Recording recording;
-  recording.units = "m";
+
   recording.axes = "unity";
-  for (const char* name : {"head", "left_hand", "right_hand"}) recording.trackers.push_back({name, name, true, {}});
+  for (const char* name : {"head", "left_hand", "right_hand"})
+    recording.trackers.push_back({name, name, true, {}, "m"});
   for (std::size_t frame = 0; frame < frames; ++frame) {
     const auto real_at = [&](std::size_t offset, std::string_view what) -> double {
       const auto value = std::bit_cast<float>(word_at(bytes, start + frame * frame_bytes + offset));

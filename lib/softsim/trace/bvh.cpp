@@ -157,7 +157,8 @@ std::vector<RawTracker> name_trackers(const std::vector<Joint>& joints) {
   return trackers;
 }
 
-[[noreturn]] void ask_for_units(const std::string& place, const std::vector<Joint>& joints) {
+/// In its rest pose.
+double widest_size(const std::vector<Joint>& joints) {
   std::vector<Vec3> rest(joints.size());
   Vec3 least;
   Vec3 greatest;
@@ -169,11 +170,15 @@ std::vector<RawTracker> name_trackers(const std::vector<Joint>& joints) {
     }
   }
   const Vec3 size = greatest - least;
+  return std::max({size.x, size.y, size.z});
+}
+
+[[noreturn]] void ask_for_units(const std::string& place, double skeleton_size) {
   throw Error(
       place, "a BVH file does not say its unit of length",
       fmt::format("Give --units m|cm|mm|in. This skeleton is {:.4g} units across at its widest; an adult's is about "
                   "1.6 m, 63 in, 160 cm or 1600 mm",
-                  std::max({size.x, size.y, size.z})));
+                  skeleton_size));
 }
 
 void read_frame(Words& words, std::vector<double>& values) {
@@ -226,7 +231,8 @@ Recording read_bvh(const TraceFile& file) {
     words.fail(fmt::format("the file goes on after the {} frames that it declares", frames),
                "Correct the Frames: line");
   }
-  if (file.options.units.empty()) ask_for_units(file.place, joints);
+  recording.skeleton_size = widest_size(joints);
+  if (file.options.units.empty()) ask_for_units(file.place, recording.skeleton_size);
   return recording;
 }
 

@@ -10,6 +10,10 @@
 namespace softsim {
 namespace {
 
+// A step this long and this fast is a jump: no hand moves so.
+constexpr double least_jump_m = 0.2;
+constexpr double least_jump_m_s = 12;
+
 std::string at_frame(const Recording& recording, const std::string& place, std::size_t frame) {
   return recording.lines.empty() ? fmt::format("{}, frame {}", place, frame) : at_line(place, recording.lines[frame]);
 }
@@ -53,26 +57,76 @@ bool has_usable_rotation(const RawTracker& raw) {
                               !any([](const Pose& pose) { return pose.position_m != Vec3{}; }));
 }
 
-/// Returns how many of the samples dropped for a repeated stamp held a position of their own.
-std::size_t keep_valid_samples(const RawTracker& raw, const std::vector<double>& times, Tracker& tracker) {
-  std::size_t positions_lost = 0;
+void take_valid_samples(const RawTracker& raw, const std::vector<double>& times, Tracker& tracker) {
   for (std::size_t frame = 0; frame < times.size(); ++frame) {
     const std::optional<Pose>& pose = raw.poses[frame];
     if (!pose || (tracker.has_rotation && is_zero(pose->rotation))) {
       ++(pose ? tracker.mends.zero_frames : tracker.mends.missing_samples);
-      continue;
+    } else {
+      tracker.samples.push_back(
+          {times[frame] - times.front(), {pose->position_m, tracker.has_rotation ? pose->rotation : Quat{}}});
     }
-    const Sample sample{times[frame] - times.front(),
-                        {pose->position_m, tracker.has_rotation ? pose->rotation : Quat{}}};
-    if (tracker.samples.empty()) tracker.first_m = pose->position_m;
-    if (!tracker.samples.empty() && tracker.samples.back().time_s == sample.time_s) {
-      ++tracker.mends.repeated_stamps;
-      if (tracker.samples.back().pose.position_m != pose->position_m) ++positions_lost;
-      tracker.samples.pop_back();
-    }
-    tracker.samples.push_back(sample);
   }
+}
+
+/// Drops brief visits to exactly the origin that begin and end with a jump of a room's size.
+/// The limits spare inputs that someone made on purpose, such as a step or a teleport from the origin.
+void drop_spells_at_origin(Tracker& tracker) {
+  const auto at_origin = [](const Sample& sample) {
+    const auto& [position, q] = sample.pose;
+    return position == Vec3{} && Vec3{q.x, q.y, q.z} == Vec3{};
+  };
+  const auto is_jump = [](const Sample& neighbour, const Sample& edge) {
+    const double distance_m = length(neighbour.pose.position_m);
+    return distance_m > least_jump_m && distance_m < 100 &&
+           least_jump_m_s * std::abs(neighbour.time_s - edge.time_s) < distance_m;
+  };
+  const std::vector<Sample>& all = tracker.samples;
+  if (tracker.name == "root" || std::ranges::none_of(all, at_origin)) return;
+  std::vector<Sample> kept;
+  for (auto from = all.begin(); from != all.end();) {
+    const auto start = std::find_if(from, all.end(), at_origin);
+    const auto end = std::find_if_not(start, all.end(), at_origin);
+    const bool has_before = start != all.begin();
+    const bool has_after = end != all.end();
+    const bool drop = start != end && (has_before || has_after) && end[-1].time_s - start->time_s <= 0.25 &&
+                      (!has_before || is_jump(start[-1], *start)) && (!has_after || is_jump(*end, end[-1]));
+    kept.insert(kept.end(), from, drop ? start : end);
+    from = end;
+  }
+  tracker.mends.zero_frames += all.size() - kept.size();
+  tracker.samples = std::move(kept);
+}
+
+/// Returns how many of the dropped samples held a position of their own.
+std::size_t drop_repeated_stamps(Tracker& tracker) {
+  std::vector<Sample>& samples = tracker.samples;
+  std::size_t positions_lost = 0;
+  std::size_t last = 0;
+  for (std::size_t index = 1; index < samples.size(); ++index) {
+    if (samples[index].time_s != samples[last].time_s) {
+      ++last;
+    } else if (samples[index].pose.position_m != samples[last].pose.position_m) {
+      ++positions_lost;
+    }
+    samples[last] = samples[index];
+  }
+  tracker.mends.repeated_stamps = samples.size() - (last + 1);
+  samples.resize(last + 1);
   return positions_lost;
+}
+
+/// Angles in degrees under a quaternion's names would normalise to some rotation, and a wrong one.
+void require_quaternions(const Tracker& tracker, const std::string& place) {
+  std::vector<double> norms;
+  norms.reserve(tracker.samples.size());
+  for (const Sample& sample : tracker.samples)
+    norms.push_back(std::sqrt(dot(sample.pose.rotation, sample.pose.rotation)));
+  if (const double usual = median(std::move(norms)); usual < 0.2 || usual > 5) {
+    throw Error(place,
+                fmt::format("the rotations of {} are not quaternions: their usual norm is {:.3g}", tracker.name, usual),
+                "Export quaternions, or remove those columns");
+  }
 }
 
 void mend_rotations(Tracker& tracker) {
@@ -110,7 +164,7 @@ void note_gaps_and_jumps(Tracker& tracker, const Trace& trace) {
     note_gap(from.time_s, to.time_s);
     const double step_m = length(to.pose.position_m - from.pose.position_m);
     if (step_m > 0) mends.frozen = false;
-    if (step_m <= 0.2 || step_m <= 12 * (to.time_s - from.time_s)) continue;
+    if (step_m <= least_jump_m || step_m <= least_jump_m_s * (to.time_s - from.time_s)) continue;
     ++mends.jumps;
     if (step_m <= mends.largest_jump_m) continue;
     mends.largest_jump_m = step_m;
@@ -139,12 +193,15 @@ Trace clean(Recording recording, const std::string& place) {
     tracker.name = raw.name;
     tracker.name_in_file = raw.name_in_file;
     tracker.has_rotation = has_usable_rotation(raw);
-    const std::size_t positions_lost = keep_valid_samples(raw, recording.time_s, tracker);
+    take_valid_samples(raw, recording.time_s, tracker);
     raw.poses = decltype(raw.poses)();
     if (tracker.samples.empty()) {
       trace.warnings.push_back(raw.name + " has no valid sample, and is left out");
       continue;
     }
+    drop_spells_at_origin(tracker);
+    tracker.first_m = tracker.samples.front().pose.position_m;
+    const std::size_t positions_lost = drop_repeated_stamps(tracker);
     // Stamps in whole seconds, say. Keeping one frame of each would throw most of the motion away.
     if (positions_lost > std::max<std::size_t>(tracker.samples.size(), 10)) {
       throw Error(place,
@@ -156,7 +213,10 @@ Trace clean(Recording recording, const std::string& place) {
       trace.warnings.push_back(raw.name +
                                " has no quaternion that is not zero or empty, so its positions are used alone");
     }
-    if (tracker.has_rotation) mend_rotations(tracker);
+    if (tracker.has_rotation) {
+      require_quaternions(tracker, place);
+      mend_rotations(tracker);
+    }
     note_gaps_and_jumps(tracker, trace);
     trace.trackers.push_back(std::move(tracker));
   }

@@ -140,9 +140,10 @@ struct Partial {
   std::string name;
   std::string name_in_file;
   std::array<std::optional<std::size_t>, 7> column;
+  std::array<std::string_view, 3> unit;
 };
 
-std::vector<Partial> gather(std::span<const std::string> header, const std::string& place, std::string& units) {
+std::vector<Partial> gather(std::span<const std::string> header, const std::string& place) {
   std::vector<Partial> partials;
   for (std::size_t column = 0; column < header.size(); ++column) {
     const std::optional<PoseColumn> parsed = parse_pose_column(header[column]);
@@ -151,24 +152,30 @@ std::vector<Partial> gather(std::span<const std::string> header, const std::stri
     if (name.empty()) name = parsed->tracker;
     auto partial =
         std::ranges::find_if(partials, [&](const Partial& each) { return squash(each.name) == squash(name); });
-    if (partial == partials.end())
-      partial = partials.insert(partial, {name, parsed->tracker.empty() ? name : parsed->tracker, {}});
+    if (partial == partials.end()) {
+      partial = partials.insert(partial, {name, parsed->tracker.empty() ? name : parsed->tracker, {}, {}});
+    }
     std::optional<std::size_t>& slot = partial->column[parsed->component + (parsed->is_rotation ? 3 : 0)];
     if (slot) {
       throw Error(place,
                   fmt::format("columns {} and {} mean the same", in_quotes(header[*slot]), in_quotes(header[column])),
-                  "Rename or remove one");
+                  parsed->tracker.empty() ? "Put each tracker's name in its columns, on one header line. A header of "
+                                            "several lines, as Motive and Vicon write, is not read"
+                                          : "Rename or remove one");
     }
     slot = column;
-    if (parsed->is_rotation || parsed->unit.empty()) continue;
-    if (!units.empty() && units != parsed->unit) {
-      throw Error(place,
-                  fmt::format("some columns are in {} and {} is in {}", units, in_quotes(header[column]), parsed->unit),
-                  "Convert them to one unit");
-    }
-    units = parsed->unit;
+    if (!parsed->is_rotation) partial->unit[parsed->component] = parsed->unit;
   }
   return partials;
+}
+
+bool names_a_device(std::string_view word) {
+  for (const std::string_view suffix : {"id", "name", "index", "type"}) {
+    if (word.size() > suffix.size() && word.ends_with(suffix)) word.remove_suffix(suffix.size());
+  }
+  constexpr std::array<std::string_view, 12> words{"device", "tracker", "name",       "object", "node",      "joint",
+                                                   "bone",   "marker",  "controller", "sensor", "rigidbody", "role"};
+  return std::ranges::find(words, word) != words.end();
 }
 
 /// The letters of the components that `slots` lacks.
@@ -183,6 +190,12 @@ std::string lacking(std::span<const std::optional<std::size_t>> slots) {
 }  // namespace
 
 bool names_positions(std::span<const std::string_view> cells) {
+  // A line such as "x = 0.5 y = 1.2 z = 0.3" is data.
+  if (std::ranges::count_if(cells, [](std::string_view cell) {
+        return cell.find('.') != std::string_view::npos && parse_number(cell);
+      }) >= 2) {
+    return false;
+  }
   return std::ranges::count_if(cells, [](std::string_view cell) {
            const std::optional<PoseColumn> column = parse_pose_column(cell);
            return column && !column->is_rotation;
@@ -192,7 +205,7 @@ bool names_positions(std::span<const std::string_view> cells) {
 Columns find_columns(std::span<const std::string> header, const std::string& place) {
   if (header.size() > 20000) throw Error(place, "the table has over 20000 columns", "Export fewer trackers");
   Columns columns;
-  for (const Partial& partial : gather(header, place, columns.units)) {
+  for (const Partial& partial : gather(header, place)) {
     const auto at = [&](std::size_t slot) { return partial.column[slot].value_or(0); };
     if (const std::string missing = lacking(std::span(partial.column).first(3)); !missing.empty()) {
       const std::string cause =
@@ -203,7 +216,12 @@ Columns find_columns(std::span<const std::string> header, const std::string& pla
       columns.warnings.push_back(cause + ", and is left out");
       continue;
     }
-    TrackerColumns tracker{partial.name, partial.name_in_file, {at(0), at(1), at(2)}, std::nullopt};
+    if (std::ranges::count(partial.unit, partial.unit[0]) != 3) {
+      throw Error(place, "the position columns of " + partial.name + " do not all name the same unit",
+                  "Give all three one unit");
+    }
+    TrackerColumns tracker{
+        partial.name, partial.name_in_file, std::string(partial.unit[0]), {at(0), at(1), at(2)}, std::nullopt};
     const std::string missing = lacking(std::span(partial.column).last(4));
     if (missing.empty()) tracker.rotation = {at(3), at(4), at(5), at(6)};
     if (!missing.empty() && missing.size() < 4) {
@@ -217,7 +235,9 @@ Columns find_columns(std::span<const std::string> header, const std::string& pla
   }
   find_time(header, place, columns);
   for (std::size_t column = 0; column < header.size(); ++column) {
-    if (squash(header[column]) == "synthetic") columns.synthetic = column;
+    const std::string word = squash(header[column]);
+    if (word == "synthetic") columns.synthetic = column;
+    if (columns.trackers.size() == 1 && names_a_device(word)) columns.devices.push_back(column);
   }
   return columns;
 }

@@ -54,6 +54,21 @@ void read_row(Table& table, const Columns& columns, std::vector<std::optional<Po
   }
 }
 
+/// With one row for each device, the rows would read as one tracker that leaps between them.
+/// `first` keeps the first row's cells.
+void require_one_device(const Table& table, const Columns& columns, std::vector<std::string>& first) {
+  for (std::size_t index = 0; index < columns.devices.size(); ++index) {
+    const std::string_view device = table.cell(columns.devices[index]);
+    if (first.size() == index) first.emplace_back(device);
+    if (device != first[index]) {
+      table.fail(columns.devices[index],
+                 fmt::format("rows are for both {} and {}, and a table with one row for each device is not read",
+                             in_quotes(first[index]), in_quotes(device)),
+                 "Keep one device's rows, or give each device its own columns");
+    }
+  }
+}
+
 /// Whether the current row stops in a cell that is read, at a place where no number could have ended.
 bool is_cut_in_last_cell(const Table& table, const Columns& columns, const Recording& recording) {
   if (!table.ends_abruptly()) return false;
@@ -103,24 +118,26 @@ void convert_times(Recording& recording, const Columns& columns, const std::stri
 Recording read_csv(const TraceFile& file) {
   std::optional<Table> table = Table::open(file.content, file.place, names_positions);
   if (!table) {
-    throw Error(file.place, "this is not BSOR or BVH, and no header line names the columns of a position",
+    throw Error(file.place, "this is not BSOR or BVH, and no header line names a position in a way that softsim knows",
                 "A CSV recording needs columns such as time, head_pos_x, head_pos_y and head_pos_z");
   }
   const Columns columns = find_columns(table->header(), at_line(file.place, table->line()));
   Recording recording;
-  recording.units = columns.units;
+
   recording.assumptions = columns.assumptions;
   recording.warnings = columns.warnings;
   for (const TrackerColumns& tracker : columns.trackers) {
-    recording.trackers.push_back({tracker.name, tracker.name_in_file, tracker.rotation.has_value(), {}});
+    recording.trackers.push_back({tracker.name, tracker.name_in_file, tracker.rotation.has_value(), {}, tracker.units});
   }
 
   std::vector<std::optional<Pose>> poses(columns.trackers.size());
+  std::vector<std::string> devices;
   std::optional<std::size_t> cut_off_line;
   while (table->next_row()) {
     if (is_cut_in_last_cell(*table, columns, recording)) {
       cut_off_line = table->line();
     } else {
+      require_one_device(*table, columns, devices);
       read_row(*table, columns, poses, recording);
     }
   }

@@ -16,6 +16,7 @@ struct RawTracker {
   std::string name_in_file;
   bool has_rotation = false;
   std::vector<std::optional<Pose>> poses;  ///< One for each frame; finite, but in the file's units and axes.
+  std::string units;                       ///< Empty unless the file says them for this tracker.
 };
 
 /// A file's frames as they were written.
@@ -23,8 +24,10 @@ struct Recording {
   std::vector<double> time_s;      ///< Finite.
   std::vector<std::size_t> lines;  ///< Where each frame stands, in a text file.
   std::vector<RawTracker> trackers;
-  std::string units;  ///< Empty unless the file or its format says.
-  std::string axes;   ///< Likewise.
+
+  std::string units;         ///< Set by `convert_space`: the trackers' units, joined by " and " if they differ.
+  std::string axes;          ///< Empty unless the file or its format says.
+  double skeleton_size = 0;  ///< At its widest, in the file's units, if there is a skeleton.
   bool synthetic = false;
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;

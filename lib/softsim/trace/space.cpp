@@ -61,27 +61,52 @@ double head_to_hand_m(const Recording& recording) {
   return nearer;
 }
 
-double head_height_m(const Recording& recording) {
+double usual_height_m(const RawTracker& tracker) {
   std::vector<double> heights;
-  if (const RawTracker* head = find_raw(recording, "head")) {
-    for (const std::optional<Pose>& pose : head->poses) {
-      if (pose) heights.push_back(pose->position_m.y);
-    }
+  for (const std::optional<Pose>& pose : tracker.poses) {
+    if (pose) heights.push_back(pose->position_m.y);
   }
   return median(std::move(heights));
 }
 
-/// A wrong unit spoils every later number and shows in none of them, so look at the person's size.
-void check_size(Recording& recording, bool assumed, const std::string& place) {
-  const double reach_m = head_to_hand_m(recording);
-  const std::string reach = fmt::format("read in {}, the hands are {:.3g} m from the head", recording.units, reach_m);
-  if (assumed && reach_m > 5) throw Error(place, reach, "Give the file's unit with --units m|cm|mm|in");
-  if (reach_m > 1.5 || (reach_m > 0 && reach_m < 0.1)) {
-    recording.warnings.push_back(reach + ": check --units");
-  } else if (const double height_m = head_height_m(recording); assumed && reach_m == 0 && height_m > 3) {
-    recording.warnings.push_back(
-        fmt::format("read in m, the head is {:.4g} m above the origin: check --units", height_m));
+/// What about the person's size suggests the wrong unit, or empty. A wrong unit spoils every later number and shows in
+/// none of them.
+std::string doubt_about_size(const Recording& recording, bool assumed, const std::string& place) {
+  if (recording.skeleton_size > 0) {
+    const double size_m = recording.skeleton_size * choose(units, recording.units, "unit").metres;
+    return size_m < 0.8 || size_m > 2.5 ? fmt::format("the skeleton is {:.3g} m across at its widest", size_m) : "";
   }
+  if (const double reach_m = head_to_hand_m(recording); reach_m > 0) {
+    const std::string reach = fmt::format("the hands are {:.3g} m from the head", reach_m);
+    if (assumed && reach_m > 5)
+      throw Error(place, "read in m, " + reach, "Give the file's unit with --units m|cm|mm|in");
+    return reach_m < 0.1 || reach_m > 1.5 ? reach : "";
+  }
+  for (const RawTracker& tracker : recording.trackers) {
+    const double height_m = assumed ? usual_height_m(tracker) : 0;
+    if (height_m > 3) return fmt::format("{} is {:.4g} m above the origin", tracker.name, height_m);
+  }
+  return "";
+}
+
+/// Gives each tracker its unit. Returns whether metres were assumed for any.
+bool settle_units(Recording& recording, const TraceFile& file) {
+  const bool all_stated = std::ranges::none_of(recording.trackers, &std::string::empty, &RawTracker::units);
+  std::vector<std::string> used;
+  for (RawTracker& tracker : recording.trackers) {
+    // --units is for the trackers whose unit the file leaves open. If there are none, it can only agree or contradict.
+    if (all_stated || tracker.units.empty())
+      tracker.units = settle(tracker.units, file.options.units, "--units", file.place);
+    if (tracker.units.empty()) tracker.units = "m";
+    if (std::ranges::find(used, tracker.units) == used.end()) used.push_back(tracker.units);
+  }
+  recording.units = fmt::format("{}", fmt::join(used, " and "));
+  const bool assumed = !all_stated && file.options.units.empty();
+  if (assumed) {
+    recording.assumptions.push_back(
+        fmt::format("lengths are in metres{} (--units overrides)", used.size() > 1 ? ", where no unit is named" : ""));
+  }
+  return assumed;
 }
 
 }  // namespace
@@ -89,26 +114,23 @@ void check_size(Recording& recording, bool assumed, const std::string& place) {
 void convert_space(Recording& recording, const TraceFile& file) {
   if (!file.options.units.empty()) choose(units, file.options.units, "unit", "--units");
   if (!file.options.axes.empty()) choose(axes, file.options.axes, "set of axes", "--axes");
-  recording.units = settle(recording.units, file.options.units, "--units", file.place);
+  const bool units_assumed = settle_units(recording, file);
   recording.axes = settle(recording.axes, file.options.axes, "--axes", file.place);
-  const bool units_assumed = recording.units.empty();
-  if (units_assumed) {
-    recording.units = "m";
-    recording.assumptions.emplace_back("lengths are in metres (--units overrides)");
-  }
   if (recording.axes.empty()) {
     recording.axes = "openxr";
     recording.assumptions.emplace_back("axes are right-handed with +Y up (--axes overrides)");
   }
 
-  const double metres = choose(units, recording.units, "unit").metres;
   const auto convert = choose(axes, recording.axes, "set of axes").convert;
   for (RawTracker& tracker : recording.trackers) {
+    const double metres = choose(units, tracker.units, "unit").metres;
     for (std::optional<Pose>& pose : tracker.poses) {
       if (pose) pose = convert(pose->position_m * metres, pose->rotation);
     }
   }
-  check_size(recording, units_assumed, file.place);
+  if (const std::string doubt = doubt_about_size(recording, units_assumed, file.place); !doubt.empty()) {
+    recording.warnings.push_back(fmt::format("read in {}, {}: check --units", recording.units, doubt));
+  }
 }
 
 }  // namespace softsim
