@@ -37,7 +37,8 @@ std::vector<std::string> list_datasets(const Id& file) {
     if (info->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(list)->push_back(std::string("/") + name);
     return 0;
   };
-  check(H5Lvisit(file.get(), H5_INDEX_NAME, H5_ITER_INC, collect, &links));
+  // In native order. To sort, HDF5 1.10 builds a table, and frees it wrongly if a link is damaged.
+  check(H5Lvisit(file.get(), H5_INDEX_NAME, H5_ITER_NATIVE, collect, &links));
   std::erase_if(links, [&](const std::string& path) {
     return H5Iget_type(Id(H5Oopen(file.get(), path.c_str(), H5P_DEFAULT)).get()) != H5I_DATASET;
   });
