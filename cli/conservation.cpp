@@ -65,12 +65,7 @@ int run(const Arguments& arguments) {
     return conservation_of(arguments.target, arguments.settings.resolved(), arguments.input.resolved(), engine,
                            progress);
   });
-  print_warnings(report["warnings"]);
-  if (arguments.json) {
-    print_json(report);
-  } else {
-    print_report(report, arguments.target);
-  }
+  present(report, arguments.json, [&] { print_report(report, arguments.target); });
   return report["closes"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 

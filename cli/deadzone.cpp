@@ -99,12 +99,7 @@ int run(const Arguments& arguments) {
   options.threads = arguments.engine.resolved().threads;
   const Json report =
       with_progress([&](const Progress& progress) { return deadzone_report(plant, options, progress); });
-  print_warnings(report["warnings"]);
-  if (arguments.json) {
-    print_json(report);
-  } else {
-    print_report(report);
-  }
+  present(report, arguments.json, [&] { print_report(report); });
   return report["rests"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 

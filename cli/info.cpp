@@ -20,16 +20,15 @@ struct Arguments {
 
 int run(const Arguments& arguments) {
   const Json report = with_progress([&](const Progress& progress) { return info_report(arguments.file, progress); });
-  if (arguments.json) {
-    print_json(report);
-    return exit_status::passed;
-  }
-  const auto every = report.at("every").get<std::int64_t>();
-  print_warnings(report.at("warnings"));
-  print_line(fmt::format("{}: {}, format {}, written by softsim {}, {} stored", text_of(report["file"]),
-                         text_of(report["format"]), report["format_version"].dump(), text_of(report["softsim_version"]),
-                         every == 1 ? "every tick" : fmt::format("one tick in {}", every)));
-  print_findings(report);
+  present(report, arguments.json, [&] {
+    const auto every = report.at("every").get<std::int64_t>();
+
+    print_line(fmt::format("{}: {}, format {}, written by softsim {}, {} stored", text_of(report["file"]),
+                           text_of(report["format"]), report["format_version"].dump(),
+                           text_of(report["softsim_version"]),
+                           every == 1 ? "every tick" : fmt::format("one tick in {}", every)));
+    print_findings(report);
+  });
   return exit_status::passed;
 }
 

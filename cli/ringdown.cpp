@@ -89,12 +89,7 @@ void print_report(const Json& report, const Plant& plant) {
 int run(const Arguments& arguments) {
   const Plant plant = arguments.plant.resolved();
   const Json report = ringdown_report(plant, arguments.options);
-  print_warnings(report["warnings"]);
-  if (arguments.json) {
-    print_json(report);
-  } else {
-    print_report(report, plant);
-  }
+  present(report, arguments.json, [&] { print_report(report, plant); });
   return report["status"] == "unstable" ? exit_status::check_failed : exit_status::passed;
 }
 

@@ -30,15 +30,12 @@ int run(const Arguments& arguments) {
     return arguments.output.empty() ? probe_run(job, options, progress)
                                     : write_run(job, options, arguments.output, progress);
   });
-  print_warnings(findings["warnings"]);
-  if (arguments.json) {
-    print_json(findings);
-    return exit_status::passed;
-  }
-  print_findings(findings);
-  print_line(arguments.output.empty() ? "Nothing was stored. Add -o RUN.h5 to keep the trajectory."
-                                      : fmt::format("Wrote {0}. To check it independently: softsim-oracle verify {0}",
-                                                    printable(arguments.output)));
+  present(findings, arguments.json, [&] {
+    print_findings(findings);
+    print_line(arguments.output.empty() ? "Nothing was stored. Add -o RUN.h5 to keep the trajectory."
+                                        : fmt::format("Wrote {0}. To check it independently: softsim-oracle verify {0}",
+                                                      printable(arguments.output)));
+  });
   return exit_status::passed;
 }
 

@@ -30,6 +30,16 @@ void print_aside(Tone tone, std::string_view label, std::string_view message) {
   std::ignore = std::fputs(fmt::format("{} {}\n", paint_for(STDERR_FILENO, tone, label), message).c_str(), stderr);
 }
 
+void print_warnings(const Json& warnings) {
+  constexpr std::size_t most = 20;
+  for (std::size_t index = 0; index < std::min(warnings.size(), most); ++index) {
+    print_aside(Tone::caution, "warning:", printable(warnings[index].get<std::string>()));
+  }
+  if (warnings.size() > most) {
+    print_aside(Tone::caution, "warning:", fmt::format("and {} more, which --json lists", warnings.size() - most));
+  }
+}
+
 /// In characters, without colour codes.
 std::size_t shown_width(std::string_view text) {
   std::size_t width = 0;
@@ -67,13 +77,12 @@ void finish_output() {
 
 void print_error(std::string_view message) { print_aside(Tone::bad, "error:", message); }
 
-void print_warnings(const Json& warnings) {
-  constexpr std::size_t most = 20;
-  for (std::size_t index = 0; index < std::min(warnings.size(), most); ++index) {
-    print_aside(Tone::caution, "warning:", printable(warnings[index].get<std::string>()));
-  }
-  if (warnings.size() > most) {
-    print_aside(Tone::caution, "warning:", fmt::format("and {} more, which --json lists", warnings.size() - most));
+void present(const Json& report, bool as_json, const std::function<void()>& print_text) {
+  print_warnings(report.at("warnings"));
+  if (as_json) {
+    print_json(report);
+  } else {
+    print_text();
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,8 +27,8 @@ void finish_output();
 /// On standard error.
 void print_error(std::string_view message);
 
-/// A list of texts, on standard error. A long one is cut short.
-void print_warnings(const Json& warnings);
+/// A report's first warnings on standard error, and then the report: as JSON, or else by `print_text`.
+void present(const Json& report, bool as_json, const std::function<void()>& print_text);
 
 int status_of(const Error& error);
 

@@ -54,7 +54,7 @@ Analysis analyse(const Model& model, std::size_t threads, const Progress& progre
   };
   parallel_for(analysis.plants.size(), threads, ring, [&](double share) { progress("ringing down", share); });
 
-  const std::int64_t share = (std::int64_t{1} << 29U) / std::ssize(analysis.plants);
+  const std::int64_t share = (std::int64_t{1} << 28U) / std::ssize(analysis.plants);
   const DeadzoneOptions options{std::clamp<std::int64_t>(share, 1000, std::int64_t{1} << 25U), 16, threads};
   analysis.deadzones = deadzone(analysis.plants, options, progress);
   return analysis;

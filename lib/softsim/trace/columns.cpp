@@ -190,12 +190,8 @@ std::string lacking(std::span<const std::optional<std::size_t>> slots) {
 }  // namespace
 
 bool names_positions(std::span<const std::string_view> cells) {
-  // A line such as "x = 0.5 y = 1.2 z = 0.3" is data.
-  if (std::ranges::count_if(cells, [](std::string_view cell) {
-        return cell.find('.') != std::string_view::npos && parse_number(cell);
-      }) >= 2) {
-    return false;
-  }
+  // A line such as "x = 0.5, y = 1.2, z = 0.3" is data.
+  if (std::ranges::find(cells, "=") != cells.end()) return false;
   return std::ranges::count_if(cells, [](std::string_view cell) {
            const std::optional<PoseColumn> column = parse_pose_column(cell);
            return column && !column->is_rotation;
