@@ -68,9 +68,10 @@ Scene load_scene(const std::string& name) {
                 Error::Kind::missing_file);
   }
   const std::optional<std::string> text = decode_text(read_file(name));
-  if (!text)
+  if (!text) {
     throw Error(name, "this is not a JSON scene",
                 "Give a JSON file or a preset's name. A recording goes after --trace");
+  }
   Scene scene = parse_scene(*text, name);
   scene.file = name;
   return scene;
