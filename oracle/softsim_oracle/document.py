@@ -45,6 +45,12 @@ class Node:
     def has(self, key: str) -> bool:
         return isinstance(self.value, dict) and key in self.value
 
+    def member(self, key: str) -> "Node":
+        """One member of an object, whatever others it has."""
+        if not isinstance(self.value, dict) or key not in self.value:
+            self.reject(f"must be an object with the key {key!r}")
+        return Node(self.value[key], f"{self.place}.{key}")
+
     def members(self, keys: Collection[str]) -> dict[str, "Node"]:
         """The members of an object that has exactly these keys."""
         if not isinstance(self.value, dict):

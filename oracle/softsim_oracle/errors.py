@@ -8,7 +8,7 @@ class Status(IntEnum):
     """Exit statuses. Of several, the greatest is the worst."""
 
     PASSED = 0
-    FAILED = 1  # A run file or a golden case was checked and is wrong.
+    FAILED = 1  # A file or a golden case was checked and is wrong, or an axis does not rest.
     BAD_INPUT = 2  # Bad usage, or something that is not what the command checks.
     UNCHECKED = 3  # The system, or a bug in the oracle, kept the check from finishing.
 
@@ -26,7 +26,7 @@ class BadInput(OracleError):
 
 
 class Failure(OracleError):
-    """A run file or a golden case that does not pass."""
+    """A run file, a file of vectors or a golden case that does not pass."""
 
     status = Status.FAILED
 

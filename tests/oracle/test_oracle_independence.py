@@ -26,8 +26,9 @@ def test_the_oracle_imports_only_its_three_dependencies() -> None:
     assert {package for _, package in imports()} - sys.stdlib_module_names == {"h5py", "numpy", "tqdm"}
 
 
-def test_numpy_only_reads_and_compares() -> None:
-    assert {name for name, package in imports() if package == "numpy"} == {"compare", "runfile"}
+def test_numpy_only_reads_compares_and_searches_integer_states() -> None:
+    users = {name for name, package in imports() if package == "numpy"}
+    assert users == {"compare", "runfile", "axis", "orbits", "rest"}
 
 
 def test_no_function_whose_result_depends_on_the_platform_is_used() -> None:
