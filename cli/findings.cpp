@@ -40,12 +40,13 @@ std::string points_phrase(const Json& names) {
 
 bool is_joined(const Json& plant) { return plant.at("ringdown").at("y").at("method") != "fit"; }
 
-/// The first axis whose verdict is the plant's, which is the worst.
-const Json& worst_axis(const Json& deadzone) {
+/// Of the first axis whose verdict is the plant's, which is the worst. If there is none, the coupled search gave it.
+std::string worst_ending(const Json& deadzone) {
   const Json& axes = deadzone.at("axes");
   const auto worst =
       std::ranges::find_if(axes, [&](const Json& axis) { return axis.at("verdict") == deadzone.at("verdict"); });
-  return worst == axes.end() ? axes.at("y") : *worst;
+  if (worst != axes.end()) return ending_phrase(*worst);
+  return deadzone.at("verdict") == "cycles" ? paint(Tone::bad, "cycles on several axes") : paint(Tone::caution, "unproved");
 }
 
 /// The command-line words that name a plant, whatever scene it came from.
@@ -123,7 +124,7 @@ void print_findings(const Json& findings) {
         return {points_phrase(plant.at("points")) + (is_joined(plant) ? " *" : ""), mode_phrase(ringdown, "requested"),
                 mode_phrase(ringdown, "predicted"),
                 ringdown.at("status") == "ok" ? mode_phrase(ringdown, "measured") : text_of(ringdown.at("status")),
-                ending_phrase(worst_axis(plant.at("deadzone")))};
+                worst_ending(plant.at("deadzone"))};
       });
   if (std::ranges::any_of(findings.at("plants"), is_joined)) {
     print_line("  * Its two sides differ. Each was measured alone, and these figures join them.");

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cstdio>
 #include <map>
 #include <new>
 
 #include "command.hpp"
 #include "progress_bar.hpp"
+#include "shared_options.hpp"
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/core/version.hpp"
@@ -15,17 +15,6 @@
 
 namespace softsim::cli {
 namespace {
-
-/// Decimal only, and never saturated: CLI11 would read "060" as octal.
-std::int64_t to_integer(const std::string& text, const std::string& flag) {
-  std::int64_t value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
-  if (error != std::errc() || stop != end) {
-    throw Error(flag, in_quotes(text) + " is not a whole number that fits 64 bits", "Give one in decimal digits");
-  }
-  return value;
-}
 
 void assign(const std::string& text, const std::string& flag, std::string* target) {
   if (text.empty()) throw Error(flag, "the value is empty", "Give one, or leave the option out");
@@ -42,7 +31,12 @@ void assign(const std::string& text, const std::string& flag, std::optional<std:
 }
 
 void assign(const std::string& text, const std::string& flag, std::vector<std::int64_t>* target) {
-  for (const std::string& piece : CLI::detail::split(text, ',')) target->push_back(to_integer(piece, flag));
+  *target = to_integers(text, ',', flag);
+}
+
+void assign(const std::string& text, const std::string& flag, std::optional<std::vector<std::int64_t>>* target) {
+  std::vector<std::int64_t>& list = target->emplace();
+  if (!text.empty()) assign(text, flag, &list);
 }
 
 void add_option(CLI::App& app, const Option& option) {
@@ -53,8 +47,9 @@ void add_option(CLI::App& app, const Option& option) {
       return app.add_option(option.names, *target, option.help);
     } else {
       const std::string flag = option.names.substr(0, option.names.find(','));
-      return app.add_option_function<std::string>(
+      CLI::Option* added = app.add_option_function<std::string>(
           option.names, [target, flag](const std::string& text) { assign(text, flag, target); }, option.help);
+      return std::is_same_v<Value, std::optional<std::vector<std::int64_t>>> ? added->expected(0, 1) : added;
     }
   };
   std::visit(add, option.target)->type_name(option.value_name)->required(option.required);

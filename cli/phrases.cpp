@@ -35,6 +35,16 @@ std::string source_phrase(const Json& source) {
                      counted(source.at("frames").get<std::size_t>(), "frame"));
 }
 
+std::string signal_phrase(const Json& signal) {
+  return fmt::format("{}, column {}: {} from {:g} to {:g} s", text_of(signal.at("name")), text_of(signal.at("column")),
+                     counted(signal.at("samples").get<std::size_t>(), "sample"), signal.at("first_s").get<double>(),
+                     signal.at("last_s").get<double>());
+}
+
+std::string figure(const Json& number, int digits) {
+  return number.is_null() ? "-" : fmt::format("{:.{}g}", number.get<double>(), digits);
+}
+
 std::string ending_phrase(const Json& axis) {
   std::vector<std::string> parts;
   if (!axis.at("cycles").empty()) {

@@ -22,10 +22,16 @@ std::string plant_phrase(const Json& plant);
 /// "take.bsor (bsor, 27931 frames)", saying so if it is synthetic. Null is a run with no recording.
 std::string source_phrase(const Json& source);
 
+/// "wheel.csv, column speed: 1001 samples from 0 to 2 s".
+std::string signal_phrase(const Json& signal);
+
+/// A number to `digits` significant figures, or "-" for null.
+std::string figure(const Json& number, int digits = 4);
+
 /// "rests", or "9 cycles up to ±1.5 mm", for one axis.
 std::string ending_phrase(const Json& axis);
 
-/// A line for each thing that was assumed about a recording.
+/// A line for each thing that was assumed about a recording or a signal.
 void print_assumptions(const Json& source);
 
 }  // namespace softsim::cli

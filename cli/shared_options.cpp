@@ -2,9 +2,33 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
+#include "softsim/core/error.hpp"
 #include "softsim/core/parallel.hpp"
+#include "softsim/core/text.hpp"
 
 namespace softsim::cli {
+
+std::int64_t to_integer(const std::string& text, const std::string& flag) {
+  std::int64_t value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+  if (error != std::errc() || stop != end) {
+    throw Error(flag, in_quotes(text) + " is not a whole number that fits 64 bits", "Give one in decimal digits");
+  }
+  return value;
+}
+
+std::vector<std::int64_t> to_integers(const std::string& text, char separator, const std::string& flag) {
+  std::vector<std::int64_t> values;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    values.push_back(to_integer(text.substr(start, end - start), flag));
+    start = end + 1;
+  }
+  return values;
+}
 
 Options joined(std::initializer_list<Options> groups) {
   Options all;
@@ -78,11 +102,28 @@ Options PlantFlags::options() {
        settings.spring_options()});
 }
 
-Plant PlantFlags::resolved() const {
+PlantOptions PlantFlags::gathered() const {
   PlantOptions options = plant;
   if (!scene.empty()) options.scene = load_scene(scene);
   options.settings = settings.resolved();
-  return make_plant(options);
+  return options;
+}
+
+Options SignalFlags::options() {
+  return {{"--signal", "FILE", "A table of one quantity against time, in place of a plant", &file},
+          {"--column", "NAME", "Its column of values, if it has several", &reading.column},
+          {"--time-column", "NAME", "Its column of times, or of ticks at --rate", &reading.time_column},
+          {"--time-unit", "s|ms|us|ns", "The unit of that column, if the name does not say", &reading.time_unit},
+          {"--from,--from-s", "S", "Use the signal from this time", &reading.from_s},
+          {"--to,--to-s", "S", "Use the signal up to this time", &reading.to_s}};
+}
+
+std::optional<Signal> SignalFlags::resolved(const PlantFlags& plant) const {
+  if (file.empty()) {
+    require_no_signal_options(reading);
+    return std::nullopt;
+  }
+  return read_signal(file, in_place_of(plant.gathered(), reading));
 }
 
 }  // namespace softsim::cli

@@ -6,9 +6,14 @@
 #include "softsim/scene/plant.hpp"
 #include "softsim/sim/job.hpp"
 #include "softsim/solver/q8_batch.hpp"
+#include "softsim/trace/signal.hpp"
 
 /// Options that several commands take. Each struct holds the values, and must outlive what `options()` returns.
 namespace softsim::cli {
+
+/// Decimal only, and never saturated: CLI11 would read "060" as octal.
+std::int64_t to_integer(const std::string& text, const std::string& flag);
+std::vector<std::int64_t> to_integers(const std::string& text, char separator, const std::string& flag);
 
 Options joined(std::initializer_list<Options> groups);
 
@@ -55,7 +60,19 @@ struct PlantFlags {
   SceneFlags settings;
 
   Options options();
-  [[nodiscard]] Plant resolved() const;
+  [[nodiscard]] PlantOptions gathered() const;
+  [[nodiscard]] Plant resolved() const { return make_plant(gathered()); }
+};
+
+/// A recorded signal, in place of a plant.
+struct SignalFlags {
+  std::string file;
+  SignalOptions reading;
+
+  Options options();
+
+  /// Nothing if there is no --signal. `plant` lends its --rate.
+  [[nodiscard]] std::optional<Signal> resolved(const PlantFlags& plant) const;
 };
 
 }  // namespace softsim::cli

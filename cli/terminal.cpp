@@ -108,12 +108,14 @@ void print_table(std::string_view alignment, std::span<const Row> rows) {
   }
 }
 
-void print_curve(std::span<const double> values, std::string_view unit, std::string_view end_label) {
+void print_curve(std::span<const double> values, std::string_view unit, std::string_view start_label,
+                 std::string_view end_label) {
   constexpr std::size_t columns = 60;
   constexpr std::size_t rows = 7;
   constexpr std::array<std::array<unsigned, 2>, 4> dot_bits{{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}}};
+  if (values.size() < 2) return;
   const auto [least, greatest] = std::ranges::minmax(values);
-  if (values.size() < 2 || least == greatest) return;
+  if (least == greatest || !std::isfinite(greatest - least)) return;
 
   std::array<std::array<unsigned, columns>, rows> cells{};
   constexpr std::size_t pen_steps = 4000;  // Enough to join the samples.
@@ -128,11 +130,23 @@ void print_curve(std::span<const double> values, std::string_view unit, std::str
   for (std::size_t row = 0; row < rows; ++row) {
     const bool is_edge = row == 0 || row + 1 == rows;
     std::string line =
-        fmt::format("{:>12} |", is_edge ? fmt::format("{:.1f} {}", row == 0 ? greatest : least, unit) : "");
+        fmt::format("{:>12} |", is_edge ? fmt::format("{:.3g} {}", row == 0 ? greatest : least, unit) : "");
     for (const unsigned dots : cells[row]) line += braille(dots);
     print_line(line);
   }
-  print_line(fmt::format("{:>15}{:>{}}", "0", end_label, columns - 1));
+  print_line(fmt::format("{:14}{:<{}}{:>{}}", "", start_label, columns / 2, end_label, columns / 2));
+}
+
+void print_signal(const Signal& signal, double from_s, double to_s) {
+  constexpr int steps = 2000;
+  std::vector<double> even;
+  for (int step = 0; step <= steps; ++step) {
+    const double time_s = std::lerp(from_s, to_s, static_cast<double>(step) / steps);
+    const auto next = std::lower_bound(signal.time_s.begin() + 1, signal.time_s.end() - 1, time_s);
+    const auto after = signal.values.begin() + (next - signal.time_s.begin());
+    even.push_back(std::lerp(after[-1], *after, (time_s - next[-1]) / (*next - next[-1])));
+  }
+  print_curve(even, "", fmt::format("{:g} s", from_s), fmt::format("{:g} s", to_s));
 }
 
 }  // namespace softsim::cli

@@ -9,6 +9,7 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/json.hpp"
+#include "softsim/trace/signal.hpp"
 
 /// Text for a person at a terminal.
 namespace softsim::cli {
@@ -38,6 +39,10 @@ using Row = std::vector<std::string>;
 void print_table(std::string_view alignment, std::span<const Row> rows);
 
 /// A curve over evenly spaced samples, in braille dots, with its range beside it.
-void print_curve(std::span<const double> values, std::string_view unit, std::string_view end_label);
+void print_curve(std::span<const double> values, std::string_view unit, std::string_view start_label,
+                 std::string_view end_label);
+
+/// The same for a signal between two of its times.
+void print_signal(const Signal& signal, double from_s, double to_s);
 
 }  // namespace softsim::cli

@@ -21,15 +21,27 @@ std::optional<Value> take(const py::dict& arguments, const char* key, std::strin
   return py::detail::cast_op<Value>(std::move(caster));
 }
 
-std::optional<double> real_from(const py::dict& arguments, const char* key) {
-  return take<double>(arguments, key, "a number");
-}
-
 std::vector<std::int64_t> branches_from(const py::dict& arguments, const char* key) {
   return take<std::vector<std::int64_t>>(arguments, key, "one integer or four").value_or(std::vector<std::int64_t>());
 }
 
 }  // namespace
+
+std::optional<double> real_from(const py::dict& arguments, const char* key) {
+  return take<double>(arguments, key, "a number");
+}
+
+std::optional<std::vector<std::int64_t>> integers_from(const py::dict& arguments, const char* key) {
+  return take<std::vector<std::int64_t>>(arguments, key, "a list of integers");
+}
+
+std::vector<double> reals_from(const py::dict& arguments, const char* key) {
+  return take<std::vector<double>>(arguments, key, "a list of numbers").value_or(std::vector<double>());
+}
+
+bool flag_from(const py::dict& arguments, const char* key) {
+  return take<bool>(arguments, key, "True or False").value_or(false);
+}
 
 std::optional<std::int64_t> integer_from(const py::dict& arguments, const char* key) {
   return take<std::int64_t>(arguments, key, "an integer that fits 64 bits");
@@ -70,6 +82,21 @@ std::optional<Scene> scene_from(const py::dict& arguments) {
   if (const auto text = take<std::string>(arguments, "scene_json", "a string")) return parse_scene(*text, "scene");
   if (const auto name = take<std::string>(arguments, "scene", "a name or a path")) return load_scene(*name);
   return std::nullopt;
+}
+
+std::optional<Signal> signal_from(const py::dict& arguments) {
+  SignalOptions reading{text_from(arguments, "column"), text_from(arguments, "time_column"),
+                        text_from(arguments, "time_unit"), std::nullopt,
+                        real_from(arguments, "from_s"),    real_from(arguments, "to_s")};
+  const std::string path = text_from(arguments, "signal");
+  if (path.empty() && !arguments.contains("signal_values")) {
+    require_no_signal_options(reading);
+    return std::nullopt;
+  }
+  reading = in_place_of(plant_options(arguments), reading);
+  if (path.empty()) return make_signal(reals_from(arguments, "signal_time_s"), reals_from(arguments, "signal_values"), reading);
+  const py::gil_scoped_release released;
+  return read_signal(path, reading);
 }
 
 Progress interruptible() {

@@ -28,6 +28,13 @@ q8::Engine engine_from(const py::dict& arguments);
 /// From `scene`, a name or a path, or from `scene_json`. Nothing if both are None.
 std::optional<Scene> scene_from(const py::dict& arguments);
 
+/// From `signal`, a path, or from `signal_time_s` and `signal_values`. Nothing if there is neither.
+std::optional<Signal> signal_from(const py::dict& arguments);
+
+std::optional<double> real_from(const py::dict& arguments, const char* key);
+std::optional<std::vector<std::int64_t>> integers_from(const py::dict& arguments, const char* key);
+std::vector<double> reals_from(const py::dict& arguments, const char* key);
+bool flag_from(const py::dict& arguments, const char* key);
 std::optional<std::int64_t> integer_from(const py::dict& arguments, const char* key);
 std::string text_from(const py::dict& arguments, const char* key);
 

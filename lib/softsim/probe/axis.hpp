@@ -3,6 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "softsim/core/error.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/math/vec.hpp"
 #include "softsim/solver/q8.hpp"
 
 /// One axis of a spring whose anchor is still, with the other two at rest. It drives the solver's own step.
@@ -31,12 +34,28 @@ struct Axis {
   bool snap = true;
 
   auto operator<=>(const Axis&) const = default;
+
+  /// If so, the mirror image of any motion is a motion too.
+  [[nodiscard]] bool is_symmetric() const { return above == below; }
+
+  /// A tick ends with a speed of at most 2 `limit` if it is not clamped, and at most (speed before + spring) / 2 if it
+  /// is. So on a cycle, and after any start within this bound, the speed is within it.
+  [[nodiscard]] q8::Q8 most_speed() const {
+    return std::max(2 * limit, limit * std::max(above.k, below.k) / q8::coefficient_one);
+  }
 };
 
 inline Axis axis_of(const q8::Spring& spring, std::size_t axis) {
   const std::size_t above = q8::branch_of(axis, 0);
   const std::size_t below = q8::branch_of(axis, -1);
   return {{spring.k[above], spring.c[above]}, {spring.k[below], spring.c[below]}, spring.limit, spring.snap};
+}
+
+/// The index of "x", "y" or "z". An empty name is y. Throws for any other.
+inline std::size_t axis_called(std::string_view name) {
+  const auto* const found = std::ranges::find(axis_names, name.empty() ? "y" : name);
+  if (found == axis_names.end()) throw Error("--axis", "there is no axis " + in_quotes(name), "Give x, y or z");
+  return static_cast<std::size_t>(found - axis_names.begin());
 }
 
 struct AxisStep {

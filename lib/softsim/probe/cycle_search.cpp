@@ -6,6 +6,8 @@
 #include <optional>
 #include <tuple>
 
+#include "softsim/probe/orbit.hpp"
+
 namespace softsim {
 namespace {
 
@@ -32,7 +34,7 @@ struct Box {
 /// coefficients. Otherwise only the clamp bounds it.
 Box free_cycle_box(const Axis& axis) {
   const Box whole{axis.limit, 2 * axis.limit};
-  if (axis.above != axis.below || axis.above.k == 0 || axis.above.c == 0 ||
+  if (!axis.is_symmetric() || axis.above.k == 0 || axis.above.c == 0 ||
       !q8::is_stable(axis.above.k, axis.above.c)) {
     return whole;
   }
@@ -53,13 +55,29 @@ Box free_cycle_box(const Axis& axis) {
   return {most_offset, std::min(2 * most_offset, static_cast<Q8>(2 * velocity_sum) + 1)};
 }
 
+Cycle cycle_through(const Axis& axis, const AxisState& first) {
+    Cycle cycle{0, first.offset, first.offset, first, false};
+    AxisState state = first;
+    while (cycle.period_ticks == 0 || state != first) {
+      const AxisStep tick = step_axis(axis, state);
+      state = tick.state;
+      ++cycle.period_ticks;
+      cycle.min_q8 = std::min(cycle.min_q8, state.offset);
+      cycle.max_q8 = std::max(cycle.max_q8, state.offset);
+      cycle.start = std::max(cycle.start, state);
+      cycle.hits_clamp = cycle.hits_clamp || tick.hit_clamp;
+    }
+return cycle;
+}
+
 class Search {
  public:
-  Search(const Axis& axis, std::int64_t most_states, const Progress& progress)
+  Search(const Axis& axis, std::int64_t most_states, bool stops_at_first, const Progress& progress)
       : axis_(axis),
         box_(free_cycle_box(axis)),
         most_states_(most_states),
         steps_left_(most_states),
+        stops_at_first_(stops_at_first),
         progress_(&progress) {
     endings_.complete = box_.size() <= most_states;
     while (box_.size() > most_states) box_ = {box_.offset * 7 / 8, box_.velocity * 7 / 8};
@@ -68,7 +86,7 @@ class Search {
 
   Endings run() && {
     search_box();
-    if (!search_clamp()) endings_.complete = false;
+    if (has_enough() || !search_clamp()) endings_.complete = false;
     std::ranges::sort(endings_.stuck_offsets_q8);
     std::ranges::sort(endings_.cycles, std::ranges::greater(),
                       [](const Cycle& cycle) { return std::tuple(cycle.max_q8 - cycle.min_q8, cycle.start); });
@@ -83,18 +101,10 @@ class Search {
     leaves,   ///< It leaves the box, or hits the clamp, before that.
   };
 
+  [[nodiscard]] bool has_enough() const { return stops_at_first_ && !endings_.cycles.empty(); }
+
   void record_cycle(const AxisState& first) {
-    Cycle cycle{0, first.offset, first.offset, first, false};
-    AxisState state = first;
-    while (cycle.period_ticks == 0 || state != first) {
-      const AxisStep tick = step_axis(axis_, state);
-      state = tick.state;
-      ++cycle.period_ticks;
-      cycle.min_q8 = std::min(cycle.min_q8, state.offset);
-      cycle.max_q8 = std::max(cycle.max_q8, state.offset);
-      cycle.start = std::max(cycle.start, state);
-      cycle.hits_clamp = cycle.hits_clamp || tick.hit_clamp;
-    }
+    const Cycle cycle = cycle_through(axis_, first);
     if (cycle.period_ticks > 1) {
       endings_.cycles.push_back(cycle);
     } else if (first.offset != 0) {
@@ -117,7 +127,7 @@ class Search {
   }
 
   void search_box() {
-    for (Q8 offset = -box_.offset; offset <= box_.offset; ++offset) {
+    for (Q8 offset = -box_.offset; offset <= box_.offset && !has_enough(); ++offset) {
       (*progress_)("searching", static_cast<double>(offset + box_.offset) / static_cast<double>(2 * box_.offset + 1));
       // On a cycle, the offset before this one is offset - velocity, and is in the box too.
       const Q8 last = std::min(box_.velocity, offset + box_.offset);
@@ -142,10 +152,7 @@ class Search {
 
   /// Returns whether it got through every state.
   bool search_clamp() {
-    // A tick ends with a speed of at most 2 limit if it is not clamped, and at most (speed before + spring) / 2 if it
-    // is. So on a cycle, and after any start within this bound, the speed is within it.
-    const Q8 most_speed =
-        std::max(2 * axis_.limit, axis_.limit * std::max(axis_.above.k, axis_.below.k) / q8::coefficient_one);
+    const Q8 most_speed = axis_.most_speed();
     if (2 * (2 * most_speed + 1) > most_states_) return false;
     std::vector<Fate> fates(static_cast<std::size_t>(2 * (2 * most_speed + 1)));
     const auto index = [&](const AxisState& state) {
@@ -159,7 +166,7 @@ class Search {
           path_.push_back(index(*state));
           fates[path_.back()] = Fate::on_path;
         }
-        if (steps_left_ < 0) return false;
+        if (steps_left_ < 0 || has_enough()) return false;
         if (state && fates[index(*state)] == Fate::on_path) record_cycle(*state);
         for (const std::size_t visited : path_) fates[visited] = Fate::settles;
       }
@@ -171,6 +178,7 @@ class Search {
   Box box_;
   std::int64_t most_states_;
   std::int64_t steps_left_;
+  bool stops_at_first_;
   const Progress* progress_;
   std::vector<Fate> fates_;
   std::vector<std::size_t> path_;
@@ -180,7 +188,25 @@ class Search {
 }  // namespace
 
 Endings find_endings(const Axis& axis, std::int64_t most_states, const Progress& progress) {
-  return Search(axis, most_states, progress).run();
+  return Search(axis, most_states, false, progress).run();
+}
+
+Endings find_first_cycle(const Axis& axis, std::int64_t most_states) {
+  const Progress quiet = no_progress;
+  return Search(axis, most_states, true, quiet).run();
+}
+
+KickEndings follow_kicks(const Axis& axis, Q8 most_kick, std::int64_t most_steps, const Progress& progress) {
+  KickEndings kicks;
+  const auto step = [&](const AxisState& state) { return step_axis(axis, state).state; };
+  for (Q8 kick = 1; kick <= most_kick; ++kick) {
+    progress("kicking", static_cast<double>(kick) / static_cast<double>(most_kick));
+    const std::optional<AxisState> end = state_on_final_cycle(AxisState{0, kick}, step, most_steps);
+    if (!end) break;
+    kicks.count = kick;
+    if (*end != AxisState{}) kicks.restless.emplace_back(kick, cycle_through(axis, *end));
+  }
+  return kicks;
 }
 
 }  // namespace softsim

@@ -25,10 +25,23 @@ struct Endings {
 };
 
 /// Finds every ending. The states are finite, so all motion ends in a cycle, and a cycle is of one of two kinds:
-///  - It never hits the clamp. Then only rounding sustains it, which bounds its size. Every state in that bound is
-///  tried.
+///  - It never hits the clamp. Then only rounding sustains it, which bounds its size. Each state within is tried.
 ///  - It hits the clamp. Every state on the clamp is tried.
 /// Each half may use `most_states` bytes and about as many steps.
 Endings find_endings(const Axis& axis, std::int64_t most_states, const Progress& progress = no_progress);
+
+/// The same, but it stops soon after it finds a cycle.
+Endings find_first_cycle(const Axis& axis, std::int64_t most_states);
+
+/// Where kicks from rest lead.
+struct KickEndings {
+  q8::Q8 count = 0;  ///< The kicks 1 to this were followed to their ends.
+
+  /// Each kick that never rests, with its cycle. A stuck offset is one of period 1.
+  std::vector<std::pair<q8::Q8, Cycle>> restless;
+};
+
+/// Stops early if the kicks together take more than `most_steps`.
+KickEndings follow_kicks(const Axis& axis, q8::Q8 most_kick, std::int64_t most_steps, const Progress& progress);
 
 }  // namespace softsim

@@ -23,24 +23,63 @@ AxisDeadzone search(const Axis& axis, const DeadzoneOptions& options, const Prog
     stuck.erase(stuck.begin() + half, stuck.end() - half);
     stuck.shrink_to_fit();
   }
+  if (options.times_rest) result.time_to_rest = time_to_rest(axis, options.max_states, progress);
+  if (options.kicks > 0) result.kicks = follow_kicks(axis, options.kicks, options.max_states / 8, progress);
   return result;
 }
 
-Json to_json(const AxisDeadzone& result, double unit_m) {
-  const auto width = [](std::int64_t coefficient) {
-    const std::optional<q8::Q8> zone = dead_zone_q8(coefficient);
-    return zone ? Json(*zone) : Json();
-  };
+Json to_json(const Cycle& cycle, double unit_m) {
+  return {{"period_ticks", cycle.period_ticks},
+          {"min_q8", cycle.min_q8},
+          {"max_q8", cycle.max_q8},
+          {"amplitude_m", to_m(cycle.max_q8 - cycle.min_q8, unit_m) / 2},
+          {"start_offset_q8", cycle.start.offset},
+          {"start_velocity_q8", cycle.start.velocity},
+          {"hits_clamp", cycle.hits_clamp}};
+}
+
+Json to_json(const std::optional<RestTime>& time) {
+  if (!time) return nullptr;
+  return {{"states", time->states},
+          {"restless_states", time->restless_states},
+          {"worst_ticks", time->worst_ticks},
+          {"start_offset_q8", time->start.offset},
+          {"start_velocity_q8", time->start.velocity}};
+}
+
+Json to_json(const std::optional<KickEndings>& kicks) {
+  if (!kicks) return nullptr;
+  Json restless = Json::array();
+  for (const auto& [kick, cycle] : kicks->restless) {
+    restless.push_back(
+        {{"kick_q8", kick}, {"period_ticks", cycle.period_ticks}, {"min_q8", cycle.min_q8}, {"max_q8", cycle.max_q8}});
+  }
+  return {{"count", kicks->count}, {"restless", std::move(restless)}};
+}
+
+Json to_json(const CoupledSearch& search) {
   Json cycles = Json::array();
-  for (const Cycle& cycle : result.endings.cycles) {
+  for (const CoupledCycle& cycle : search.cycles) {
     cycles.push_back({{"period_ticks", cycle.period_ticks},
                       {"min_q8", cycle.min_q8},
                       {"max_q8", cycle.max_q8},
-                      {"amplitude_m", to_m(cycle.max_q8 - cycle.min_q8, unit_m) / 2},
-                      {"start_offset_q8", cycle.start.offset},
-                      {"start_velocity_q8", cycle.start.velocity},
-                      {"hits_clamp", cycle.hits_clamp}});
+                      {"start_offset_q8", cycle.start.position},
+                      {"start_velocity_q8", cycle.start.velocity}});
   }
+  return {{"seed", search.seed},
+          {"starts", search.starts},
+          {"unsettled_starts", search.unsettled},
+          {"cycling_starts", search.cycling},
+          {"cycles", std::move(cycles)}};
+}
+
+Json to_json(const AxisDeadzone& result, double unit_m) {
+  // The greatest magnitude that a coefficient truncates to no force. 0 ignores all.
+  const auto width = [](std::int64_t coefficient) {
+    return coefficient == 0 ? Json() : Json((q8::coefficient_one - 1) / coefficient);
+  };
+  Json cycles = Json::array();
+  for (const Cycle& cycle : result.endings.cycles) cycles.push_back(to_json(cycle, unit_m));
   return {{"rests", result.verdict() == "rests"},
           {"verdict", result.verdict()},
           {"complete", result.endings.complete},
@@ -52,7 +91,9 @@ Json to_json(const AxisDeadzone& result, double unit_m) {
           {"cycle_count", result.cycle_count},
           {"cycles", std::move(cycles)},
           {"stuck_count", result.stuck_count},
-          {"stuck_offsets_q8", result.endings.stuck_offsets_q8}};
+          {"stuck_offsets_q8", result.endings.stuck_offsets_q8},
+          {"time_to_rest", to_json(result.time_to_rest)},
+          {"kicks", to_json(result.kicks)}};
 }
 
 }  // namespace
@@ -64,15 +105,37 @@ std::string_view AxisDeadzone::verdict() const {
 }
 
 std::string_view Deadzone::verdict() const {
+  if (coupled.cycling > 0) return "cycles";
   for (const std::string_view worst : {"cycles", "sticks", "unproved"}) {
     if (std::ranges::find(axes, worst, &AxisDeadzone::verdict) != axes.end()) return worst;
   }
-  return "rests";
+  return coupled.unsettled > 0 ? "unproved" : "rests";
+}
+
+std::optional<std::int64_t> Deadzone::worst_ticks_to_rest() const {
+  std::int64_t worst = 0;
+  for (const AxisDeadzone& axis : axes) {
+    if (!axis.time_to_rest || verdict() != "rests") return std::nullopt;
+    worst = std::max(worst, axis.time_to_rest->worst_ticks);
+  }
+  return worst;
+}
+
+DeadzoneOptions DeadzoneChoices::resolved(std::size_t threads) const {
+  DeadzoneOptions options{.threads = threads};
+  const auto take = [](const std::optional<std::int64_t>& choice, const Range& range, const char* flag, std::int64_t& option) {
+    option = choice.value_or(option);
+    require_in(range, static_cast<double>(option), flag);
+  };
+  take(max_states, {1000, 0x1p36}, "--max-states", options.max_states);
+  take(kicks, {0, 1e6}, "--kicks", options.kicks);
+  take(search, {0, 1e9}, "--search", options.search);
+  take(search_seed, {0, 0x1p52}, "--search-seed", options.search_seed);
+  return options;
 }
 
 std::vector<Deadzone> deadzone(std::span<const Plant> plants, const DeadzoneOptions& options,
                                const Progress& progress) {
-  require_in({1000, 0x1p36}, static_cast<double>(options.max_states), "--max-states");
   std::map<Axis, std::size_t> index_of;
   std::vector<AxisDeadzone> distinct;
   for (const Plant& plant : plants) {
@@ -81,14 +144,22 @@ std::vector<Deadzone> deadzone(std::span<const Plant> plants, const DeadzoneOpti
       if (index_of.emplace(key, distinct.size()).second) distinct.push_back({key, {}});
     }
   }
-  const std::thread::id caller = std::this_thread::get_id();
-  parallel_for(distinct.size(), options.threads, [&](std::size_t index) {
-    distinct[index] = search(distinct[index].axis, options, [&](std::string_view stage, double share) {
-      if (std::this_thread::get_id() != caller) return;
-      progress(stage, (static_cast<double>(index) + share) / static_cast<double>(distinct.size()));
-    });
-  });
   std::vector<Deadzone> results(plants.size());
+  const std::size_t tasks = distinct.size() + plants.size();
+  const std::thread::id caller = std::this_thread::get_id();
+  parallel_for(tasks, options.threads, [&](std::size_t task) {
+    const Progress heard = [&](std::string_view stage, double share) {
+      if (std::this_thread::get_id() != caller) return;
+      progress(stage, (static_cast<double>(task) + share) / static_cast<double>(tasks));
+    };
+    if (task < distinct.size()) {
+      distinct[task] = search(distinct[task].axis, options, heard);
+    } else {
+      const std::size_t plant = task - distinct.size();
+      results[plant].coupled =
+          search_coupled(plants[plant].spring, options.search, static_cast<std::uint64_t>(options.search_seed), heard);
+    }
+  });
   for (std::size_t plant = 0; plant < plants.size(); ++plant) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       results[plant].axes[axis] = distinct[index_of.at(axis_of(plants[plant].spring, axis))];
@@ -97,20 +168,22 @@ std::vector<Deadzone> deadzone(std::span<const Plant> plants, const DeadzoneOpti
   return results;
 }
 
-std::optional<q8::Q8> dead_zone_q8(std::int64_t coefficient) {
-  if (coefficient == 0) return std::nullopt;
-  return (q8::coefficient_one - 1) / coefficient;
-}
-
-Json to_json(const Deadzone& result, double unit_m) {
+Json to_json(const Deadzone& result, const Plant& plant) {
   Json axes;
-  for (std::size_t axis = 0; axis < 3; ++axis) axes[std::string(axis_names[axis])] = to_json(result.axes[axis], unit_m);
-  return {{"rests", result.verdict() == "rests"}, {"verdict", result.verdict()}, {"axes", std::move(axes)}};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    axes[std::string(axis_names[axis])] = to_json(result.axes[axis], plant.unit_m);
+  }
+  const std::optional<std::int64_t> worst = result.worst_ticks_to_rest();
+  return {{"rests", result.verdict() == "rests"},
+          {"verdict", result.verdict()},
+          {"worst_time_to_rest_s", worst ? Json(static_cast<double>(*worst) / plant.rate_hz) : Json()},
+          {"axes", std::move(axes)},
+          {"coupled", to_json(result.coupled)}};
 }
 
 Json deadzone_report(const Plant& plant, const DeadzoneOptions& options, const Progress& progress) {
   Json json{{"plant", to_json(plant)}};
-  json.update(to_json(deadzone({&plant, 1}, options, progress).front(), plant.unit_m));
+  json.update(to_json(deadzone({&plant, 1}, options, progress).front(), plant));
   json["warnings"] = plant.warnings;
   return json;
 }

@@ -1,84 +1,223 @@
 #include "softsim/probe/decay_fit.hpp"
 
-#include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <unsupported/Eigen/LevenbergMarquardt>
+#include <numeric>
+
+#include "softsim/probe/matrix_pencil.hpp"
+#include "softsim/probe/statistics.hpp"
+#include "softsim/trace/recording.hpp"
 
 namespace softsim {
 namespace {
 
-/// The parameters, in order: a, b, decay, turn.
-using Parameters = Eigen::VectorXd;
+using std::numbers::pi;
 
-class Residuals : public Eigen::DenseFunctor<double> {
+/// Of the greatest value. A residual under this is the rounding of a number as it was printed.
+constexpr double negligible = 1e-8;
+
+double cost(const DecaySolution& solution) { return sum_of_squares(solution.residuals); }
+
+class Fitter {
  public:
-  explicit Residuals(std::span<const double> samples)
-      : DenseFunctor(4, static_cast<int>(samples.size())), samples_(samples) {}
-
-  int operator()(const Parameters& p, Eigen::VectorXd& residuals) const {
-    for (int i = 0; i < values(); ++i) {
-      residuals[i] = std::exp(-p[2] * i) * (p[0] * std::cos(p[3] * i) + p[1] * std::sin(p[3] * i)) -
-                     samples_[static_cast<std::size_t>(i)];
+  /// The problem is in steps, and in shares of the greatest value.
+  Fitter(std::span<const Samples> motions, bool has_offset, const Progress& progress) : progress_(&progress) {
+    problem_.has_offset = has_offset;
+    step_s_ = median_step({motions[0].time_s.begin(), motions[0].time_s.end()});
+    level_ = has_offset ? motions[0].values.back() : 0;
+    for (const Samples& motion : motions) {
+      for (const double value : motion.values) scale_ = std::max(scale_, std::abs(value - level_));
     }
-    return 0;
+    for (const Samples& motion : motions) {
+      Stretch& stretch = problem_.stretches.emplace_back();
+      for (const double time_s : motion.time_s) stretch.time.push_back((time_s - motion.time_s[0]) / step_s_);
+      for (const double value : motion.values) stretch.values.push_back((value - level_) / scale_);
+      duration_ = std::max(duration_, stretch.time.back());
+    }
   }
 
-  int df(const Parameters& p, Eigen::MatrixXd& jacobian) const {
-    for (int i = 0; i < values(); ++i) {
-      const double cosine = std::exp(-p[2] * i) * std::cos(p[3] * i);
-      const double sine = std::exp(-p[2] * i) * std::sin(p[3] * i);
-      jacobian.row(i) << cosine, sine, -i * (p[0] * cosine + p[1] * sine), i * (p[1] * cosine - p[0] * sine);
+  [[nodiscard]] std::optional<DecayFit> fit(std::size_t modes) const {
+    if (!(scale_ > 0) || !std::isfinite(scale_)) return std::nullopt;
+    const DecaySolution flat = fit_weights(problem_, {});
+    std::optional<DecaySolution> latest = from_pencil(problem_, 1);
+    if (!latest) return std::nullopt;
+    DecaySolution chosen = *latest;
+    while (latest->poles.size() < (modes == 0 ? most_modes : modes)) {
+      if (modes == 0 && rms(latest->residuals) < negligible) break;
+      std::optional<DecaySolution> next = with_one_more(*latest, modes == 0);
+      if (!next && modes != 0) return std::nullopt;
+      if (!next || (modes == 0 && !is_better(*next, *latest))) break;
+      if (modes != 0 || is_credible(*next)) chosen = *next;
+      latest = std::move(next);
     }
-    return 0;
+    DecayFit result = describe(chosen);
+    result.stands_out = is_better(chosen, flat);
+    return result;
   }
 
  private:
-  std::span<const double> samples_;
-};
+  static void keep_best(std::optional<DecaySolution>& best, std::optional<DecaySolution> other) {
+    // Samples cannot tell a mode above half their rate from its alias.
+    const auto is_alias = [](const Pole& pole) { return pole.turn_squared > pi * pi; };
+    if (!other || std::ranges::any_of(other->poles, is_alias)) return;
+    if (!best || cost(*other) < cost(*best)) best = std::move(other);
+  }
 
-/// From the recurrence x[t + 2] = u x[t + 1] + w x[t], which any damped sinusoid obeys.
-std::optional<Parameters> first_guess(std::span<const double> samples) {
-  const Eigen::Index rows = std::ssize(samples) - 2;
-  const Eigen::Map<const Eigen::VectorXd> x(samples.data(), std::ssize(samples));
-  Eigen::MatrixXd past(rows, 2);
-  past << x.segment(1, rows), x.head(rows);
-  const Eigen::VectorXd recurrence = past.colPivHouseholderQr().solve(Eigen::VectorXd(x.tail(rows)));
-  const double radius = std::sqrt(-recurrence[1]);
-  const double cosine = recurrence[0] / (2 * radius);
-  if (!(std::abs(cosine) < 1)) return std::nullopt;
-  const double turn = std::acos(cosine);
-  Parameters guess(4);
-  guess << x[0], (x[1] / radius - x[0] * cosine) / std::sin(turn), -std::log(radius), turn;
-  return guess;
-}
+  /// Over many periods, a slightly wrong frequency settles on a wrong minimum. So the window grows by stages.
+  [[nodiscard]] std::optional<DecaySolution> follow(const DecayProblem& problem, PoleGuess guess) const {
+    for (; guess.until < duration_; guess.until *= 3) {
+      (*progress_)("fitting", guess.until / duration_);
+      if (const auto early = refine(problem.until(guess.until), guess.poles)) guess.poles = early->poles;
+    }
+    return refine(problem, guess.poles);
+  }
+
+  /// Refines the guesses that explain the most of their own windows.
+  [[nodiscard]] std::optional<DecaySolution> from_pencil(const DecayProblem& problem, std::size_t modes) const {
+    std::vector<std::pair<double, PoleGuess>> guesses;
+    for (PoleGuess& guess : pencil_guesses(problem, modes)) {
+      const DecayProblem window = problem.until(guess.until);
+      const double explained = cost(fit_weights(window, {})) - cost(fit_weights(window, guess.poles));
+      if (std::isfinite(explained)) guesses.emplace_back(explained, std::move(guess));
+    }
+    std::ranges::stable_sort(guesses, std::ranges::greater(), [](const auto& each) { return each.first; });
+    std::optional<DecaySolution> best;
+    for (std::size_t index = 0; index < std::min<std::size_t>(guesses.size(), 3); ++index) {
+      keep_best(best, follow(problem, guesses[index].second));
+    }
+    return best;
+  }
+
+  /// A weak mode shows best in what the others leave, and two close ones in a pencil of them all.
+  [[nodiscard]] std::optional<DecaySolution> with_one_more(const DecaySolution& fewer, bool only_if_hinted) const {
+    const std::size_t modes = fewer.poles.size() + 1;
+    if (problem_.sample_count() < 2 * problem_.parameter_count(modes)) return std::nullopt;
+    DecayProblem left = problem_;
+    auto residual = fewer.residuals.begin();
+    for (Stretch& stretch : left.stretches) {
+      for (double& value : stretch.values) value = *residual++;
+    }
+    const std::optional<DecaySolution> extra = from_pencil(left, 1);
+    const double gain = extra ? (cost(fewer) / cost(*extra) - 1) * static_cast<double>(freedom(fewer)) : 0;
+    if (only_if_hinted && gain < 20) return std::nullopt;  // Well short of what `is_better` needs.
+    std::optional<DecaySolution> best = from_pencil(problem_, modes);
+    if (extra) {
+      std::vector<Pole> poles = fewer.poles;
+      poles.push_back(extra->poles[0]);
+      keep_best(best, refine(problem_, poles));
+    }
+    return best;
+  }
+
+  [[nodiscard]] std::size_t freedom(const DecaySolution& solution) const {
+    return problem_.sample_count() - problem_.parameter_count(solution.poles.size());
+  }
+
+  /// An F test on the whitened residuals. It allows for the search over frequencies, which is like one test a sample.
+  [[nodiscard]] bool is_better(const DecaySolution& more, const DecaySolution& fewer) const {
+    const Noise noise = fit_noise(more.residuals);
+    const double left = sum_of_squares(noise.whiten(more.residuals));
+    const double gained = sum_of_squares(noise.whiten(fewer.residuals)) - left;
+    const auto added = static_cast<double>(freedom(fewer) - freedom(more));
+    const auto spare = static_cast<double>(freedom(more));
+    return f_tail((gained / added) / (left / spare), added, spare) * static_cast<double>(more.residuals.size()) < 1e-4;
+  }
+
+  /// Modes that overlap can imitate any one mode that is not quite linear. They count only if they leave just noise.
+  [[nodiscard]] bool is_credible(const DecaySolution& solution) const {
+    if (rms(solution.residuals) < negligible || fit_noise(solution.residuals).new_share > 0.9) return true;
+    const auto turn = [](const Pole& pole) { return std::sqrt(std::max(0.0, pole.turn_squared)); };
+    for (std::size_t second = 1; second < solution.poles.size(); ++second) {
+      for (std::size_t first = 0; first < second; ++first) {
+        const Pole& a = solution.poles[first];
+        const Pole& b = solution.poles[second];
+        if (std::abs(turn(a) - turn(b)) < 2 * (std::abs(a.decay) + std::abs(b.decay)) + 2 * pi / duration_)
+          return false;
+      }
+    }
+    return true;
+  }
+
+  /// The covariance allows for noise with a memory, but is never less than white noise would give.
+  [[nodiscard]] std::array<double, 3> reach(const DecaySolution& solution, const Noise& noise,
+                                            const std::vector<double>& decay, const std::vector<double>& turn) const {
+    const double decay_variance = noise.variance_of_sum(decay);
+    const double turn_variance = noise.variance_of_sum(turn);
+    const double balance = std::sqrt(decay_variance / turn_variance);
+    std::vector<double> sum(decay.size());
+    std::ranges::transform(decay, turn, sum.begin(), [&](double a, double b) { return a + balance * b; });
+    const double both = (noise.variance_of_sum(sum) - 2 * decay_variance) / (2 * balance);
+
+    const auto spare = static_cast<double>(freedom(solution));
+    const double scale = std::pow(errors_in_95(spare), 2) * cost(solution) / spare *
+                         std::max({1.0, sum_of_squares(decay) / decay_variance, sum_of_squares(turn) / turn_variance});
+    return {scale * decay_variance / std::pow(step_s_, 2), scale * turn_variance / std::pow(step_s_, 4),
+            scale * both / std::pow(step_s_, 3)};
+  }
+
+  void judge_residuals(const DecaySolution& solution, const Noise& noise, DecayFit& fit) const {
+    const Pole& pole = fit.modes[0].estimate.pole;
+    const double slowest = (pole.decay - std::sqrt(std::max(0.0, -pole.turn_squared))) * step_s_;
+    const double offset = problem_.has_offset ? solution.weights.back() : 0;
+    double motion = 0;
+    double early_motion = 0;
+    std::vector<double> early;
+    auto residual = solution.residuals.begin();
+    for (const Stretch& stretch : problem_.stretches) {
+      for (std::size_t index = 0; index < stretch.time.size(); ++index, ++residual) {
+        motion += std::pow(stretch.values[index] - offset, 2);
+        if (slowest * stretch.time[index] > 3 && index >= least_fit_samples) continue;
+        early_motion += std::pow(stretch.values[index] - offset, 2);
+        early.push_back(*residual);
+      }
+    }
+    const double white = cost(solution) * noise.new_share / static_cast<double>(fit.freedom);
+    fit.offset = level_ + scale_ * offset;
+    fit.noise = scale_ * std::sqrt(white);
+    fit.residual = std::sqrt(cost(solution) / motion);
+    // Three standard errors of a sum of squares keep a few unlucky samples from counting as misfit.
+    const auto count = static_cast<double>(early.size());
+    const double expected = white * (count + 3 * std::sqrt(2 * count));
+    fit.misfit = std::sqrt(std::max(0.0, sum_of_squares(early) - expected) / early_motion);
+  }
+
+  [[nodiscard]] DecayFit describe(const DecaySolution& solution) const {
+    const auto rescaled = [&](std::vector<double> values) {
+      for (double& value : values) value *= scale_;
+      return values;
+    };
+    const Noise noise = fit_noise(solution.residuals);
+    const std::vector<std::vector<double>> sensitivities = pole_sensitivities(problem_, solution);
+    DecayFit fit{.residuals = rescaled(solution.residuals), .freedom = freedom(solution)};
+    for (std::size_t mode = 0; mode < solution.poles.size(); ++mode) {
+      const Pole& pole = solution.poles[mode];
+      const double sine = pole.turn_squared > 0 ? solution.weights[2 * mode + 1] / std::sqrt(pole.turn_squared) : 0;
+      fit.modes.push_back({{{pole.decay / step_s_, pole.turn_squared / (step_s_ * step_s_)},
+                            reach(solution, noise, sensitivities[2 * mode], sensitivities[2 * mode + 1])},
+                           scale_ * std::hypot(solution.weights[2 * mode], sine),
+                           rescaled(mode_curve(problem_, solution, mode))});
+    }
+    std::ranges::stable_sort(fit.modes, std::ranges::greater(),
+                             [](const FittedMode& mode) { return sum_of_squares(mode.curve); });
+    judge_residuals(solution, noise, fit);
+    return fit;
+  }
+
+  const Progress* progress_;
+  DecayProblem problem_;
+  double step_s_ = 0;
+  double level_ = 0;
+  double scale_ = 0;
+  double duration_ = 0;
+};
 
 }  // namespace
 
-std::optional<DecayFit> fit_decay(std::span<const double> samples) {
-  if (samples.size() < least_fit_samples) return std::nullopt;
-  std::optional<Parameters> guess = first_guess(samples);
-  if (!guess) return std::nullopt;
-  Parameters& p = *guess;
-
-  // Over many periods, a slightly wrong frequency settles on a wrong minimum. So start with two, and double.
-  const double two_periods = std::min(4 * std::numbers::pi / p[3], static_cast<double>(samples.size()));
-  for (std::size_t size = std::max(least_fit_samples, static_cast<std::size_t>(two_periods));; size *= 2) {
-    Residuals residuals(samples.first(std::min(size, samples.size())));
-    Eigen::LevenbergMarquardt<Residuals> solver(residuals);
-    solver.setFtol(1e-14);
-    solver.setXtol(1e-14);
-    if (solver.minimize(p) == Eigen::LevenbergMarquardtSpace::TooManyFunctionEvaluation || !p.allFinite()) {
-      return std::nullopt;
-    }
-    if (size < samples.size()) continue;
-
-    const double turn = std::abs(std::remainder(p[3], 2 * std::numbers::pi));  // Samples cannot tell aliases apart.
-    const double root_count = std::sqrt(static_cast<double>(samples.size()));
-    const double signal = Eigen::Map<const Eigen::VectorXd>(samples.data(), std::ssize(samples)).norm();
-    return DecayFit{p[2], turn, solver.fnorm() / root_count, signal / root_count};
-  }
+std::optional<DecayFit> fit_decay(std::span<const Samples> motions, const FitOptions& options,
+                                  const Progress& progress) {
+  if (motions.empty()) return std::nullopt;
+  return Fitter(motions, options.has_offset, progress).fit(options.modes);
 }
 
 }  // namespace softsim

@@ -3,21 +3,53 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <vector>
 
+#include "softsim/core/progress.hpp"
+#include "softsim/probe/mode.hpp"
+
+/// Damped modes, with error bars, from samples alone. A fit never starts from a prediction.
 namespace softsim {
 
 inline constexpr std::size_t least_fit_samples = 8;
+inline constexpr std::size_t most_modes = 4;
 
-/// x(t) = exp(-decay t) (a cos(turn t) + b sin(turn t)), with t in samples.
-struct DecayFit {
-  double decay = 0;  ///< Per sample.
-  double turn = 0;   ///< Radians per sample, between 0 and pi.
-  double residual_rms = 0;
-  double signal_rms = 0;
+/// Finite values at rising times, which may be uneven.
+struct Samples {
+  std::span<const double> time_s;
+  std::span<const double> values;
+
+  [[nodiscard]] std::size_t size() const { return values.size(); }
+  [[nodiscard]] Samples slice(std::size_t first, std::size_t end) const {
+    return {time_s.subspan(first, end - first), values.subspan(first, end - first)};
+  }
 };
 
-/// The least-squares fit of one damped sinusoid to evenly spaced samples. It starts from the samples alone, never from
-/// a prediction. Nothing if they do not oscillate, or are too few.
-std::optional<DecayFit> fit_decay(std::span<const double> samples);
+struct FittedMode {
+  PoleEstimate estimate;
+  double amplitude = 0;       ///< Its envelope at the first sample, if it rings.
+  std::vector<double> curve;  ///< Its part in each sample.
+};
+
+struct DecayFit {
+  std::vector<FittedMode> modes;  ///< At least one. The one with the greatest sum of squares is first.
+  double offset = 0;
+  std::vector<double> residuals;
+  std::size_t freedom = 0;  ///< Samples less parameters.
+  double residual = 0;      ///< The residuals' RMS, as a share of the motion's about the offset.
+  double misfit = 0;        ///< The same without white noise, and only until the first mode has fallen to 5%.
+  double noise = 0;         ///< The RMS of the white part of the residuals.
+  bool stands_out = false;  ///< Noise alone would not give so good a fit.
+};
+
+struct FitOptions {
+  bool has_offset = false;
+  std::size_t modes = 1;  ///< Up to `most_modes`. 0 means as many as stand out from the noise and from each other.
+};
+
+/// `motions` share their modes, and each has at least three samples. Nothing if the samples are too few or all alike, or
+/// if no fit converges below half the sample rate.
+std::optional<DecayFit> fit_decay(std::span<const Samples> motions, const FitOptions& options,
+                                  const Progress& progress = no_progress);
 
 }  // namespace softsim

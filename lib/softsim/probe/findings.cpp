@@ -48,14 +48,19 @@ Analysis analyse(const Model& model, std::size_t threads, const Progress& progre
   const auto ring = [&](std::size_t plant) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       Ringdown& result = analysis.ringdowns[plant][axis];
-      result = ringdown(analysis.plants[plant], {std::string(axis_names[axis]), std::nullopt});
-      for (Release& release : result.branches) release.offset_q8 = std::vector<double>();
+      result = ringdown(analysis.plants[plant], {.axis = std::string(axis_names[axis])});
+      result.trials = std::vector<Trial>();
     }
   };
   parallel_for(analysis.plants.size(), threads, ring, [&](double share) { progress("ringing down", share); });
 
   const std::int64_t share = (std::int64_t{1} << 28U) / std::ssize(analysis.plants);
-  const DeadzoneOptions options{std::clamp<std::int64_t>(share, 1000, std::int64_t{1} << 25U), 16, threads};
+  const DeadzoneOptions options{.max_states = std::clamp<std::int64_t>(share, 1000, std::int64_t{1} << 25U),
+                                .most_listed = 16,
+                                .threads = threads,
+                                .times_rest = false,
+                                .kicks = 0,
+                                .search = std::min(DeadzoneOptions{}.search, 16000 / std::ssize(analysis.plants))};
   analysis.deadzones = deadzone(analysis.plants, options, progress);
   return analysis;
 }
@@ -73,11 +78,11 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
   for (std::size_t plant = 0; plant < analysis.plants.size(); ++plant) {
     Json ringdowns;
     for (const Ringdown& result : analysis.ringdowns[plant])
-      ringdowns[std::string(axis_names[result.axis])] = to_json(result, false);
+      ringdowns[std::string(axis_names[result.axis])] = to_json(result);
     plants.push_back({{"plant", to_json(analysis.plants[plant])},
                       {"points", Json::array()},
                       {"ringdown", std::move(ringdowns)},
-                      {"deadzone", to_json(analysis.deadzones[plant], model.unit_m)}});
+                      {"deadzone", to_json(analysis.deadzones[plant], analysis.plants[plant])}});
   }
   for (std::size_t point = 0; point < model.points.size(); ++point) {
     plants[analysis.plant_of_point[point]]["points"].push_back(model.points[point].name);

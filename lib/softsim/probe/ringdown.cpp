@@ -4,173 +4,241 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 #include <nlohmann/json.hpp>
-#include <numbers>
 
-#include "softsim/core/error.hpp"
-#include "softsim/core/text.hpp"
-#include "softsim/probe/decay_fit.hpp"
+#include "softsim/core/choice.hpp"
 
 namespace softsim {
 namespace {
 
-constexpr double two_pi = 2 * std::numbers::pi;
-constexpr q8::Q8 least_amplitude_q8 = 16;
-constexpr double least_overshoot_q8 = 8;
+using q8::Q8;
+
+constexpr double least_swing_q8 = 8;
 constexpr double worst_residual = 0.15;
+constexpr std::size_t least_freedom = 3;
 
-/// From a pole at -decay + i turn, both per tick.
-Mode mode_of(double decay, double turn, double rate_hz) {
-  const double natural = std::hypot(decay, turn);
-  return {natural * rate_hz / two_pi, turn * rate_hz / two_pi, decay / natural};
+struct NamedProtocol {
+  std::string_view name;
+  Protocol protocol;
+};
+
+constexpr std::array protocols{NamedProtocol{"release", Protocol::release}, NamedProtocol{"kick", Protocol::kick}};
+
+/// The trials as samples. It keeps the arrays that they point into.
+class Motions {
+ public:
+  /// A velocity is the step from the offset before, so a start tells of one more sample. It shows that a release is
+  /// from a peak, and it lengthens a short swing. It is added for each protocol in `from_tick_before`.
+  Motions(std::span<const Trial> trials, double rate_hz, std::initializer_list<Protocol> from_tick_before) {
+    for (const Trial& trial : trials) {
+      std::vector<double>& values = values_.emplace_back();
+      if (std::ranges::count(from_tick_before, trial.protocol) > 0) {
+        values.push_back(static_cast<double>(trial.start.offset - trial.start.velocity));
+      }
+      for (const Q8 offset : trial.offset_q8) values.push_back(static_cast<double>(offset));
+      while (time_s_.size() < values.size()) time_s_.push_back(static_cast<double>(time_s_.size()) / rate_hz);
+    }
+  }
+
+  [[nodiscard]] std::vector<Samples> samples() const {
+    std::vector<Samples> all;
+    all.reserve(values_.size());
+    for (const std::vector<double>& values : values_) all.push_back({std::span(time_s_).first(values.size()), values});
+    return all;
+  }
+
+ private:
+  std::vector<double> time_s_;
+  std::vector<std::vector<double>> values_;
+};
+
+bool any_reaches(std::span<const Trial> trials, Q8 sign, double distance) {
+  return std::ranges::any_of(trials, [&](const Trial& trial) { return static_cast<double>(trial.reach(sign)) >= distance; });
 }
 
-/// Sets the prediction, and the status as far as the poles decide it. They solve z^2 - (2 - k - c) z + (1 - c) = 0.
-void predict(const Side& side, double rate_hz, Release& release) {
-  if (side.k == 0 || !q8::is_stable(side.k, side.c)) {
-    release.status = side.k == 0 ? "no spring" : "unstable";
-    return;
-  }
-  const double c = static_cast<double>(side.c) / q8::coefficient_one;
-  const double mean = 1 - (static_cast<double>(side.k) / q8::coefficient_one + c) / 2;
-  const double discriminant = mean * mean - (1 - c);
-  const double spread = std::sqrt(std::abs(discriminant));
-  if (discriminant < 0) {
-    release.status = "ok";
-    release.predicted = mode_of(side.c == 0 ? 0 : -std::log(1 - c) / 2, std::atan2(spread, mean), rate_hz);
-  } else if (mean < 0) {
-    release.status = "alternates every tick";
-    release.predicted = mode_of(-std::log(spread - mean), std::numbers::pi, rate_hz);
-  } else {
-    const double natural = std::sqrt(std::log(mean + spread) * std::log(mean - spread));
-    release.status = "overdamped";
-    release.predicted = Mode{natural * rate_hz / two_pi, 0, -std::log(1 - c) / (2 * natural)};
-  }
+Reading reading_of(const std::optional<DecayFit>& fit) {
+  if (!fit) return {"poor fit"};
+  const PoleEstimate& estimate = fit->modes[0].estimate;
+  if (!(fit->residual <= worst_residual) || !estimate.rings()) return {.status = "poor fit", .residual = fit->residual};
+  return {.status = "ok", .measured = estimate, .residual = fit->residual};
 }
 
-/// Twice the ticks in which the envelope should fall to half a Q8, since rounding weakens the damper.
-std::size_t ticks_to_watch(const Side& side, q8::Q8 amplitude) {
-  constexpr std::size_t most = 4096;
-  if (side.c == 0) return most;
-  const double decay = -std::log(1 - static_cast<double>(side.c) / q8::coefficient_one) / 2;
-  return static_cast<std::size_t>(
-      std::clamp<double>(2 * std::log(2 * static_cast<double>(amplitude)) / decay, 32.0, most));
-}
-
-/// Records until the point stands still: the zeros after a snap would read as more damping than there was.
-/// Returns false if the motion reached the clamp.
-bool record_motion(const Axis& axis, Release& release) {
-  AxisState state{release.amplitude_q8, 0};
-  release.offset_q8.assign(1, static_cast<double>(state.offset));
-  for (std::size_t left = ticks_to_watch(axis.above, release.amplitude_q8); left > 0; --left) {
-    const AxisStep tick = step_axis(axis, state);
-    if (tick.hit_clamp || tick.refused) return false;
-    state = tick.state;
-    const bool stands_still = state.velocity == 0 && step_axis(axis, state).state == state;
-    if (stands_still && release.offset_q8.size() >= least_fit_samples) break;
-    release.offset_q8.push_back(static_cast<double>(state.offset));
-  }
-  return true;
-}
-
-std::string_view measure(const Axis& axis, double rate_hz, bool may_lower, Release& release) {
-  while (release.amplitude_q8 >= least_amplitude_q8 && !record_motion(axis, release)) {
-    if (!may_lower || release.amplitude_q8 / 2 < least_amplitude_q8) return "hit the clamp";
-    release.amplitude_q8 /= 2;
-  }
+Reading read_one_mode(std::span<const Trial> trials, double rate_hz) {
   // The swing to the far side is what shows the period. If it is slight, a fit reflects the rounding.
-  if (release.amplitude_q8 < least_amplitude_q8 || -std::ranges::min(release.offset_q8) < least_overshoot_q8)
-    return "too small to measure";
-  const std::optional<DecayFit> fit = fit_decay(release.offset_q8);
-  if (!fit) return "poor fit";
-  release.residual = fit->residual_rms / fit->signal_rms;
-  if (!(fit->residual_rms <= worst_residual * fit->signal_rms)) return "poor fit";
-  release.measured = mode_of(fit->decay, fit->turn, rate_hz);
-  return "ok";
-}
-
-Release release_from_rest(const Axis& whole, const Side& side, double rate_hz, std::optional<q8::Q8> amplitude_q8) {
-  Release release;
-  release.amplitude_q8 = amplitude_q8.value_or(whole.limit * 9 / 10);
-  predict(side, rate_hz, release);
-  if (release.status == "ok")
-    release.status = measure({side, side, whole.limit, whole.snap}, rate_hz, !amplitude_q8, release);
-  return release;
-}
-
-/// Half a period of each: their times add, and so do their logarithmic decrements.
-std::optional<Mode> whole_period(const std::optional<Mode>& above, const std::optional<Mode>& below) {
-  if (!above || !below || above->damped_hz == 0 || below->damped_hz == 0) return std::nullopt;
-  const auto half_decrement = [](const Mode& mode) {
-    return std::numbers::pi * mode.zeta * mode.natural_hz / mode.damped_hz;
+  const auto shows_period = [](const Trial& trial) {
+    return trial.reach(trial.sign()) >= least_amplitude_q8 &&
+           static_cast<double>(trial.reach(-trial.sign())) >= least_swing_q8;
   };
-  return mode_of(half_decrement(*above) + half_decrement(*below), two_pi,
-                 2 / (1 / above->damped_hz + 1 / below->damped_hz));
+  if (!std::ranges::any_of(trials, shows_period)) return {"too small to measure"};
+  return reading_of(fit_decay(Motions(trials, rate_hz, {}).samples(), {}));
 }
 
-Json to_json(const std::optional<Mode>& mode) {
-  if (!mode) return nullptr;
-  return {{"natural_hz", mode->natural_hz}, {"damped_hz", mode->damped_hz}, {"zeta", mode->zeta}};
+std::vector<Reading> read_sides(std::span<const Trial> trials, double rate_hz) {
+  const auto fits = fit_sides(Motions(trials, rate_hz, {Protocol::release, Protocol::kick}).samples(), least_swing_q8);
+  std::vector<Reading> sides;
+  for (const std::optional<DecayFit>& fit : fits) {
+    const bool is_enough =
+        fit && fit->freedom >= least_freedom && any_reaches(trials, sides.empty() ? 1 : -1, least_amplitude_q8);
+    sides.push_back(is_enough ? reading_of(fit) : Reading{"too small to measure"});
+  }
+  return sides;
+}
+
+Readings read_trials(std::span<const Trial> trials, bool sides_differ, double rate_hz) {
+  Readings readings;
+  if (std::ranges::any_of(trials, &Trial::hit_clamp)) {
+    readings.whole.status = "hit the clamp";
+    return readings;
+  }
+  if (sides_differ) readings.sides = read_sides(trials, rate_hz);
+  readings.whole = sides_differ ? join_sides(readings.sides[0], readings.sides[1]) : read_one_mode(trials, rate_hz);
+  readings.checks = cross_check(Motions(trials, rate_hz, {Protocol::release}).samples(), least_swing_q8, sides_differ);
+  return readings;
+}
+
+std::vector<Q8> signs_for(const std::string& side, bool sides_differ) {
+  struct Named {
+    std::string_view name;
+    std::vector<Q8> signs;
+  };
+  const std::array<Named, 3> sides{{{"positive", {1}}, {"negative", {-1}}, {"both", {1, -1}}}};
+  return side.empty() ? sides[sides_differ ? 2 : 0].signs : choose(sides, side, "side", "--side").signs;
+}
+
+void require_amplitude(Q8 amplitude, const Plant& plant, std::string_view flag) {
+  if (amplitude >= 1 && amplitude <= plant.spring.limit) return;
+  throw Error(flag, fmt::format("{} Q8 is out of range", amplitude),
+              fmt::format("Give 1 or more, up to the clamp at {}", plant.spring.limit));
+}
+
+TrialPlan plan_for(const Plant& plant, const RingdownOptions& options) {
+  if (options.modes) throw Error("--modes", "a plant has one mode on each axis", "Leave it out, or give --signal FILE");
+  TrialPlan plan{.amplitude_q8 = options.amplitude_q8, .kick_q8 = options.kick_q8};
+  if (!options.protocol.empty()) plan.protocol = choose(protocols, options.protocol, "protocol", "--protocol").protocol;
+  if (options.amplitude_q8) require_amplitude(*options.amplitude_q8, plant, "--amplitude");
+  if (options.kick_q8) {
+    require_in({1, 1e9}, static_cast<double>(*options.kick_q8), "--kick");
+    if (options.amplitude_q8 || options.protocol == "release") {
+      throw Error("--kick", "a kick of a given speed has no --amplitude, and is no release", "Leave one out");
+    }
+  }
+  return plan;
+}
+
+Json to_json(const Reading& reading) {
+  return {{"status", reading.status},
+          {"predicted", to_json(reading.predicted)},
+          {"measured", to_json(reading.measured)},
+          {"residual", or_null(reading.residual)}};
+}
+
+Json to_json(const Trial& trial) {
+  return {{"protocol", protocols[static_cast<std::size_t>(trial.protocol)].name},
+          {"side", trial.sign() > 0 ? "positive" : "negative"},
+          {"amplitude_q8", trial.reach(trial.sign())},
+          {"start_offset_q8", trial.start.offset},
+          {"start_velocity_q8", trial.start.velocity},
+          {"offset_q8", trial.offset_q8}};
+}
+
+Json against_amplitude(const Plant& plant, RingdownOptions options, std::vector<Q8> amplitudes) {
+  for (const Q8 amplitude : amplitudes) require_amplitude(amplitude, plant, "--amplitudes");
+  if (amplitudes.empty()) {
+    for (Q8 each = plant.spring.limit * 9 / 10; each >= least_amplitude_q8; each /= 2) amplitudes.push_back(each);
+  }
+  if (options.kick_q8) options.protocol = "kick";
+  options.kick_q8.reset();
+  Json rows = Json::array();
+  for (const Q8 amplitude : amplitudes) {
+    options.amplitude_q8 = amplitude;
+    const Reading reading = ringdown(plant, options).readings.whole;
+    rows.push_back({{"amplitude_q8", amplitude},
+                    {"amplitude_m", to_m(amplitude, plant.unit_m)},
+                    {"status", reading.status},
+                    {"measured", to_json(reading.measured)}});
+  }
+  return rows;
 }
 
 }  // namespace
 
+Reading join_sides(const Reading& above, const Reading& below) {
+  if (!above.measured || !below.measured) return {above.measured ? below.status : above.status};
+  return {.status = "ok",
+          .measured = whole_period(*above.measured, *below.measured),
+          .residual = std::max(above.residual, below.residual)};
+}
+
+std::vector<std::string> Readings::warnings() const {
+  if (!whole.measured || checks.agree_with(mode_of(whole.measured->pole))) return {};
+  return {"the zero crossings or the log decrement disagree with the fit, so this motion is not that of one linear "
+          "spring, and the figures depend on how it is measured"};
+}
+
+Json to_json(const Readings& readings) {
+  Json json = to_json(readings.whole);
+  json["method"] = readings.method();
+  json["cross_checks"] = to_json(readings.checks, readings.whole.measured);
+  Json& branches = json["branches"] = Json::array();
+  for (const Reading& side : readings.sides) {
+    branches.push_back({{"side", branches.empty() ? "above" : "below"}});
+    branches.back().update(to_json(side));
+  }
+  return json;
+}
+
 Ringdown ringdown(const Plant& plant, const RingdownOptions& options) {
   Ringdown result;
-  result.axis = static_cast<std::size_t>(std::ranges::find(axis_names, options.axis) - axis_names.begin());
-  if (result.axis == axis_names.size())
-    throw Error("--axis", "there is no axis " + in_quotes(options.axis), "Give x, y or z");
-  if (options.amplitude_q8 && (*options.amplitude_q8 < 1 || *options.amplitude_q8 > plant.spring.limit)) {
-    throw Error("--amplitude", fmt::format("{} Q8 is out of range", *options.amplitude_q8),
-                fmt::format("Give 1 or more, up to the clamp at {}", plant.spring.limit));
-  }
+  result.axis = axis_called(options.axis);
   if (const auto& request = plant.requested) {
     const double share = std::sqrt(std::max(0.0, 1 - request->zeta * request->zeta));
     result.requested = Mode{request->frequency_hz, request->frequency_hz * share, request->zeta};
   }
   const Axis axis = axis_of(plant.spring, result.axis);
-  const Release above = release_from_rest(axis, axis.above, plant.rate_hz, options.amplitude_q8);
-  result.branches = {above};
-  result.status = above.status;
-  result.predicted = above.predicted;
-  result.measured = above.measured;
-  if (axis.below != axis.above) {
-    const Release below = release_from_rest(axis, axis.below, plant.rate_hz, options.amplitude_q8);
-    result.branches.push_back(below);
-    if (above.status == "ok") result.status = below.status;
-    result.predicted = whole_period(above.predicted, below.predicted);
-    result.measured = whole_period(above.measured, below.measured);
+  const bool sides_differ = !axis.is_symmetric();
+  const std::vector<Q8> signs = signs_for(options.side, sides_differ);
+  TrialPlan plan = plan_for(plant, options);
+  const auto measure = [&] {
+    for (const Q8 sign : signs) {
+      plan.sign = sign;
+      result.trials.push_back(run_trial(axis, plan));
+    }
+    result.readings = read_trials(result.trials, sides_differ, plant.rate_hz);
+  };
+
+  const Prediction prediction = predict(axis, plant.rate_hz);
+  Readings& readings = result.readings;
+  readings.whole.status = prediction.status;
+  if (prediction.status == "ok") measure();
+  if (sides_differ && readings.whole.status == "too small to measure" && options.protocol.empty() && !options.kick_q8) {
+    plan.protocol = Protocol::kick;
+    measure();
+  }
+  readings.whole.predicted = prediction.pole;
+  for (std::size_t side = 0; side < (sides_differ ? 2 : 0); ++side) {
+    const Prediction alone = predict(side == 0 ? axis.above : axis.below, plant.rate_hz);
+    if (readings.sides.size() == side) readings.sides.push_back({alone.status == "ok" ? readings.whole.status : alone.status});
+    readings.sides[side].predicted = alone.pole;
   }
   return result;
 }
 
-Json to_json(const Ringdown& result, bool with_motion) {
-  Json branches = Json::array();
-  for (const Release& release : result.branches) {
-    const std::string_view side = branches.empty() ? "above" : "below";
-    branches.push_back({{"side", result.branches.size() == 1 ? "both" : side},
-                        {"status", release.status},
-                        {"predicted", to_json(release.predicted)},
-                        {"measured", to_json(release.measured)},
-                        {"amplitude_q8", release.amplitude_q8},
-                        {"residual", release.residual ? Json(*release.residual) : Json()}});
-    if (with_motion) {
-      branches.back()["offset_q8"] = std::vector<q8::Q8>(release.offset_q8.begin(), release.offset_q8.end());
-    }
-  }
-  Json json{{"axis", axis_names[result.axis]}, {"status", result.status}, {"method", result.method()}};
+Json to_json(const Ringdown& result) {
+  Json json{{"axis", axis_names[result.axis]}};
   if (result.requested) json["requested"] = to_json(result.requested);
-  json["predicted"] = to_json(result.predicted);
-  json["measured"] = to_json(result.measured);
-  json["branches"] = std::move(branches);
+  json.update(to_json(result.readings));
   return json;
 }
 
 Json ringdown_report(const Plant& plant, const RingdownOptions& options) {
+  const Ringdown result = ringdown(plant, options);
   Json json{{"plant", to_json(plant)}};
-  json.update(to_json(ringdown(plant, options), true));
+  json.update(to_json(result));
+  json["trials"] = Json::array();
+  for (const Trial& trial : result.trials) json["trials"].push_back(to_json(trial));
+  json["amplitudes"] = options.amplitudes_q8 ? against_amplitude(plant, options, *options.amplitudes_q8) : Json::array();
   json["warnings"] = plant.warnings;
+  for (const std::string& warning : result.readings.warnings()) json["warnings"].push_back(warning);
   return json;
 }
 

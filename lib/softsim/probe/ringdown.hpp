@@ -7,52 +7,63 @@
 #include <string_view>
 #include <vector>
 
-#include "softsim/probe/axis.hpp"
+#include "softsim/probe/swings.hpp"
+#include "softsim/probe/trial.hpp"
 #include "softsim/scene/plant.hpp"
 
-/// The frequency and damping that a spring delivers. docs/probes.md gives the protocol.
+/// The frequency and damping that a spring delivers. docs/ringdown.md gives the protocol.
 namespace softsim {
 
-struct Mode {
-  double natural_hz = 0;
-  double damped_hz = 0;  ///< 0 if it is overdamped.
-  double zeta = 0;
-};
-
-/// One pair of coefficients, released from rest.
-struct Release {
+/// What a motion shows of one mode.
+struct Reading {
   /// "ok", or why nothing was measured: "no spring", "unstable", "overdamped", "alternates every tick", "hit the
   /// clamp", "too small to measure" or "poor fit".
   std::string_view status;
-  std::optional<Mode>
-      predicted;  ///< From the poles of the step without rounding. None if it has no spring or is unstable.
-  std::optional<Mode> measured;  ///< Only if the status is "ok".
-  q8::Q8 amplitude_q8 = 0;
-  std::optional<double> residual;  ///< RMS of what the fit leaves, as a share of the motion's RMS.
-  std::vector<double> offset_q8;   ///< The motion, tick by tick.
+  std::optional<Pole> predicted;
+  std::optional<PoleEstimate> measured;  ///< Only if the status is "ok".
+  std::optional<double> residual;        ///< RMS of what the fit leaves, as a share of the motion's RMS.
 };
+
+/// The two sides' readings, above and then below, as one whole period. It has no prediction.
+Reading join_sides(const Reading& above, const Reading& below);
+
+/// What a plant's ringdown and a signal's have in common.
+struct Readings {
+  Reading whole;
+  std::vector<Reading> sides;  ///< Above and below where they differ, or else none.
+  CrossChecks checks;
+
+  [[nodiscard]] std::string_view method() const { return sides.empty() ? "fit" : "joined sides"; }
+
+  /// That the cross-checks disagree with the fit, if they do.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+};
+
+Json to_json(const Readings& readings);
 
 struct Ringdown {
   std::size_t axis = 1;
   std::optional<Mode> requested;
-  std::string_view status;        ///< "ok" if every branch is.
-  std::optional<Mode> predicted;  ///< Of the whole period.
-  std::optional<Mode> measured;   ///< Of the whole period.
-  std::vector<Release> branches;  ///< One, or above and below where they differ. Each is then measured alone.
-
-  /// "fit" where one motion was fitted; "joined sides" where two one-sided springs stand in for a two-sided one.
-  [[nodiscard]] std::string_view method() const { return branches.size() == 1 ? "fit" : "joined sides"; }
+  Readings readings;
+  std::vector<Trial> trials;  ///< None if the prediction says that it does not ring.
 };
 
 struct RingdownOptions {
-  std::string axis = "y";
-  std::optional<std::int64_t> amplitude_q8;  ///< By default 90% of the clamp, halved until the motion stays off it.
+  std::string axis;      ///< x, y or z. By default y.
+  std::string protocol;  ///< release or kick. By default a release, and a kick too if a side needs more samples.
+  std::string side;      ///< positive, negative or both. By default positive, or both where the sides differ.
+  std::optional<std::int64_t> amplitude_q8;
+  std::optional<std::int64_t> kick_q8;
+  std::optional<std::vector<std::int64_t>> amplitudes_q8;  ///< Measure from each too. Empty means a halving series.
+  std::optional<std::int64_t> modes;                       ///< For a signal only. By default, as many as stand out.
+
+  bool operator==(const RingdownOptions&) const = default;
 };
 
 Ringdown ringdown(const Plant& plant, const RingdownOptions& options);
 
-/// The motion is left out unless `with_motion`.
-Json to_json(const Ringdown& result, bool with_motion);
+/// Without the trials.
+Json to_json(const Ringdown& result);
 
 /// The object that `ringdown --json` prints.
 Json ringdown_report(const Plant& plant, const RingdownOptions& options);

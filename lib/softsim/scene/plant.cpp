@@ -73,6 +73,21 @@ Plant make_plant(const PlantOptions& options) {
   return plant;
 }
 
+SignalOptions in_place_of(const PlantOptions& plant, SignalOptions reading) {
+  reading.rate_hz = plant.settings.rate_hz;
+  if (!plant.preset.empty() || !plant.k.empty() || !plant.c.empty() || plant.frequency_hz || plant.zeta ||
+      plant.scene || !plant.part.empty() || plant.clamp_units ||
+      plant.settings != SceneOptions{.rate_hz = reading.rate_hz}) {
+    throw Error("--signal", "a signal takes the place of a plant", "Leave out the options that name or change one");
+  }
+  return reading;
+}
+
+void require_no_signal_options(const SignalOptions& reading) {
+  if (reading == SignalOptions{}) return;
+  throw Error("", "--column, --time-column, --time-unit, --from and --to describe a signal", "Give one with --signal FILE");
+}
+
 Plant plant_of(const Model& model, std::size_t point) {
   const Point& part = model.points[point];
   return {part.name,     model.springs[point], part.requested,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "softsim/scene/model.hpp"
+#include "softsim/trace/signal.hpp"
 
 namespace softsim {
 
@@ -35,6 +36,12 @@ struct PlantOptions {
 };
 
 Plant make_plant(const PlantOptions& options);
+
+/// `reading` with the rate that `plant` gives. Throws if `plant` says anything else, since a signal has taken its place.
+SignalOptions in_place_of(const PlantOptions& plant, SignalOptions reading);
+
+/// Throws if `reading` says anything, for when there is no signal.
+void require_no_signal_options(const SignalOptions& reading);
 
 Plant plant_of(const Model& model, std::size_t point);
 

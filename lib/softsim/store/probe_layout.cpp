@@ -59,21 +59,31 @@ void emit_balances(const std::vector<Balance>& balances, const RunDimensions& d,
 }
 
 void emit_ringdowns(const Analysis& analysis, const RunDimensions& d, FieldEmitter& out) {
-  using Source = std::pair<std::string, std::optional<Mode> Ringdown::*>;
+  using Source = std::pair<std::string, std::function<std::optional<Mode>(const Ringdown&)>>;
   using Quantity = std::pair<std::string, double Mode::*>;
   const auto texts = [&](const auto& pick) {
     return by_point_and_axis(analysis, [&](std::size_t plant, std::size_t axis) {
-      return std::string(std::invoke(pick, analysis.ringdowns[plant][axis]));
+      return std::string(pick(analysis.ringdowns[plant][axis]));
     });
   };
-  out.put_text("/probes/ringdown/status", {d.point, d.xyz}, texts(&Ringdown::status));
-  out.put_text("/probes/ringdown/method", {d.point, d.xyz}, texts(&Ringdown::method));
-  for (const Source& source : {Source{"requested", &Ringdown::requested}, Source{"predicted", &Ringdown::predicted},
-                               Source{"measured", &Ringdown::measured}}) {
+  out.put_text("/probes/ringdown/status", {d.point, d.xyz},
+               texts([](const Ringdown& each) { return each.readings.whole.status; }));
+  out.put_text("/probes/ringdown/method", {d.point, d.xyz},
+               texts([](const Ringdown& each) { return each.readings.method(); }));
+  const auto predicted = [](const Ringdown& each) {
+    const std::optional<Pole>& pole = each.readings.whole.predicted;
+    return pole ? std::optional(mode_of(*pole)) : std::nullopt;
+  };
+  const auto measured = [](const Ringdown& each) {
+    const std::optional<PoleEstimate>& estimate = each.readings.whole.measured;
+    return estimate ? std::optional(mode_of(estimate->pole)) : std::nullopt;
+  };
+  for (const Source& source :
+       {Source{"requested", &Ringdown::requested}, Source{"predicted", predicted}, Source{"measured", measured}}) {
     for (const Quantity& quantity : {Quantity{"natural_hz", &Mode::natural_hz}, Quantity{"damped_hz", &Mode::damped_hz},
                                      Quantity{"zeta", &Mode::zeta}}) {
       const auto pick = [&](std::size_t plant, std::size_t axis) {
-        const std::optional<Mode>& mode = analysis.ringdowns[plant][axis].*source.second;
+        const std::optional<Mode> mode = source.second(analysis.ringdowns[plant][axis]);
         return mode ? (*mode).*quantity.second : std::numeric_limits<double>::quiet_NaN();
       };
       out.put("/probes/ringdown/" + source.first + "_" + quantity.first, {d.point, d.xyz},

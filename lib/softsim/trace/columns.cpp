@@ -7,6 +7,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/trace/names.hpp"
+#include "softsim/trace/time_column.hpp"
 
 namespace softsim {
 namespace {
@@ -76,50 +77,6 @@ std::optional<PoseColumn> parse_pose_column(std::string_view name) {
     return column;
   }
   return std::nullopt;
-}
-
-struct TimeColumn {
-  std::size_t column = 0;
-  std::string_view unit;
-};
-
-/// Every column whose name could mean the time, the likeliest first.
-std::vector<TimeColumn> time_columns(std::span<const std::string> header) {
-  struct Suffix {
-    std::string_view word;
-    std::string_view unit;
-  };
-  static constexpr std::array<Suffix, 15> suffixes{{{"", ""},
-                                                    {"s", "s"},
-                                                    {"sec", "s"},
-                                                    {"secs", "s"},
-                                                    {"seconds", "s"},
-                                                    {"ms", "ms"},
-                                                    {"msec", "ms"},
-                                                    {"millis", "ms"},
-                                                    {"milliseconds", "ms"},
-                                                    {"us", "us"},
-                                                    {"µs", "us"},
-                                                    {"usec", "us"},
-                                                    {"microseconds", "us"},
-                                                    {"ns", "ns"},
-                                                    {"nanoseconds", "ns"}}};
-  std::vector<std::string> words(header.size());
-  std::ranges::transform(header, words.begin(), squash);
-  std::vector<TimeColumn> found;
-  for (const std::string stem : {"time", "t", "elapsed", "elapsedtime", "timestamp", "uptime", "deltatime", ""}) {
-    for (const Suffix& suffix : suffixes) {
-      if (stem.empty() && !suffix.word.ends_with("seconds")) continue;
-      const std::string word = stem + std::string(suffix.word);
-      for (std::size_t column = 0; column < words.size(); ++column) {
-        if (words[column] != word) continue;
-        // "times", "ts" and "timestamps" are plurals or short forms, and state no unit.
-        const bool is_plural = suffix.word == "s" && lower(header[column]) == word;
-        found.push_back({column, is_plural ? "" : suffix.unit});
-      }
-    }
-  }
-  return found;
 }
 
 void find_time(std::span<const std::string> header, const std::string& place, Columns& columns) {

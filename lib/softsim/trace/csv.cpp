@@ -1,22 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
-#include "softsim/core/choice.hpp"
+#include "softsim/core/error.hpp"
+#include "softsim/core/text.hpp"
 #include "softsim/trace/columns.hpp"
 #include "softsim/trace/recording.hpp"
-#include "softsim/trace/table.hpp"
+#include "softsim/trace/time_column.hpp"
 
 namespace softsim {
 namespace {
-
-struct TimeUnit {
-  std::string_view name;
-  double per_second;
-};
-
-constexpr std::array time_units{TimeUnit{"s", 1}, TimeUnit{"ms", 1e3}, TimeUnit{"us", 1e6}, TimeUnit{"ns", 1e9}};
 
 /// Nothing if any of the tracker's cells is empty. A quaternion that is wholly empty reads as zero, so a tracker that
 /// never has one keeps its positions.
@@ -37,15 +30,10 @@ std::optional<Pose> read_pose(Table& table, const TrackerColumns& columns) {
 
 /// Adds the current row, with its time still in the file's unit. If it throws, it has added nothing.
 void read_row(Table& table, const Columns& columns, std::vector<std::optional<Pose>>& poses, Recording& recording) {
-  const std::optional<double> time = table.number(columns.time);
-  if (!time) table.fail(columns.time, "the time is missing", "Fill it in, or remove that row");
-  if (!recording.time_s.empty() && *time < recording.time_s.back()) {
-    table.fail(columns.time, fmt::format("time runs backwards, from {} to {}", recording.time_s.back(), *time),
-               "Sort the rows by time, or split the file into its takes");
-  }
+  const double time = read_time(table, columns.time, recording.time_s);
   std::ranges::transform(columns.trackers, poses.begin(),
                          [&](const auto& tracker) { return read_pose(table, tracker); });
-  recording.time_s.push_back(*time);
+  recording.time_s.push_back(time);
   recording.lines.push_back(table.line());
   for (std::size_t index = 0; index < poses.size(); ++index) recording.trackers[index].poses.push_back(poses[index]);
   if (columns.synthetic &&
@@ -82,37 +70,6 @@ bool is_cut_in_last_cell(const Table& table, const Columns& columns, const Recor
   return !text.empty() && is_number_so_far && std::string_view("+-eE").find(text.back()) != std::string_view::npos;
 }
 
-/// The unit of a time column whose name does not say, from the size of its steps.
-std::string infer_time_unit(Recording& recording, const std::string& name, const std::string& place) {
-  const double step = median_step(recording.time_s);
-  if (step < 1) {
-    recording.assumptions.push_back(fmt::format("{} is in seconds (--time-unit overrides)", name));
-    return "s";
-  }
-  // Under 20 frames, this is a few key poses that someone typed.
-  const bool is_log = recording.time_s.size() >= 20;
-  if (is_log && (step < 2 || step > 250)) {
-    throw Error(place, fmt::format("column {} goes up in steps of {:g}, and does not say its unit", name, step),
-                "Give --time-unit s|ms|us|ns");
-  }
-  recording.warnings.push_back(
-      fmt::format("{} goes up in steps of {:g}, and is taken to be in {} (--time-unit overrides)", name, step,
-                  is_log ? "milliseconds" : "seconds"));
-  return is_log ? "ms" : "s";
-}
-
-void convert_times(Recording& recording, const Columns& columns, const std::string& name, const TraceFile& file) {
-  std::string unit = file.options.time_unit;
-  if (!unit.empty()) choose(time_units, unit, "unit of time", "--time-unit");
-  if (!unit.empty() && !columns.time_unit.empty() && unit != columns.time_unit) {
-    throw Error(file.place, fmt::format("column {} is in {}, but --time-unit says {}", name, columns.time_unit, unit),
-                "Leave out --time-unit, or rename the column");
-  }
-  if (unit.empty()) unit = columns.time_unit.empty() ? infer_time_unit(recording, name, file.place) : columns.time_unit;
-  const double per_second = choose(time_units, unit, "unit of time").per_second;
-  for (double& time : recording.time_s) time /= per_second;
-}
-
 }  // namespace
 
 Recording read_csv(const TraceFile& file) {
@@ -142,11 +99,8 @@ Recording read_csv(const TraceFile& file) {
     }
   }
   if (!cut_off_line) cut_off_line = table->cut_off_line();
-  if (cut_off_line) {
-    recording.warnings.push_back(
-        fmt::format("the file is truncated: line {} is cut off, and is left out", *cut_off_line));
-  }
-  convert_times(recording, columns, in_quotes(table->header()[columns.time]), file);
+  if (cut_off_line) recording.warnings.push_back(cut_off_warning(*cut_off_line));
+  convert_times(recording, columns.time_unit, in_quotes(table->header()[columns.time]), file);
   return recording;
 }
 

@@ -70,27 +70,64 @@ bool could_group_thousands(std::string_view number, std::size_t mark_at) {
          number[first_digit] != '0';
 }
 
+bool is_number(std::string_view cell) { return parse_number(cell) || parse_number(cell, ','); }
+
 }  // namespace
 
-std::optional<Table> Table::open(std::string_view text, std::string place, const IsHeader& is_header) {
-  Table table;
-  table.place_ = std::move(place);
-  table.rest_ = text;
-  while (!table.rest_.empty() && table.next_line_ <= 200) {
-    std::string_view line = first_line(table.rest_);
-    table.rest_.remove_prefix(line.size());
-    table.line_ = table.next_line_++;
+bool Table::find_header(const IsHeader& accepts) {
+  while (!rest_.empty() && next_line_ <= 200) {
+    std::string_view line = first_line(rest_);
+    rest_.remove_prefix(line.size());
+    line_ = next_line_++;
     if (line.starts_with('#')) line.remove_prefix(1);  // As numpy.savetxt writes a header.
     for (const char separator : {'\t', ';', ',', '|', ' '}) {
-      split_row(line, separator, table.cells_);
-      table.cells_.resize(filled_size(table.cells_));
-      if (!is_header(table.cells_)) continue;
-      table.separator_ = separator;
-      table.header_.assign(table.cells_.begin(), table.cells_.end());
-      return table;
+      separator_ = separator;
+      split_row(line, separator, cells_);
+      cells_.resize(filled_size(cells_));
+      if (!accepts(cells_)) continue;
+      header_.assign(cells_.begin(), cells_.end());
+      return true;
     }
   }
-  return std::nullopt;
+  return false;
+}
+
+bool Table::is_above_numbers() const {
+  std::vector<std::string_view> below;
+  for (std::string_view rest = rest_; !rest.empty(); rest.remove_prefix(first_line(rest).size())) {
+    split_row(first_line(rest), separator_, below);
+    if (is_comment(first_line(rest)) || filled_size(below) == 0) continue;
+    return below.size() >= cells_.size() && filled_size(below) <= cells_.size() && std::ranges::any_of(below, is_number);
+  }
+  return false;
+}
+
+std::optional<Table> Table::open(std::string_view text, std::string place, const IsHeader& is_header) {
+  Table table(text, std::move(place));
+  return table.find_header(is_header) ? std::optional(std::move(table)) : std::nullopt;
+}
+
+std::optional<Table> Table::open_above_numbers(std::string_view text, std::string place, const IsHeader& is_header) {
+  Table table(text, std::move(place));
+  const auto accepts = [&](std::span<const std::string_view> cells) {
+    return is_header(cells) && table.is_above_numbers();
+  };
+  return table.find_header(accepts) ? std::optional(std::move(table)) : std::nullopt;
+}
+
+std::optional<Table> Table::open_bare(std::string_view text, std::string place) {
+  std::optional<Table> table = open_above_numbers(text, std::move(place), [](std::span<const std::string_view> cells) {
+    return cells.size() >= 2 && std::ranges::all_of(cells, is_number);
+  });
+  if (!table) return table;
+  for (table->next_line_ = 1; table->next_line_ < table->line_; ++table->next_line_) {
+    text.remove_prefix(first_line(text).size());
+  }
+  table->rest_ = text;
+  for (std::size_t column = 0; column < table->header_.size(); ++column) {
+    table->header_[column] = std::to_string(column + 1);
+  }
+  return table;
 }
 
 bool Table::next_row() {
@@ -155,6 +192,10 @@ std::string Table::place_of(std::size_t column) const {
 
 void Table::fail(std::size_t column, std::string_view cause, std::string_view remedy) const {
   throw Error(place_of(column), cause, remedy);
+}
+
+std::string cut_off_warning(std::size_t line) {
+  return fmt::format("the file is truncated: line {} is cut off, and is left out", line);
 }
 
 }  // namespace softsim

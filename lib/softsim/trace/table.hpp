@@ -20,6 +20,13 @@ class Table {
   /// `text` is decoded, and outlives the table.
   static std::optional<Table> open(std::string_view text, std::string place, const IsHeader& is_header);
 
+  /// The same, but the next row that holds anything must have as many cells, and a number among them. That tells a
+  /// header from a title which happens to use its words.
+  static std::optional<Table> open_above_numbers(std::string_view text, std::string place, const IsHeader& is_header);
+
+  /// For a table with no header. It starts at the first row of two or more numbers, and its columns are "1", "2", ...
+  static std::optional<Table> open_bare(std::string_view text, std::string place);
+
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
 
   /// Moves to the next row that holds anything, or returns false at the end.
@@ -50,7 +57,13 @@ class Table {
     std::string doubt;        ///< The first number, with its place, in which it could separate thousands.
   };
 
-  Table() = default;
+  Table(std::string_view text, std::string place) : place_(std::move(place)), rest_(text) {}
+
+  /// Goes on to the next line that `accepts`, given its cells, and makes it the header.
+  bool find_header(const IsHeader& accepts);
+
+  /// Whether the next row that holds anything fits the current cells as a header, and has a number.
+  [[nodiscard]] bool is_above_numbers() const;
 
   [[nodiscard]] std::string place_of(std::size_t column) const;
   void require_clear_marks() const;
@@ -67,5 +80,8 @@ class Table {
   bool ends_abruptly_ = false;
   std::optional<std::size_t> cut_off_line_;
 };
+
+/// What to say of `Table::cut_off_line`.
+std::string cut_off_warning(std::size_t line);
 
 }  // namespace softsim

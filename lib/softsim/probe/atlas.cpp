@@ -1,0 +1,87 @@
+#include "softsim/probe/atlas.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "softsim/core/parallel.hpp"
+
+namespace softsim {
+namespace {
+
+constexpr std::int64_t default_atlas_clamp_units = 2;
+
+struct Sweep {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+  std::vector<std::int64_t> values;
+};
+
+Sweep sweep_from(const std::vector<std::int64_t>& range, std::int64_t cap, std::int64_t room, std::string_view flag) {
+  Sweep sweep{0, cap};
+  if (!range.empty()) sweep = {range[0], range[range.size() == 1 ? 0 : 1]};
+  if (sweep.first < 0 || sweep.last > cap || sweep.first > sweep.last || range.size() > 3 ||
+      (range.size() == 3 && range[2] < 1)) {
+    throw Error(flag, fmt::format("{} is not a range to draw", fmt::join(range, ":")),
+                fmt::format("Give FIRST:LAST or FIRST:LAST:STEP, rising, within 0 to {}", cap));
+  }
+  const std::int64_t width = sweep.last - sweep.first;
+  const std::int64_t step = range.size() == 3 ? range[2] : std::max<std::int64_t>(1, (width + room - 1) / room);
+  for (std::int64_t index = 0; index <= width / step; ++index) sweep.values.push_back(sweep.first + index * step);
+  return sweep;
+}
+
+/// Of every pair in the ranges, whatever the steps.
+double unstable_share(const Sweep& ks, const Sweep& cs) {
+  double unstable = 0;
+  for (std::int64_t k = ks.first; k <= ks.last; ++k) {
+    for (std::int64_t c = cs.first; c <= cs.last; ++c) unstable += q8::is_stable(k, c) ? 0 : 1;
+  }
+  return unstable / static_cast<double>((ks.last - ks.first + 1) * (cs.last - cs.first + 1));
+}
+
+}  // namespace
+
+Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std::size_t threads, const Progress& progress) {
+  if (!plant.preset.empty() || plant.frequency_hz || plant.zeta || plant.scene || !plant.part.empty() ||
+      plant.settings != SceneOptions{.snap = plant.settings.snap} || choices != DeadzoneChoices{choices.max_states}) {
+    throw Error("--atlas", "it varies K and C over one axis, and has no other plant",
+                "Give only --k, --c, --clamp, --no-snap and --max-states");
+  }
+  const DeadzoneOptions options = choices.resolved(threads);
+  const std::int64_t clamp_units = plant.clamp_units.value_or(default_atlas_clamp_units);
+  const bool snap = plant.settings.snap.value_or(true);
+  const q8::Q8 limit = q8::compile({.clamp_units = clamp_units}, "--clamp").limit;
+  const Sweep ks = sweep_from(plant.k, q8::k_cap, 72, "--k");
+  const Sweep cs = sweep_from(plant.c, q8::c_cap, 25, "--c");
+  const std::vector<std::int64_t>& k = ks.values;
+  const std::vector<std::int64_t>& c = cs.values;
+  std::vector<std::vector<std::string_view>> verdicts(k.size(), std::vector<std::string_view>(c.size(), "unstable"));
+  const auto judge = [&](std::size_t cell) {
+    const Side side{k[cell / c.size()], c[cell % c.size()]};
+    if (!q8::is_stable(side.k, side.c)) return;
+    AxisDeadzone result{.endings = find_first_cycle({side, side, limit, snap}, options.max_states)};
+    result.cycle_count = result.endings.cycles.size();
+    result.stuck_count = result.endings.stuck_offsets_q8.size();
+    verdicts[cell / c.size()][cell % c.size()] = result.verdict();
+  };
+  parallel_for(k.size() * c.size(), options.threads, judge, [&](double share) { progress("searching", share); });
+
+  Json counts;
+  for (const char* verdict : {"rests", "cycles", "sticks", "unproved", "unstable"}) {
+    std::ptrdiff_t count = 0;
+    for (const std::vector<std::string_view>& column : verdicts) count += std::ranges::count(column, verdict);
+    counts[verdict] = count;
+  }
+  return {{"clamp_units", clamp_units},
+          {"snap", snap},
+          {"k", k},
+          {"c", c},
+          {"verdicts", verdicts},
+          {"counts", std::move(counts)},
+          {"unstable_share", unstable_share(ks, cs)},
+          {"warnings", Json::array()}};
+}
+
+}  // namespace softsim

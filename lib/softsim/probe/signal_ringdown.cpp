@@ -1,0 +1,158 @@
+#include "softsim/probe/signal_ringdown.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "softsim/probe/free_decay.hpp"
+#include "softsim/probe/statistics.hpp"
+
+namespace softsim {
+namespace {
+
+constexpr double worst_misfit = 0.15;
+
+Reading reading_of(const std::optional<DecayFit>& fit, double duration_s) {
+  if (!fit) return {"too small to measure"};
+  const PoleEstimate& estimate = fit->modes[0].estimate;
+  const double slowest = estimate.pole.decay - std::sqrt(std::max(0.0, -estimate.pole.turn_squared));
+  const bool surely_grows = estimate.pole.decay + std::sqrt(estimate.reach[0]) < 0;
+  // The interval of the natural frequency's square, which is decay^2 + turn_squared, must keep clear of 0.
+  const double slope = 2 * estimate.pole.decay;
+  const double reach = std::sqrt(slope * slope * estimate.reach[0] + estimate.reach[1] + 2 * slope * estimate.reach[2]);
+  const bool is_vague = !(reach < std::pow(estimate.pole.decay, 2) + estimate.pole.turn_squared);
+
+  Reading reading{.status = "ok", .residual = fit->residual};
+  if (!(fit->misfit <= worst_misfit)) {
+    reading.status = "poor fit";
+  } else if (!fit->stands_out || (estimate.rings() && is_vague)) {
+    reading.status = "too small to measure";
+  } else if (slowest * duration_s < -0.01 && (surely_grows || !estimate.rings())) {
+    reading.status = "unstable";
+  } else if (!estimate.rings()) {
+    reading.status = "overdamped";
+  } else {
+    reading.measured = estimate;
+  }
+  return reading;
+}
+
+double duration_of(const Samples& samples) { return samples.time_s.back() - samples.time_s.front(); }
+
+/// The samples without the offset, or any mode but the first.
+std::vector<double> first_mode_alone(const DecayFit& fit) {
+  std::vector<double> values = fit.modes[0].curve;
+  std::ranges::transform(values, fit.residuals, values.begin(), std::plus());
+  return values;
+}
+
+/// Readings of the swings above and below the level at which the motion ends, if that describes it far better than one
+/// mode does.
+std::optional<Readings> read_two_sides(const Samples& samples, double level, const DecayFit& one_mode) {
+  std::vector<double> values(samples.values.begin(), samples.values.end());
+  double greatest = 0;
+  for (double& value : values) greatest = std::max(greatest, std::abs(value -= level));
+  const std::array motion{Samples{samples.time_s, values}};
+  const double least_peak = std::max(greatest / 100, 5 * noise_of(samples));
+  const auto [above, below] = fit_sides(motion, least_peak);
+  if (!above || !below || std::min(above->freedom, below->freedom) < 2) return std::nullopt;
+
+  Readings readings{.sides = {reading_of(above, 0), reading_of(below, 0)}};
+  readings.whole = join_sides(readings.sides[0], readings.sides[1]);
+  const double ratio = mode_of(above->modes[0].estimate.pole).natural_hz / mode_of(below->modes[0].estimate.pole).natural_hz;
+  const double left = std::hypot(rms(above->residuals), rms(below->residuals));
+  if (!readings.whole.measured || std::max(ratio, 1 / ratio) < 1.25 || left > rms(one_mode.residuals)) return std::nullopt;
+  readings.checks = cross_check(motion, least_peak, true);
+  return readings;
+}
+
+Json against_amplitude(const Samples& motion, const Mode& mode, double noise) {
+  const double window_s = std::max(2 / mode.damped_hz, duration_of(motion) / 40);
+  Json rows = Json::array();
+  for (std::size_t first = 0; motion.time_s[first] + window_s <= motion.time_s.back();) {
+    const auto end = std::ranges::lower_bound(motion.time_s, motion.time_s[first] + window_s) - motion.time_s.begin();
+    const std::array window{motion.slice(first, std::max(static_cast<std::size_t>(end), first + 1))};
+    first += std::max<std::size_t>(1, window[0].size() / 2);
+    const std::optional<DecayFit> fit = window[0].size() < least_fit_samples ? std::nullopt : fit_decay(window, {});
+    if (!fit) continue;
+    if (fit->modes[0].amplitude < 5 * noise) break;
+    const Reading reading = reading_of(fit, 0);
+    rows.push_back({{"amplitude", fit->modes[0].amplitude},
+                    {"from_s", window[0].time_s.front()},
+                    {"status", reading.status},
+                    {"measured", to_json(reading.measured)}});
+  }
+  return rows;
+}
+
+/// Adds what only a fit of whole modes has.
+void add_modes(const FreeDecay& decay, const DecayFit& fit, Json& json) {
+  json["offset"] = fit.offset;
+  json["residual_rms"] = rms(fit.residuals);
+  for (const FittedMode& mode : fit.modes) {
+    const bool is_sure = mode.estimate.rings() && mode.estimate.reach[1] < std::pow(mode.estimate.pole.turn_squared, 2);
+    if (is_sure || (&mode == fit.modes.data() && json["status"] == "ok")) {
+      json["modes"].push_back(to_json(std::optional(mode.estimate)));
+      json["modes"].back()["amplitude"] = mode.amplitude;
+    } else if (fit.modes.size() > 1) {
+      json["warnings"].push_back("a drift or a creep was fitted too, and is not listed among the modes");
+    }
+  }
+  if (json["status"] == "ok" && duration_of(decay.samples) * mode_of(fit.modes[0].estimate.pole).natural_hz < 0.5) {
+    json["warnings"].push_back("the samples span under half a period, so the figures rest on the model's being exact");
+  }
+}
+
+}  // namespace
+
+Json ringdown_report(const Signal& signal, const RingdownOptions& options, const Progress& progress) {
+  if (options != RingdownOptions{.modes = options.modes} &&
+      options != RingdownOptions{.amplitudes_q8 = std::vector<std::int64_t>(), .modes = options.modes}) {
+    throw Error("--signal", "a signal is already in motion",
+                "Leave out --axis, --protocol, --side, --amplitude, --kick and any list after --amplitudes");
+  }
+  const double modes = options.modes ? require_in({1, most_modes}, static_cast<double>(*options.modes), "--modes") : 0;
+  const FreeDecay decay = find_free_decay(signal, {true, static_cast<std::size_t>(modes)}, progress);
+  const std::optional<DecayFit>& fit = decay.fit;
+  Readings readings{reading_of(fit, duration_of(decay.samples))};
+  if (decay.is_clipped && !readings.whole.measured) readings.whole.status = "hit the clamp";
+
+  const std::vector<double> alone = fit ? first_mode_alone(*fit) : std::vector<double>();
+  const std::array motion{Samples{decay.samples.time_s, alone}};
+  if (fit && readings.whole.measured) {
+    const double least_peak = std::max(5 * rms(fit->residuals), fit->modes[0].amplitude / 1e6);
+    readings.checks = cross_check(motion, least_peak, false);
+  }
+  if (fit && !options.modes && fit->misfit > 0.01) {
+    readings = read_two_sides(decay.with_lead, decay.final_level, *fit).value_or(readings);
+  }
+
+  Json json{{"signal", to_json(signal)}};
+  json.update(to_json(readings));
+  json.update({{"from_s", decay.samples.time_s.front()},
+               {"to_s", decay.samples.time_s.back()},
+               {"offset", readings.sides.empty() ? Json() : Json(decay.final_level)},
+               {"residual_rms", nullptr},
+               {"modes", Json::array()},
+               {"amplitudes", Json::array()},
+               {"warnings", signal.warnings}});
+  if (decay.is_clipped && readings.whole.measured) {
+    json["warnings"].push_back(fmt::format("the signal is clipped, so it is fitted only from {:g} s", decay.samples.time_s[0]));
+  }
+  for (const std::string& warning : readings.warnings()) json["warnings"].push_back(warning);
+  const std::string_view status = readings.whole.status;
+  if (fit && readings.sides.empty() && (status == "ok" || status == "overdamped" || status == "unstable")) {
+    add_modes(decay, *fit, json);
+    if (options.amplitudes_q8 && readings.whole.measured) {
+      json["amplitudes"] = against_amplitude(motion[0], mode_of(readings.whole.measured->pole), fit->noise);
+    }
+  }
+  if (options.amplitudes_q8 && readings.whole.measured && json["amplitudes"].empty()) {
+    json["warnings"].push_back("to measure against amplitude takes two periods of one mode, clear of the noise");
+  }
+  return json;
+}
+
+}  // namespace softsim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "softsim/core/progress.hpp"
+#include "softsim/probe/ringdown.hpp"
+#include "softsim/trace/signal.hpp"
+
+namespace softsim {
+
+/// The object that `ringdown --signal --json` prints. Of the options, only `modes` and an empty `amplitudes_q8` apply.
+Json ringdown_report(const Signal& signal, const RingdownOptions& options, const Progress& progress);
+
+}  // namespace softsim

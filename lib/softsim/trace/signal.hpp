@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "softsim/core/json.hpp"
+
+namespace softsim {
+
+/// One quantity against time, from a lab or from another engine, in whatever unit it was recorded.
+struct Signal {
+  std::string name;            ///< Of the file, without its folder.
+  std::string column;
+  std::vector<double> time_s;  ///< Rising, and maybe uneven. They are not shifted to start at 0.
+  std::vector<double> values;  ///< Finite.
+  bool starts_by_choice = false;  ///< The user said where it starts.
+  std::vector<std::string> assumptions;
+  std::vector<std::string> warnings;
+};
+
+struct SignalOptions {
+  std::string column;             ///< Needed if there are several besides the time.
+  std::string time_column;        ///< By default it is known by its name.
+  std::string time_unit;          ///< s, ms, us or ns.
+  std::optional<double> rate_hz;  ///< The time column counts ticks at this rate.
+  std::optional<double> from_s;   ///< Keep only the samples between these times.
+  std::optional<double> to_s;
+
+  bool operator==(const SignalOptions&) const = default;
+};
+
+/// Reads a table of text. Throws unless at least eight samples are left.
+Signal read_signal(const std::filesystem::path& path, const SignalOptions& options);
+
+/// The same from samples that a program holds. Only `from_s` and `to_s` may be set.
+Signal make_signal(std::vector<double> time_s, std::vector<double> values, const SignalOptions& options);
+
+/// What it is, without its samples.
+Json to_json(const Signal& signal);
+
+}  // namespace softsim
