@@ -33,11 +33,6 @@ std::string mode_phrase(const Json& ringdown, const char* key) {
                      ringdown.at(key).at("zeta").get<double>());
 }
 
-std::string points_phrase(const Json& names) {
-  if (names.size() > 2) return fmt::format("{} and {} more", text_of(names.at(0)), names.size() - 1);
-  return text_of(names.at(0)) + (names.size() == 2 ? ", " + text_of(names.at(1)) : "");
-}
-
 bool is_joined(const Json& plant) { return plant.at("ringdown").at("y").at("method") != "fit"; }
 
 /// Of the first axis whose verdict is the plant's, which is the worst. If there is none, the coupled search gave it.

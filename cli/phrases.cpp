@@ -19,6 +19,11 @@ std::string text_of(const Json& value) { return printable(value.get<std::string>
 
 std::string millimetres(const Json& metres) { return fmt::format("{:.1f}", 1000 * metres.get<double>()); }
 
+std::string points_phrase(const Json& names) {
+  if (names.size() > 2) return fmt::format("{} and {} more", text_of(names.at(0)), names.size() - 1);
+  return text_of(names.at(0)) + (names.size() == 2 ? ", " + text_of(names.at(1)) : "");
+}
+
 std::string plant_phrase(const Json& plant) {
   const auto clamp_units = plant.at("clamp_units").get<std::size_t>();
   return fmt::format("{}: {}, K {}, C {}, clamp {} ({} mm), snap {}, {} Hz", text_of(plant.at("name")),

@@ -16,6 +16,9 @@ std::string millimetres(const Json& metres);
 /// "200", or "298,80,713,293" where the branches differ.
 std::string branches_phrase(const Json& branches);
 
+/// "belly, glute", or "a and 7 more".
+std::string points_phrase(const Json& names);
+
 /// "hair: q8, K 200, C 60, clamp 6 units (93.8 mm), snap on, 60 Hz".
 std::string plant_phrase(const Json& plant);
 

@@ -52,12 +52,12 @@ Options SceneFlags::spring_options() {
           {"--seed", "N", "Set the chest of each body from a seed", &settings.seed}};
 }
 
-Options SceneFlags::options() {
-  return joined(
-      {{{"--follow", "TRACKER", "The tracker that every part follows (default: hips, else head)", &settings.follow},
-        {"--anchor", "q8|units", "Round anchors to 1/256 of a unit (default), or to whole units", &settings.anchor}},
-       spring_options()});
+Options SceneFlags::drive_options() {
+  return {{"--follow", "TRACKER", "The tracker that every part follows (default: hips, else head)", &settings.follow},
+          {"--anchor", "q8|units", "Round anchors to 1/256 of a unit (default), or to whole units", &settings.anchor}};
 }
+
+Options SceneFlags::options() { return joined({drive_options(), spring_options()}); }
 
 SceneOptions SceneFlags::resolved() const {
   SceneOptions result = settings;

@@ -29,7 +29,9 @@ struct SceneFlags {
   /// Those that change a spring.
   Options spring_options();
 
-  /// Those too, and the ones that say how it is driven.
+  /// Those that say how it is driven.
+  Options drive_options();
+
   Options options();
 
   [[nodiscard]] SceneOptions resolved() const;

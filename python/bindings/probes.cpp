@@ -5,7 +5,11 @@
 #include "softsim/probe/atlas.hpp"
 #include "softsim/probe/signal_rest.hpp"
 #include "softsim/probe/signal_ringdown.hpp"
-#include "softsim/store/stored_run.hpp"
+#include "softsim/probe/check.hpp"
+#include "softsim/probe/diff.hpp"
+#include "softsim/probe/response.hpp"
+#include "softsim/store/export.hpp"
+#include "softsim/store/run_trajectory.hpp"
 
 namespace softsim::python {
 namespace {
@@ -48,13 +52,51 @@ std::string atlas(const py::dict& arguments) {
 std::string conservation(const py::dict& arguments) {
   const SceneOptions settings = scene_options(arguments);
   const InputOptions input = input_options(arguments);
-  const q8::Engine engine = engine_from(arguments);
+  const ConservationOptions options{engine_from(arguments), real_from(arguments, "speed_m_s")};
   const std::string target = text_from(arguments, "scene");
   std::optional<Scene> scene = target.empty() ? scene_from(arguments) : std::nullopt;
   const py::gil_scoped_release released;
-  if (!scene) return conservation_of(target, settings, input, engine, interruptible()).dump();
+  if (!scene) return conservation_of(target, settings, input, options, interruptible()).dump();
   apply(settings, *scene);
-  return conservation_report(std::move(*scene), input, engine, interruptible()).dump();
+  return conservation_report(std::move(*scene), input, options, interruptible()).dump();
+}
+
+std::string response(const py::dict& arguments) {
+  const PlantOptions plant = plant_options(arguments);
+  const InputOptions input = input_options(arguments);
+  const ResponseOptions options{text_from(arguments, "axis"), real_from(arguments, "min_hz"), real_from(arguments, "max_hz"),
+                                integer_from(arguments, "steps"), integer_from(arguments, "amplitude_q8"), real_from(arguments, "drive_hz")};
+  const py::gil_scoped_release released;
+  return response_report(plant, input, options, interruptible()).dump();
+}
+
+std::string check(const py::dict& arguments) {
+  std::optional<Scene> scene = scene_from(arguments);
+  if (!scene) throw py::type_error("scene must be a name, a path or a dict, not None");
+  apply(scene_options(arguments), *scene);
+  const InputOptions input = input_options(arguments);
+  const CheckOptions options{engine_from(arguments), integer_from(arguments, "max_states"), text_from(arguments, "junit")};
+  const py::gil_scoped_release released;
+  return check_report(std::move(*scene), input, options, interruptible()).dump();
+}
+
+std::string diff(const py::dict& arguments) {
+  const std::string first = text_from(arguments, "a");
+  const std::string second = text_from(arguments, "b");
+  const DiffOptions options{text_from(arguments, "tolerance"), text_from(arguments, "part"), flag_from(arguments, "common"),
+                            integer_from(arguments, "tick_offset").value_or(0)};
+  const py::gil_scoped_release released;
+  const Progress progress = interruptible();
+  Trajectory a = open_trajectory(first, progress);
+  return diff_report(std::move(a), open_trajectory(second, progress), options, progress).dump();
+}
+
+std::string export_to(const py::dict& arguments) {
+  const std::string run = text_from(arguments, "run");
+  const std::string output = text_from(arguments, "output");
+  const ExportOptions options{text_from(arguments, "format"), text_from(arguments, "part")};
+  const py::gil_scoped_release released;
+  return export_run(run, output, options, interruptible()).dump();
 }
 
 }  // namespace
@@ -64,6 +106,10 @@ void bind_probes(py::module_& module) {
   module.def("deadzone", deadzone);
   module.def("atlas", atlas);
   module.def("conservation", conservation);
+  module.def("response", response);
+  module.def("check", check);
+  module.def("diff", diff);
+  module.def("export", export_to);
 }
 
 }  // namespace softsim::python

@@ -12,25 +12,40 @@ Only the names here are public. Their arguments are the command line's options.
 
 from softsim import _core
 from softsim._batch import kernels, step_batch
+from softsim._check import Check, check
+from softsim._conservation import Conservation, conservation
+from softsim._deadzone import Atlas, Deadzone, SignalDeadzone, atlas, deadzone
 from softsim._errors import DamagedRunError, Error, InputError, SoftsimWarning
-from softsim._probes import conservation, deadzone, ringdown
-from softsim._results import Conservation, Deadzone, Ringdown
+from softsim._ports import Diff, diff, export
+from softsim._response import Response, response
+from softsim._ringdown import Ringdown, SignalRingdown, ringdown
 from softsim._run import Run, run
 
 __version__: str = _core.version
 
 __all__ = [
+    "Atlas",
+    "Check",
     "Conservation",
     "DamagedRunError",
     "Deadzone",
+    "Diff",
     "Error",
     "InputError",
+    "Response",
     "Ringdown",
     "Run",
+    "SignalDeadzone",
+    "SignalRingdown",
     "SoftsimWarning",
+    "atlas",
+    "check",
     "conservation",
     "deadzone",
+    "diff",
+    "export",
     "kernels",
+    "response",
     "ringdown",
     "run",
     "step_batch",

@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from softsim._errors import InputError
 
 Path: TypeAlias = str | os.PathLike[str]
 Scene: TypeAlias = Path | Mapping[str, Any]
 Branches: TypeAlias = int | Sequence[int]
+Signal: TypeAlias = Path | tuple[ArrayLike, ArrayLike]
 
 
 def path_bytes(path: Path, name: str) -> bytes:
@@ -31,12 +33,29 @@ def _as_json(value: object) -> object:
     raise TypeError(f"a scene cannot hold a value of type {type(value).__name__}")
 
 
+def _as_samples(signal: Sequence[ArrayLike]) -> list[list[float]]:
+    if len(signal) != 2 or any(np.ndim(each) != 1 or np.asarray(each).dtype.kind not in "iuf" for each in signal):
+        raise TypeError("signal must be a path, or two flat arrays of real numbers: times in seconds, and values")
+    return [np.ma.filled(np.ma.asarray(each, dtype=float), np.nan).tolist() for each in signal]
+
+
+def _as_amplitudes(amplitudes: ArrayLike | None) -> list[int] | None:
+    """To the core, an empty list asks for the default ones."""
+    if amplitudes is None or isinstance(amplitudes, bool):
+        return [] if amplitudes else None
+    return np.ravel(amplitudes).tolist() or None
+
+
 def for_core(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """`arguments` is a public function's locals, so the core sees each under its documented name."""
     result = dict(arguments)
     if isinstance(result.get("scene"), Mapping):
         result["scene_json"] = json.dumps(result.pop("scene"), default=_as_json)
-    for key in ("scene", "trace"):
+    if isinstance(result.get("signal"), tuple | list):
+        result["signal_time_s"], result["signal_values"] = _as_samples(result.pop("signal"))
+    if "amplitudes" in result:
+        result["amplitudes"] = _as_amplitudes(result["amplitudes"])
+    for key in ("scene", "trace", "signal", "junit", "a", "b", "run", "output"):
         if result.get(key) is not None:
             result[key] = path_bytes(result[key], key)
     for key in ("k", "c"):

@@ -47,10 +47,10 @@ def from_core(kind: int, message: str) -> Error:
     return (InputError, MissingFileError, FileError, DamagedRunError)[kind](reworded)
 
 
-def warn(messages: Sequence[str]) -> None:
-    """Warns from the line that called a public function. A result's `warnings` has them all."""
+def warn(messages: Sequence[str], depth: int = 1) -> None:
+    """Warns from the line that called a public function, `depth` calls up. A result keeps them all."""
     most = 20
     for message in messages[:most]:
-        warnings.warn(message, SoftsimWarning, stacklevel=3)
+        warnings.warn(message, SoftsimWarning, stacklevel=2 + depth)
     if len(messages) > most:
-        warnings.warn(f"and {len(messages) - most} more warnings", SoftsimWarning, stacklevel=3)
+        warnings.warn(f"and {len(messages) - most} more warnings", SoftsimWarning, stacklevel=2 + depth)

@@ -1,20 +1,25 @@
-"""What the probes return. Each field is the JSON key of the same name, which docs/probes.md describes."""
+"""What several probes return, and how any result is built. Each field is the JSON key of the same name."""
 
 from __future__ import annotations
 
 import dataclasses
 import functools
+import json
 import types
 import typing
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from softsim._errors import warn
+
 Result = TypeVar("Result")
 Words = NDArray[np.int64]
+Reals = NDArray[np.float64]
+Texts = NDArray[np.str_]
 
 
 @dataclass(frozen=True)
@@ -32,119 +37,15 @@ class Plant:
 
 
 @dataclass(frozen=True)
-class Mode:
-    natural_hz: float
-    damped_hz: float
-    zeta: float
-
-
-@dataclass(frozen=True)
-class Release:
-    """One pair of coefficients, released from rest. `offset_q8` is the motion; a run does not keep it."""
-
-    side: str
-    status: str
-    predicted: Mode | None
-    measured: Mode | None
-    amplitude_q8: int
-    residual: float | None
-    offset_q8: Words | None = field(default=None, repr=False, compare=False)
-
-
-@dataclass(frozen=True)
-class Ringdown:
-    """Frequency and damping on one axis. `measured` is None unless `status` is "ok"."""
-
-    plant: Plant = field(repr=False)
-    axis: str
-    status: str
-    method: str
-    predicted: Mode | None
-    measured: Mode | None
-    branches: tuple[Release, ...] = field(repr=False)
-    requested: Mode | None = None
-    warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Cycle:
-    period_ticks: int
-    min_q8: int
-    max_q8: int
-    amplitude_m: float
-    start_offset_q8: int
-    start_velocity_q8: int
-    hits_clamp: bool
-
-
-@dataclass(frozen=True)
-class Widths:
-    """The greatest offset and speed that round to no force. None where the coefficient is 0."""
-
-    spring_above_q8: int | None
-    spring_below_q8: int | None
-    damper_above_q8: int | None
-    damper_below_q8: int | None
-
-
-@dataclass(frozen=True)
-class AxisDeadzone:
-    rests: bool
-    verdict: str
-    complete: bool
-    dead_zone: Widths = field(repr=False)
-    cycle_count: int
-    cycles: tuple[Cycle, ...] = field(repr=False)
-    stuck_count: int
-    stuck_offsets_q8: tuple[int, ...] = field(repr=False)
-
-
-@dataclass(frozen=True)
-class Deadzone:
-    """Whether a spring comes to rest. `rests` is True only if that is proved for each axis alone."""
-
-    plant: Plant = field(repr=False)
-    rests: bool
-    verdict: str
-    axes: dict[str, AxisDeadzone]
-    warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Imbalance:
-    tick: int
-    field: str
-    axis: str
-    found: int
-    expected: int
-
-
-@dataclass(frozen=True, eq=False)
-class Ledger:
-    """One point's momentum, term by term and axis by axis, and its energy, term by term."""
+class SignalSource:
+    """Where a signal's samples came from."""
 
     name: str
-    closes: bool
-    momentum_q8: dict[str, Words]
-    momentum_change_q8: Words
-    momentum_residual_q8: Words
-    energy_q8: dict[str, float]
-    energy_change_q8: float
-    energy_residual_q8: float
-    first_imbalance: Imbalance | None
-
-
-@dataclass(frozen=True)
-class Conservation:
-    """The ledgers of a run. `closes` is True only if every tick of every point balances exactly."""
-
-    closes: bool
-    ticks: int
-    rate_hz: float
-    trajectory: str
-    source: dict[str, Any] | None = field(repr=False)
-    points: tuple[Ledger, ...] = field(repr=False)
-    warnings: tuple[str, ...] = ()
+    column: str
+    samples: int
+    first_s: float
+    last_s: float
+    assumptions: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -171,8 +72,9 @@ def _convert(kind: Any, value: Any) -> Any:
         return None
     if origin in (types.UnionType, typing.Union):
         return _convert(arguments[0], value)
-    if kind == Words:
-        return np.array(value, dtype=np.int64)
+    for array, element in ((Words, np.int64), (Reals, np.float64), (Texts, np.str_)):
+        if kind == array:
+            return np.array(value, dtype=element)
     if origin is tuple:
         return tuple(_convert(arguments[0], item) for item in value)
     if origin is dict:
@@ -183,6 +85,13 @@ def _convert(kind: Any, value: Any) -> Any:
 
 
 def from_json(kind: type[Result], report: Mapping[str, Any]) -> Result:
-    """One of the classes above, from the keys of `report` that it has."""
+    """One of the result classes, from the keys of `report` that it has."""
     hints = _field_types(kind)
     return kind(**{name: _convert(hint, report[name]) for name, hint in hints.items() if name in report})
+
+
+def from_report(kind: type[Result], text: str) -> Result:
+    """The same from what the core returns. Its warnings are issued to the caller of the public function."""
+    report = json.loads(text)
+    warn(report["warnings"], depth=2)
+    return from_json(kind, report)

@@ -12,8 +12,11 @@ from numpy.typing import NDArray
 
 from softsim import _core
 from softsim._arguments import Path, Scene, for_core, path_bytes
+from softsim._conservation import Conservation
+from softsim._deadzone import Deadzone
 from softsim._errors import warn
-from softsim._results import Conservation, Deadzone, Ringdown, Summary, from_json
+from softsim._results import Summary, from_json
+from softsim._ringdown import Ringdown
 
 if TYPE_CHECKING:
     import xarray
@@ -148,7 +151,7 @@ class Run:
     @cached_property
     def conservation(self) -> Conservation:
         ledgers = self.findings["conservation"]
-        return from_json(Conservation, self.findings | ledgers | {"trajectory": "simulated"})
+        return from_json(Conservation, self.findings | ledgers | {"trajectory": "simulated", "plants": []})
 
     def _plants(self) -> dict[str, dict[str, Any]]:
         """A shared plant is named after its first point. Here each point has it under its own name."""

@@ -38,6 +38,8 @@ struct Axis {
   /// If so, the mirror image of any motion is a motion too.
   [[nodiscard]] bool is_symmetric() const { return above == below; }
 
+  [[nodiscard]] bool is_stable() const { return q8::is_stable(above.k, above.c) && q8::is_stable(below.k, below.c); }
+
   /// A tick ends with a speed of at most 2 `limit` if it is not clamped, and at most (speed before + spring) / 2 if it
   /// is. So on a cycle, and after any start within this bound, the speed is within it.
   [[nodiscard]] q8::Q8 most_speed() const {

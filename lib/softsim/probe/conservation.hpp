@@ -1,70 +1,26 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string_view>
 
-#include "softsim/core/json.hpp"
-#include "softsim/probe/tick_walker.hpp"
+#include "softsim/probe/ledger.hpp"
 
-/// Where a point's momentum and energy came from and went (spec 5.3 and 5.4).
+/// The `conservation` probe: a trajectory's ledgers, and the laws that its springs must obey.
 namespace softsim {
 
-inline constexpr std::array<std::string_view, 5> momentum_terms{"kicks", "spring", "damper", "clamp", "snap"};
-inline constexpr std::array<std::string_view, 7> energy_terms{"kicks", "anchor", "damping", "rounding",
-                                                              "clamp", "snap",   "branch"};
-
-/// The first row of a trajectory that its terms do not account for.
-struct Imbalance {
-  std::int64_t tick = 0;
-  std::string_view field;  ///< "offset_q8" or "velocity_q8"; or "range" if the solver would have refused the tick.
-  std::size_t axis = 0;
-  q8::Q8 found = 0;
-  q8::Q8 expected = 0;
+struct ConservationOptions {
+  q8::Engine engine;
+  std::optional<double> speed_m_s;  ///< At which to measure the lag, in place of a walk and a run.
 };
-
-struct Balance {
-  std::array<q8::Q8Vec, momentum_terms.size()> momentum_q8{};
-  q8::Q8Vec momentum_change_q8{};
-  q8::Q8Vec momentum_residual_q8{};  ///< The change less the sum of the terms.
-  std::array<double, energy_terms.size()> energy_q8{};
-  double energy_change_q8 = 0;
-  double energy_residual_q8 = 0;
-  std::optional<Imbalance> first_imbalance;
-
-  /// Every tick balances. Totals alone would let errors cancel.
-  [[nodiscard]] bool closes() const;
-};
-
-/// One point's books. Each term is worked out from the row before a tick, and the change is read from the row after it.
-/// No term is a remainder, so a trajectory that the solver did not make fails to close.
-class Ledger {
- public:
-  void add(const q8::Spring& spring, const TickView& view);
-  [[nodiscard]] Balance balance() const;
-
- private:
-  void add_terms(const q8::Spring& spring, const TickView& view, std::size_t axis);
-
-  std::array<std::array<Int128, 3>, momentum_terms.size()> momentum_{};
-  std::array<Int128, 3> momentum_change_{};
-  std::array<Int128, energy_terms.size()> energy_{};
-  Int128 energy_change_ = 0;
-  std::optional<Imbalance> first_imbalance_;
-};
-
-/// `closes` and `points`.
-Json to_json(const Model& model, std::span<const Balance> balances);
 
 /// The object that `conservation --json` prints, for the trajectory that `feed` sends to a sink.
 /// `trajectory` says where that comes from: "simulated", "stored" or "replayed".
-Json conservation_report(const Job& job, std::string_view trajectory, std::size_t threads,
-                         const std::function<void(const Sink&)>& feed);
+Json conservation_report(const Job& job, std::string_view trajectory, const ConservationOptions& options,
+                         const std::function<void(const Sink&)>& feed, const Progress& progress);
 
 /// The same for a scene. With no trace and no count of ticks, the default synthetic trace drives it.
-Json conservation_report(Scene scene, const InputOptions& input, const q8::Engine& engine, const Progress& progress);
+Json conservation_report(Scene scene, const InputOptions& input, const ConservationOptions& options,
+                         const Progress& progress);
 
 }  // namespace softsim

@@ -1,8 +1,6 @@
 #include "softsim/probe/findings.hpp"
 
-#include <map>
 #include <nlohmann/json.hpp>
-#include <tuple>
 
 #include "softsim/core/hash.hpp"
 #include "softsim/core/text.hpp"
@@ -34,16 +32,7 @@ Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, cons
 }
 
 Analysis analyse(const Model& model, std::size_t threads, const Progress& progress) {
-  Analysis analysis;
-  std::map<std::tuple<q8::Spring, double, double>, std::size_t> index_of;
-  for (std::size_t point = 0; point < model.points.size(); ++point) {
-    const q8::Request request = model.points[point].requested.value_or(q8::Request{});
-    const auto [entry, is_new] =
-        index_of.emplace(std::tuple(model.springs[point], request.frequency_hz, request.zeta), index_of.size());
-    if (is_new) analysis.plants.push_back(plant_of(model, point));
-    analysis.plant_of_point.push_back(entry->second);
-  }
-
+  Analysis analysis{distinct_plants(model)};
   analysis.ringdowns.resize(analysis.plants.size());
   const auto ring = [&](std::size_t plant) {
     for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "softsim/probe/conservation.hpp"
 #include "softsim/probe/deadzone.hpp"
+#include "softsim/probe/ledger.hpp"
 #include "softsim/probe/ringdown.hpp"
 #include "softsim/probe/summary.hpp"
 
@@ -24,10 +24,8 @@ struct Measurements {
 /// Simulates `job` into `sink`, measuring as it goes.
 Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, const Sink& sink, const Progress& progress);
 
-/// What the springs do alone, whatever drives them. Points that are alike share a plant.
-struct Analysis {
-  std::vector<std::size_t> plant_of_point;
-  std::vector<Plant> plants;                       ///< Each named after its first point.
+/// What the springs do alone, whatever drives them.
+struct Analysis : DistinctPlants {
   std::vector<std::array<Ringdown, 3>> ringdowns;  ///< For each plant and axis.
   std::vector<Deadzone> deadzones;                 ///< For each plant.
 };

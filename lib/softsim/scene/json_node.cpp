@@ -116,6 +116,19 @@ JsonNode JsonNode::at(const std::string& key, std::string_view remedy) const {
   throw Error(place(), "the key " + in_quotes(key) + " is missing", remedy);
 }
 
+std::vector<std::pair<std::string, JsonNode>> JsonNode::members() const {
+  if (!value_->is_object()) reject("an object, in braces");
+  std::vector<std::pair<std::string, JsonNode>> nodes;
+  for (const auto& item : value_->items()) {
+    nodes.emplace_back(item.key(), JsonNode(item.value(), file_, path_ + "." + printable(item.key())));
+  }
+  return nodes;
+}
+
+bool JsonNode::is_null() const { return value_->is_null(); }
+
+bool JsonNode::is_true() const { return *value_ == true; }
+
 bool JsonNode::is_list() const { return value_->is_array(); }
 
 std::vector<JsonNode> JsonNode::list() const {

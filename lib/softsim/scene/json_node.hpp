@@ -31,6 +31,11 @@ class JsonNode {
   /// `remedy` is for when the key is missing.
   [[nodiscard]] JsonNode at(const std::string& key, std::string_view remedy) const;
 
+  /// Of an object, in the order written.
+  [[nodiscard]] std::vector<std::pair<std::string, JsonNode>> members() const;
+
+  [[nodiscard]] bool is_null() const;
+  [[nodiscard]] bool is_true() const;
   [[nodiscard]] bool is_list() const;
   [[nodiscard]] std::vector<JsonNode> list() const;
 

@@ -110,7 +110,7 @@ Scene parse_scene(std::string_view text, const std::string& place) {
   }
   const Json document = parse_json(text, place);
   const JsonNode root(document, place);
-  root.require_keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks"});
+  root.require_keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks", "limits", "waivers"});
   Scene scene;
   scene.place = place;
   if (const auto node = root.find("$schema")) std::ignore = node->text();
@@ -125,6 +125,8 @@ Scene parse_scene(std::string_view text, const std::string& place) {
     scene.bodies.push_back(parse_body(node, bodies.size() == 1 ? "" : fmt::format("body{}", scene.bodies.size())));
   }
   for (const JsonNode& node : list_at(root, "kicks")) scene.kicks.push_back(parse_kick(node));
+  if (const auto node = root.find("limits")) scene.limits = parse_limits(*node);
+  for (const JsonNode& node : list_at(root, "waivers")) scene.waivers.push_back(parse_waiver(node));
   if (scene.points.empty() && scene.bodies.empty()) {
     throw Error(place, "the scene has nothing to simulate", R"(Add "points" or "bodies")");
   }

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <tuple>
 
 #include "softsim/core/choice.hpp"
 
@@ -49,9 +51,14 @@ Scene scene_for(const PlantOptions& options) {
 
 }  // namespace
 
-Plant make_plant(const PlantOptions& options) {
+Scene scene_of(const PlantOptions& options) {
   Scene scene = scene_for(options);
   apply(options.settings, scene);
+  return scene;
+}
+
+Plant make_plant(const PlantOptions& options) {
+  const Scene scene = scene_of(options);
   Model model = compile(scene);
 
   const Point* point = model.points.data();
@@ -92,6 +99,19 @@ Plant plant_of(const Model& model, std::size_t point) {
   const Point& part = model.points[point];
   return {part.name,     model.springs[point], part.requested,
           model.rate_hz, model.unit_m,         point_warnings(part, model.springs[point])};
+}
+
+DistinctPlants distinct_plants(const Model& model) {
+  DistinctPlants distinct;
+  std::map<std::tuple<q8::Spring, double, double>, std::size_t> index_of;
+  for (std::size_t point = 0; point < model.points.size(); ++point) {
+    const q8::Request request = model.points[point].requested.value_or(q8::Request{});
+    const auto [entry, is_new] =
+        index_of.emplace(std::tuple(model.springs[point], request.frequency_hz, request.zeta), index_of.size());
+    if (is_new) distinct.plants.push_back(plant_of(model, point));
+    distinct.plant_of_point.push_back(entry->second);
+  }
+  return distinct;
 }
 
 Json to_json(const Plant& plant) {

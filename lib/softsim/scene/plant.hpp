@@ -37,6 +37,9 @@ struct PlantOptions {
 
 Plant make_plant(const PlantOptions& options);
 
+/// The scene that the plant is a point of, which may be made for it. `clamp_units` is not applied.
+Scene scene_of(const PlantOptions& options);
+
 /// `reading` with the rate that `plant` gives. Throws if `plant` says anything else, since a signal has taken its place.
 SignalOptions in_place_of(const PlantOptions& plant, SignalOptions reading);
 
@@ -44,6 +47,14 @@ SignalOptions in_place_of(const PlantOptions& plant, SignalOptions reading);
 void require_no_signal_options(const SignalOptions& reading);
 
 Plant plant_of(const Model& model, std::size_t point);
+
+/// A model's springs, of which points that are alike share one.
+struct DistinctPlants {
+  std::vector<std::size_t> plant_of_point;
+  std::vector<Plant> plants;  ///< Each named after its first point.
+};
+
+DistinctPlants distinct_plants(const Model& model);
 
 /// Its name and parameters, after the caps.
 Json to_json(const Plant& plant);

@@ -9,6 +9,7 @@
 
 #include "softsim/core/json.hpp"
 #include "softsim/math/vec.hpp"
+#include "softsim/scene/limits.hpp"
 #include "softsim/solver/q8_body.hpp"
 
 /// A scene as its author wrote it (spec 3.1).
@@ -75,6 +76,8 @@ struct Scene {
   std::vector<PointSpec> points;
   std::vector<BodySpec> bodies;
   std::vector<KickSpec> kicks;
+  std::vector<PartLimits> limits;
+  std::vector<Waiver> waivers;
 };
 
 /// Settings from the command line, which outrank a scene's own. An empty one changes nothing.
@@ -98,7 +101,7 @@ Scene parse_scene(std::string_view text, const std::string& place);
 
 void apply(const SceneOptions& options, Scene& scene);
 
-/// With every default written out.
+/// With every default written out, and without the limits and waivers.
 Json to_json(const Scene& scene);
 
 }  // namespace softsim

@@ -10,6 +10,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/trace/report.hpp"
+#include "softsim/trace/synthetic.hpp"
 
 namespace softsim {
 namespace {
@@ -121,6 +122,11 @@ Job prepare(Scene scene, const InputOptions& options) {
   job.source = "null";
   job.read_input = [](std::int64_t /*first*/, std::span<Pose> poses) { std::ranges::fill(poses, Pose{}); };
   return job;
+}
+
+Job prepare_or_make_up(Scene scene, const InputOptions& options) {
+  if (options != InputOptions{}) return prepare(std::move(scene), options);
+  return prepare(std::move(scene), synthetic_trace({}), "the synthetic trace, used for want of --trace", {});
 }
 
 }  // namespace softsim

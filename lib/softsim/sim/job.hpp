@@ -47,4 +47,7 @@ Job prepare(Scene scene, const InputOptions& options);
 /// The same for a trace that is already read. `place` names it in messages.
 Job prepare(Scene scene, Trace trace, const std::string& place, std::optional<std::int64_t> ticks);
 
+/// For probes that need some motion: with no options at all, the default synthetic trace drives the scene.
+Job prepare_or_make_up(Scene scene, const InputOptions& options);
+
 }  // namespace softsim

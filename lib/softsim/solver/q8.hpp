@@ -60,6 +60,10 @@ Spring compile(const Params& params, std::string_view place);
 /// Whether the motion stays bounded, rounding and the clamp aside. The caps do not ensure it.
 constexpr bool is_stable(std::int64_t k, std::int64_t c) { return k + 2 * c < 4 * coefficient_one; }
 
+constexpr bool is_stable(const Spring& spring) {
+  return std::ranges::equal(spring.k, spring.c, [](std::int64_t k, std::int64_t c) { return is_stable(k, c); });
+}
+
 /// In world space.
 struct State {
   Q8Vec position{};

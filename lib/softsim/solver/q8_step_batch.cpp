@@ -20,8 +20,6 @@ void warn(std::size_t points, const Test& applies, std::string_view what, std::v
   if (count > 0) warnings.push_back(fmt::format("{}: {} of {} points, from point {}", what, count, points, first));
 }
 
-bool has_unstable_branch(const Spring& spring) { return !std::ranges::equal(spring.k, spring.c, is_stable); }
-
 }  // namespace
 
 std::vector<std::string> step_batch(const Batch& batch, std::span<State> states, const Engine& engine,
@@ -41,7 +39,7 @@ std::vector<std::string> step_batch(const Batch& batch, std::span<State> states,
       [&](std::size_t point) { return springs[point].k != batch.k[point] || springs[point].c != batch.c[point]; },
       "K or C is capped, to 0..3600 and 0..1000", warnings);
   warn(
-      springs.size(), [&](std::size_t point) { return has_unstable_branch(springs[point]); },
+      springs.size(), [&](std::size_t point) { return !is_stable(springs[point]); },
       "unstable, since K + 2C is 4096 or more", warnings);
   return warnings;
 }

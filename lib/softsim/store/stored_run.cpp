@@ -8,7 +8,6 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
-#include "softsim/probe/conservation.hpp"
 #include "softsim/store/layout.hpp"
 #include "softsim/store/verify.hpp"
 
@@ -51,43 +50,30 @@ void read_poses(RunFile& file, std::size_t trackers, std::int64_t first, std::sp
 
 /// Sends a sink the stored trajectory of a run that is not thinned. The blocks have no poses or hashes.
 void feed_stored_rows(RunFile& file, const Job& job, const Sink& sink, const Progress& progress) {
-  const std::size_t points = job.model.points.size();
   const auto all_rows = static_cast<std::size_t>(job.ticks) + 1;
   for (std::size_t first = 0; first < all_rows; first += block_rows(job.model)) {
     progress("reading", static_cast<double>(first) / static_cast<double>(all_rows));
-    const std::size_t rows = std::min(block_rows(job.model), all_rows - first);
-    const auto read_vectors = [&](const std::string& path, std::string_view units) {
-      file.require(path, ElementType::int64, {all_rows, points, 3}, units);
-      std::vector<q8::Q8Vec> vectors(rows * points);
-      file.read(path, first, std::as_writable_bytes(std::span(vectors)));
-      if (!std::ranges::all_of(vectors, [](const q8::Q8Vec& v) { return q8::within(v, 2 * q8::most_magnitude); })) {
-        file.fail(path + " holds a value that no run can reach");
-      }
-      return vectors;
-    };
-    const std::vector<q8::Q8Vec> anchors = read_vectors("/points/anchor_q8", "q8");
-    std::vector<q8::State> states(rows * points);
-    std::ranges::transform(
-        read_vectors("/points/position_q8", "q8"), read_vectors("/points/velocity_q8", "q8/tick"), states.begin(),
-        [](const q8::Q8Vec& position, const q8::Q8Vec& velocity) { return q8::State{position, velocity}; });
-    sink({static_cast<std::int64_t>(first), rows, {}, anchors, states, {}});
+    const std::size_t count = std::min(block_rows(job.model), all_rows - first);
+    const StoredRows rows = read_rows(file, job, first, count);
+    sink({static_cast<std::int64_t>(first), count, {}, rows.anchors, rows.states, {}});
   }
 }
 
-Json stored_conservation_report(const std::filesystem::path& path, const q8::Engine& engine, const Progress& progress) {
+Json stored_conservation_report(const std::filesystem::path& path, const ConservationOptions& options,
+                                const Progress& progress) {
   RunFile file(path);
   const Job job = stored_job(file);
   read_json(file, "/input/source");
   if (file.attributes().every > 1) {
-    if (const Verdict verdict = verify(file, engine, progress); verdict.mismatch)
-      file.fail(describe(*verdict.mismatch));
-    return conservation_report(job, "replayed", engine.threads,
-                               [&](const Sink& sink) { simulate(job, engine, sink, progress); });
+    require_verified(file, options.engine, progress);
+    const auto replay = [&](const Sink& sink) { simulate(job, options.engine, sink, progress); };
+    return conservation_report(job, "replayed", options, replay, progress);
   }
-  Json report = conservation_report(job, "stored", engine.threads,
-                                    [&](const Sink& sink) { feed_stored_rows(file, job, sink, progress); });
-  // A ledger that does not close says more than a hash does. One that closes means little in a damaged file.
-  if (report["closes"].get<bool>()) file.require_intact(progress);
+  const auto feed = [&](const Sink& sink) { feed_stored_rows(file, job, sink, progress); };
+  Json report = conservation_report(job, "stored", options, feed, progress);
+  // A ledger that does not close says more than a mismatch does. But ledgers that close do not show that the anchors
+  // follow from the input, or the metres from the integers.
+  if (report["closes"].get<bool>()) require_verified(file, options.engine, progress);
   return report;
 }
 
@@ -108,6 +94,24 @@ Job stored_job(RunFile& file) {
   return job;
 }
 
+StoredRows read_rows(RunFile& file, const Job& job, std::size_t first, std::size_t count) {
+  const std::size_t points = job.model.points.size();
+  const auto read_vectors = [&](const std::string& path, std::string_view units) {
+    file.require(path, ElementType::int64, {static_cast<std::size_t>(job.ticks) + 1, points, 3}, units);
+    std::vector<q8::Q8Vec> vectors(count * points);
+    file.read(path, first, std::as_writable_bytes(std::span(vectors)));
+    if (!std::ranges::all_of(vectors, [](const q8::Q8Vec& v) { return q8::within(v, 2 * q8::most_magnitude); })) {
+      file.fail(path + " holds a value that no run can reach");
+    }
+    return vectors;
+  };
+  StoredRows rows{read_vectors("/points/anchor_q8", "q8"), std::vector<q8::State>(count * points)};
+  std::ranges::transform(
+      read_vectors("/points/position_q8", "q8"), read_vectors("/points/velocity_q8", "q8/tick"), rows.states.begin(),
+      [](const q8::Q8Vec& position, const q8::Q8Vec& velocity) { return q8::State{position, velocity}; });
+  return rows;
+}
+
 Json info_report(const std::filesystem::path& path, const Progress& progress) {
   RunFile file(path);
   file.require_intact(progress);
@@ -125,16 +129,16 @@ Json info_report(const std::filesystem::path& path, const Progress& progress) {
 }
 
 Json conservation_of(const std::string& target, const SceneOptions& settings, const InputOptions& input,
-                     const q8::Engine& engine, const Progress& progress) {
+                     const ConservationOptions& options, const Progress& progress) {
   if (RunFile::looks_like_one(target)) {
     if (settings != SceneOptions{} || input != InputOptions{}) {
       throw Error(target, "a stored run has its own scene and input", "Leave out the options that set them");
     }
-    return stored_conservation_report(target, engine, progress);
+    return stored_conservation_report(target, options, progress);
   }
   Scene scene = load_scene(target);
   apply(settings, scene);
-  return conservation_report(std::move(scene), input, engine, progress);
+  return conservation_report(std::move(scene), input, options, progress);
 }
 
 }  // namespace softsim

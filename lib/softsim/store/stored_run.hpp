@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "softsim/core/json.hpp"
-#include "softsim/sim/simulate.hpp"
+#include "softsim/probe/conservation.hpp"
 #include "softsim/store/run_file.hpp"
 
 /// What a run file means.
@@ -11,6 +11,15 @@ namespace softsim {
 
 /// The job that the file's scene and input describe. It reads from `file`, which must outlive it.
 Job stored_job(RunFile& file);
+
+/// Both are (row, point).
+struct StoredRows {
+  std::vector<q8::Q8Vec> anchors;
+  std::vector<q8::State> states;
+};
+
+/// `count` rows from row `first` on, of a run that is not thinned.
+StoredRows read_rows(RunFile& file, const Job& job, std::size_t first, std::size_t count);
 
 /// The object that `info --json` prints: the attributes, the resolved scene and the findings.
 /// Throws if the content hash is wrong, since the findings could then be of another trajectory.
@@ -20,6 +29,6 @@ Json info_report(const std::filesystem::path& path, const Progress& progress);
 /// A run's ledgers come from its stored trajectory. A thinned run lacks the rows for that, so it is verified and
 /// replayed.
 Json conservation_of(const std::string& target, const SceneOptions& settings, const InputOptions& input,
-                     const q8::Engine& engine, const Progress& progress);
+                     const ConservationOptions& options, const Progress& progress);
 
 }  // namespace softsim

@@ -132,6 +132,10 @@ Verdict verify(RunFile& file, const q8::Engine& engine, const Progress& progress
   return verdict;
 }
 
+void require_verified(RunFile& file, const q8::Engine& engine, const Progress& progress) {
+  if (const Verdict verdict = verify(file, engine, progress); verdict.mismatch) file.fail(describe(*verdict.mismatch));
+}
+
 std::string describe(const Mismatch& mismatch) {
   return fmt::format("{}{}{}: stored {}, replayed {}", mismatch.tick ? fmt::format("tick {}, ", *mismatch.tick) : "",
                      mismatch.part.empty() ? "" : "point " + in_quotes(mismatch.part) + ", ", mismatch.field,

@@ -31,6 +31,9 @@ struct Verdict {
 /// Throws an `Error` of the kind `damaged` for a fault that is not one element's, such as a wrong content hash.
 Verdict verify(RunFile& file, const q8::Engine& engine, const Progress& progress);
 
+/// The same, but a mismatch throws too.
+void require_verified(RunFile& file, const q8::Engine& engine, const Progress& progress);
+
 /// "tick 7, point "hair", /points/position_q8[y]: stored 5, replayed 4".
 std::string describe(const Mismatch& mismatch);
 

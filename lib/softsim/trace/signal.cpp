@@ -16,11 +16,6 @@ namespace {
 
 constexpr std::size_t least_samples = 8;
 
-bool counts_ticks(std::string_view name) {
-  const std::string word = squash(name);
-  return word == "tick" || word == "frame" || word == "step";
-}
-
 Table open_table(std::string_view text, const std::string& place, const SignalOptions& options) {
   const auto is_header = [&](std::span<const std::string_view> cells) {
     const auto is_named = [&](std::string_view cell) {

@@ -76,6 +76,11 @@ std::vector<TimeColumn> time_columns(std::span<const std::string> header) {
   return found;
 }
 
+bool counts_ticks(std::string_view name) {
+  const std::string word = squash(name);
+  return word == "tick" || word == "frame" || word == "step";
+}
+
 double read_time(Table& table, std::size_t column, std::span<const double> earlier) {
   const std::optional<double> time = table.number(column);
   if (!time) table.fail(column, "the time is missing", "Fill it in, or remove that row");

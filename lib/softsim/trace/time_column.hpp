@@ -20,6 +20,9 @@ struct TimeColumn {
 /// Every column whose name could mean the time, the likeliest first.
 std::vector<TimeColumn> time_columns(std::span<const std::string> header);
 
+/// Whether a column of this name counts ticks.
+bool counts_ticks(std::string_view name);
+
 /// The current row's time, in the file's unit. Throws if it is missing, or before the last of `earlier`.
 double read_time(Table& table, std::size_t column, std::span<const double> earlier);
 

@@ -1,0 +1,50 @@
+#include "softsim/store/export.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "phrases.hpp"
+#include "progress_bar.hpp"
+#include "shared_options.hpp"
+#include "softsim/core/text.hpp"
+#include "terminal.hpp"
+
+namespace softsim::cli {
+namespace {
+
+struct Arguments {
+  std::string run;
+  std::string output;
+  ExportOptions options;
+  bool json = false;
+};
+
+int run(const Arguments& arguments) {
+  const Json report = with_progress(
+      [&](const Progress& progress) { return export_run(arguments.run, arguments.output, arguments.options, progress); });
+  present(report, arguments.json, [&] {
+    print_line(fmt::format("Wrote {}: ticks 0 to {} of {}, as {}.", text_of(report["file"]), report["ticks"].dump(),
+                           counted(report["parts"].get<std::size_t>(), "point"), report["format"] == "csv" ? "CSV" : "test vectors"));
+    print_line(fmt::format("To compare a port's dump with the run: softsim diff {} DUMP.csv", printable(arguments.run)));
+  });
+  return exit_status::passed;
+}
+
+}  // namespace
+
+Command export_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {{"export"},
+          "Write a stored run as CSV, or as test vectors for a port",
+          "Examples:\n  softsim export run.h5 -o run.csv\n  softsim export run.h5 --part hair -o vectors.json",
+          {{"RUN", "", "A run file", &arguments->run, true},
+           {"-o,--output", "FILE", "The file to write", &arguments->output, true},
+           {"--format", "csv|vectors", "By default vectors for a .json file, and else csv", &arguments->options.format},
+           {"--part", "NAME", "Only this point", &arguments->options.part},
+           json_option(arguments->json)},
+          [arguments] { return run(*arguments); }};
+}
+
+}  // namespace softsim::cli

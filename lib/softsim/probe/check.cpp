@@ -1,0 +1,129 @@
+#include "softsim/probe/check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "softsim/core/output_file.hpp"
+#include "softsim/probe/evidence.hpp"
+#include "softsim/probe/junit.hpp"
+
+namespace softsim {
+namespace {
+
+std::vector<std::vector<Limit>> limits_by_point(const Job& job) {
+  std::vector<std::string> names;
+  std::vector<std::vector<Limit>> limits;
+  for (const Point& point : job.model.points) {
+    const std::string region = point.offset_m ? "" : point.name.substr(point.name.rfind('.') + 1);
+    names.push_back(point.name);
+    limits.push_back(limits_for(job.scene.limits, point.name, region));
+  }
+  for (const PartLimits& part : job.scene.limits) {
+    if (std::ranges::any_of(names, [&](const std::string& name) { return matches(part.pattern, name); })) continue;
+    throw Error(part.place, "no point's name matches " + in_quotes(part.pattern),
+                "A * stands for any text. " + suggest(part.pattern, names));
+  }
+  if (std::ranges::all_of(limits, &std::vector<Limit>::empty)) {
+    throw Error(job.scene.place, "every limit is lifted, so there is nothing to check", "Keep at least one");
+  }
+  return limits;
+}
+
+std::string_view judge(const Json& value, const Limit& limit) {
+  if (value.is_boolean()) return value.get<bool>() ? "passed" : "failed";
+  if (!value.is_number() || !std::isfinite(value.get<double>())) return "error";
+  const auto number = value.get<double>();
+  return number >= limit.least.value_or(number) && number <= limit.most.value_or(number) ? "passed" : "failed";
+}
+
+Json check_one(const std::string& name, const Limit& limit, const Finding& finding) {
+  const std::string_view status = judge(finding.value, limit);
+  return {{"name", name + "/" + limit.key()},
+          {"point", name},
+          {"metric", limit.metric->name},
+          {"axis", limit.axis.empty() ? Json() : Json(limit.axis)},
+          {"status", status},
+          {"value", status == "error" ? Json() : finding.value},
+          {"limit", to_json(limit)},
+          {"detail", status == "passed" ? "" : finding.detail},
+          {"reason", nullptr}};
+}
+
+/// Marks the misses that `waiver` names, with or without their axis. Returns why it is stale, or nothing.
+std::string_view waive(const Waiver& waiver, Json& checks) {
+  bool names_any = false;
+  bool is_needed = false;
+  bool names_an_error = false;
+  for (Json& check : checks) {
+    const std::string without_axis = check["point"].get<std::string>() + "/" + check["metric"].get<std::string>();
+    if (!matches(waiver.check, check["name"].get<std::string>()) && !matches(waiver.check, without_axis)) continue;
+    names_any = true;
+    names_an_error = names_an_error || check["status"] == "error";
+    is_needed = is_needed || check["status"] == "failed" || check["status"] == "waived";
+    if (check["status"] == "failed") check.update({{"status", "waived"}, {"reason", waiver.reason}});
+  }
+  if (is_needed) return "";
+  if (names_an_error) return "what it names was not measured, and that cannot be waived";
+  return names_any ? "what it names now passes" : "it names no check";
+}
+
+Json run_checks(const Job& job, const CheckOptions& options, const Progress& progress) {
+  const std::vector<std::vector<Limit>> limits = limits_by_point(job);
+  DeadzoneOptions deadzone = DeadzoneChoices{.max_states = options.max_states, .kicks = 0}.resolved(options.engine.threads);
+  deadzone.most_listed = 0;
+  deadzone.times_rest = std::ranges::any_of(limits, [](const std::vector<Limit>& each) {
+    return std::ranges::any_of(each, [](const Limit& limit) { return limit.metric->name == "worst_time_to_rest_s"; });
+  });
+  std::size_t point = 0;
+  const Progress by_point = [&](std::string_view /*stage*/, double /*share*/) {
+    progress("checking", static_cast<double>(point) / static_cast<double>(limits.size()));
+  };
+  Evidence evidence(job, options.engine, deadzone, by_point);
+  Json checks = Json::array();
+  for (; point < limits.size(); ++point) {
+    by_point("", 0);
+    for (const Limit& limit : limits[point]) {
+      checks.push_back(check_one(job.model.points[point].name, limit, evidence.find(point, limit)));
+    }
+  }
+  return checks;
+}
+
+}  // namespace
+
+Json check_report(Scene scene, const InputOptions& input, const CheckOptions& options, const Progress& progress) {
+  const Job job = prepare_or_make_up(std::move(scene), input);
+  std::optional<AtomicFile> junit;
+  if (!options.junit.empty()) {
+    require_distinct(options.junit, job.files);
+    junit.emplace(options.junit);
+  }
+  Json checks = run_checks(job, options, progress);
+  Json stale = Json::array();
+  Json warnings = job.warnings;
+  for (const Waiver& waiver : job.scene.waivers) {
+    const std::string_view cause = waive(waiver, checks);
+    if (cause.empty()) continue;
+    stale.push_back({{"check", waiver.check}, {"reason", waiver.reason}, {"cause", cause}});
+    warnings.push_back("the waiver of " + in_quotes(waiver.check) + " no longer applies: " + std::string(cause));
+  }
+  Json counts;
+  for (const char* status : {"passed", "failed", "error", "waived"}) {
+    counts[status] = std::ranges::count_if(checks, [&](const Json& check) { return check["status"] == status; });
+  }
+  const Json report{{"passed", counts["failed"] == 0 && counts["error"] == 0},
+                    {"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
+                    {"source", Json::parse(job.source)},
+                    {"counts", counts},
+                    {"checks", std::move(checks)},
+                    {"stale_waivers", std::move(stale)},
+                    {"warnings", std::move(warnings)}};
+  if (junit) {
+    junit->append(to_junit(report));
+    junit->publish();
+  }
+  return report;
+}
+
+}  // namespace softsim

@@ -1,0 +1,172 @@
+#include "softsim/scene/limits.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "softsim/core/choice.hpp"
+#include "softsim/scene/json_node.hpp"
+
+namespace softsim {
+namespace {
+
+using Kind = Metric::Kind;
+
+constexpr std::array metrics{Metric{"stable", Kind::truth, "", "spring"},
+                             Metric{"uncapped", Kind::truth, "", "spring"},
+                             Metric{"stiffness_ratio", Kind::number, "", "spring"},
+                             Metric{"rests", Kind::truth, "", "deadzone"},
+                             Metric{"worst_time_to_rest_s", Kind::number, "", "deadzone"},
+                             Metric{"ledgers_close", Kind::truth, "", "run"},
+                             Metric{"invariant", Kind::truth, "", "run"},
+                             Metric{"passive", Kind::truth, "", "laws"},
+                             Metric{"keeps_going_undamped", Kind::truth, "", "laws"},
+                             Metric{"lag_m", Kind::number, "xyz", "lag"},
+                             Metric{"natural_hz", Kind::number, "xyz", "ringdown"},
+                             Metric{"damped_hz", Kind::number, "xyz", "ringdown"},
+                             Metric{"zeta", Kind::number, "xyz", "ringdown"},
+                             Metric{"quality_factor", Kind::number, "xyz", "ringdown"},
+                             Metric{"half_life_s", Kind::number, "xyz", "ringdown"},
+                             Metric{"overshoot", Kind::number, "xyz", "ringdown"},
+                             Metric{"settling_time_s", Kind::number, "xyz", "ringdown"},
+                             Metric{"excursion_ratio", Kind::number, "xz", "excursion"},
+                             Metric{"no_resonance_hz", Kind::band, "xyz", "band"},
+                             Metric{"no_resonance", Kind::truth, "", "spectrum"},
+                             Metric{"peak_to_peak_m", Kind::number, "xyz", "run"},
+                             Metric{"rms_offset_m", Kind::number, "", "run"},
+                             Metric{"peak_offset_m", Kind::number, "", "run"},
+                             Metric{"clamp_share", Kind::number, "", "run"}};
+
+/// docs/check.md says where the figures come from.
+constexpr std::string_view band_sets = R"({
+  "any": {"stable": true, "uncapped": true, "rests": true, "ledgers_close": true, "invariant": true, "passive": true,
+          "keeps_going_undamped": true},
+  "soft_tissue": {"natural_hz": [4.0, 5.2], "zeta": [0.35, 0.6], "no_resonance_hz": [2.0, 3.1], "no_resonance": true,
+                  "peak_to_peak_m": [null, 0.062]},
+  "chest": {"stiffness_ratio": [7.95, 10], "excursion_ratio/x": [0.54, 0.66], "excursion_ratio/z": [0.55, 0.67]}
+})";
+
+Limit parse_value(const Metric& metric, const JsonNode& node) {
+  if (node.is_null()) return {.metric = &metric, .is_lifted = true};
+  if (metric.kind == Kind::truth) {
+    if (!node.is_true()) node.reject("true, or null to lift the limit");
+    return {&metric};
+  }
+  constexpr std::string_view wanted = "[least, most], with null for an open end; or null to lift the limit";
+  const std::vector<JsonNode> ends = node.list(2, wanted);
+  const auto end = [&](std::size_t index) { return ends[index].is_null() ? std::nullopt : std::optional(ends[index].number()); };
+  const Limit limit{.metric = &metric, .least = end(0), .most = end(1)};
+  if (metric.kind == Kind::band && !(limit.least > 0 && limit.most)) node.reject("two frequencies above 0");
+  if ((!limit.least && !limit.most) || (limit.most && limit.least > limit.most)) node.reject(wanted);
+  return limit;
+}
+
+void add_limits(const std::string& key, const JsonNode& node, std::vector<Limit>& limits) {
+  const std::size_t slash = key.find('/');
+  const Metric& metric = choose(metrics, key.substr(0, slash), "metric", node.place());
+  const std::string axes = slash == std::string::npos ? std::string(metric.axes) : key.substr(slash + 1);
+  if (slash != std::string::npos && (axes.size() != 1 || metric.axes.find(axes) == std::string_view::npos)) {
+    throw Error(node.place(), std::string(metric.name) + " has no axis " + in_quotes(axes),
+                metric.axes.empty() ? "It is of the whole point" : "Give one letter of " + std::string(metric.axes));
+  }
+  Limit limit = parse_value(metric, node);
+  if (axes.empty()) limits.push_back(limit);
+  for (const char axis : axes) {
+    limit.axis = axis;
+    limits.push_back(limit);
+  }
+}
+
+/// One for an axis outranks one for all three, wherever it stands.
+void add_all_but_bands(const JsonNode& node, std::vector<Limit>& limits) {
+  for (const bool for_one_axis : {false, true}) {
+    for (const auto& [key, value] : node.members()) {
+      if (key != "bands" && (key.find('/') != std::string::npos) == for_one_axis) add_limits(key, value, limits);
+    }
+  }
+}
+
+/// The chest's are those of soft tissue and more.
+const std::vector<Limit>& bands(const std::string& name) {
+  static const std::map<std::string, std::vector<Limit>> sets = [] {
+    std::map<std::string, std::vector<Limit>> parsed;
+    const Json json = Json::parse(band_sets);
+    for (const auto& [key, node] : JsonNode(json, "").members()) {
+      if (key == "chest") parsed[key] = parsed["soft_tissue"];
+      add_all_but_bands(node, parsed[key]);
+    }
+    return parsed;
+  }();
+  return sets.at(name);
+}
+
+void apply(const std::vector<Limit>& changes, std::vector<Limit>& limits) {
+  for (const Limit& change : changes) {
+    std::erase_if(limits, [&](const Limit& each) { return each.metric == change.metric && each.axis == change.axis; });
+    if (!change.is_lifted) limits.push_back(change);
+  }
+}
+
+}  // namespace
+
+std::string Limit::key() const { return std::string(metric->name) + (axis.empty() ? "" : "/" + axis); }
+
+std::vector<PartLimits> parse_limits(const JsonNode& node) {
+  std::vector<PartLimits> parts;
+  for (const auto& [pattern, part] : node.members()) {
+    if (part.is_list() || part.is_true()) {
+      part.reject(R"(an object of limits for the points of that name, as in "limits": {"*": {"zeta": [0.3, 0.6]}})");
+    }
+    parts.push_back({pattern, part.place(), {}});
+    if (const std::optional<JsonNode> set = part.find("bands")) {
+      if (set->text() != "soft_tissue" && set->text() != "chest") set->reject(R"("soft_tissue" or "chest")");
+      parts.back().limits = bands(set->text());
+    }
+    add_all_but_bands(part, parts.back().limits);
+  }
+  return parts;
+}
+
+Waiver parse_waiver(const JsonNode& node) {
+  node.require_keys({"check", "reason"});
+  const auto text_at = [&](const std::string& key, std::string_view remedy) {
+    const JsonNode value = node.at(key, remedy);
+    if (trim(value.text()).empty()) value.reject("text that is not blank");
+    return printable(value.text());
+  };
+  return {text_at("check", R"(Name one, such as "skirt/rests")"), text_at("reason", "Say why this miss is accepted")};
+}
+
+bool matches(std::string_view pattern, std::string_view name) {
+  const std::size_t first_star = pattern.find('*');
+  if (first_star == std::string_view::npos) return pattern == name;
+  if (!name.starts_with(pattern.substr(0, first_star))) return false;
+  name.remove_prefix(first_star);
+  pattern.remove_prefix(first_star + 1);
+  for (std::size_t star = pattern.find('*'); star != std::string_view::npos; star = pattern.find('*')) {
+    const std::size_t found = name.find(pattern.substr(0, star));
+    if (found == std::string_view::npos) return false;
+    name.remove_prefix(found + star);
+    pattern.remove_prefix(star + 1);
+  }
+  return name.ends_with(pattern);
+}
+
+std::vector<Limit> limits_for(const std::vector<PartLimits>& parts, std::string_view name, std::string_view region) {
+  std::vector<Limit> limits = bands("any");
+  if (!region.empty() && region != "hair" && region != "skirt") {
+    apply(bands(region == "chest" ? "chest" : "soft_tissue"), limits);
+  }
+  for (const PartLimits& part : parts) {
+    if (matches(part.pattern, name)) apply(part.limits, limits);
+  }
+  std::ranges::sort(limits, {}, [](const Limit& limit) { return std::pair(limit.metric, limit.axis); });
+  return limits;
+}
+
+Json to_json(const Limit& limit) {
+  return limit.metric->kind == Kind::truth ? Json(true) : Json::array({or_null(limit.least), or_null(limit.most)});
+}
+
+}  // namespace softsim

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "softsim/core/json.hpp"
+
+/// What `check` holds a scene to. None of it changes a run.
+namespace softsim {
+
+class JsonNode;
+
+struct Metric {
+  enum class Kind : std::uint8_t {
+    truth,   ///< Must be true.
+    number,  ///< Must lie in a range.
+    band,    ///< The range is of frequencies, and nothing in it may resonate.
+  };
+
+  std::string_view name;
+  Kind kind;
+  std::string_view axes;   ///< Their letters, or none if it is of the whole point.
+  std::string_view probe;  ///< Whose report has it, under this name. See probe/evidence.cpp.
+};
+
+/// One metric on one axis, and what it may be.
+struct Limit {
+  const Metric* metric = nullptr;
+  std::string axis;             ///< Empty if the metric has none.
+  bool is_lifted = false;       ///< It takes away an earlier limit.
+  std::optional<double> least;  ///< Ends are included.
+  std::optional<double> most;
+
+  /// "zeta/y".
+  [[nodiscard]] std::string key() const;
+};
+
+struct PartLimits {
+  std::string pattern;  ///< Of points' names.
+  std::string place;    ///< For messages.
+  std::vector<Limit> limits;
+};
+
+/// Lets a known miss pass.
+struct Waiver {
+  std::string check;  ///< A pattern of checks' names, such as "skirt/rests".
+  std::string reason;
+};
+
+std::vector<PartLimits> parse_limits(const JsonNode& node);
+Waiver parse_waiver(const JsonNode& node);
+
+/// Whether all of `name` fits `pattern`, in which `*` stands for any text.
+bool matches(std::string_view pattern, std::string_view name);
+
+/// The defaults for a point, changed by each of `parts` that matches it, in order. `region` is empty unless the point is
+/// a body's. None is lifted.
+std::vector<Limit> limits_for(const std::vector<PartLimits>& parts, std::string_view name, std::string_view region);
+
+/// As a scene would give it: true, or the two ends.
+Json to_json(const Limit& limit);
+
+}  // namespace softsim

@@ -1,0 +1,134 @@
+#include "softsim/store/run_trajectory.hpp"
+
+#include <algorithm>
+
+#include "softsim/probe/dump.hpp"
+#include "softsim/sim/state.hpp"
+#include "softsim/store/verify.hpp"
+
+namespace softsim {
+namespace {
+
+Words words_of(const q8::Q8Vec& anchor, const q8::State& state, const Vec3& anchor_m, const Vec3& position_m) {
+  Words words{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    words[axis] = static_cast<double>(anchor[axis]);
+    words[3 + axis] = static_cast<double>(state.position[axis]);
+    words[6 + axis] = static_cast<double>(state.velocity[axis]);
+    words[9 + axis] = static_cast<double>(state.position[axis] - anchor[axis]);
+    words[12 + axis] = anchor_m[axis];
+    words[15 + axis] = position_m[axis];
+  }
+  return words;
+}
+
+class StoredFrames {
+ public:
+  StoredFrames(RunFile& file, const Job& job) : file_(&file), job_(&job) {}
+
+  bool operator()(Frame& frame) {
+    if (tick_ > job_->ticks) return false;
+    if (next_ == rows_.states.size()) read_block();
+    frame.tick = tick_++;
+    frame.parts.resize(job_->model.points.size());
+    for (std::optional<Words>& words : frame.parts) {
+      words = words_of(rows_.anchors[next_], rows_.states[next_], anchors_m_[next_], positions_m_[next_]);
+      ++next_;
+    }
+    return true;
+  }
+
+ private:
+  void read_block() {
+    const auto first = static_cast<std::size_t>(tick_);
+    const auto all_rows = static_cast<std::size_t>(job_->ticks) + 1;
+    rows_ = read_rows(*file_, *job_, first, std::min(block_rows(job_->model), all_rows - first));
+    for (const auto& [path, metres] : {std::pair("/points/anchor_m", &anchors_m_), {"/points/position_m", &positions_m_}}) {
+      file_->require(path, ElementType::float64, {all_rows, job_->model.points.size(), 3}, "m");
+      metres->resize(rows_.states.size());
+      file_->read(path, first, std::as_writable_bytes(std::span(*metres)));
+    }
+    next_ = 0;
+  }
+
+  RunFile* file_;
+  const Job* job_;
+  std::int64_t tick_ = 0;
+  StoredRows rows_;
+  std::vector<Vec3> anchors_m_;
+  std::vector<Vec3> positions_m_;
+  std::size_t next_ = 0;
+};
+
+class ReplayedFrames {
+ public:
+  explicit ReplayedFrames(const Job& job) : job_(&job) {}
+
+  bool operator()(Frame& frame) {
+    if (tick_ > job_->ticks) return false;
+    const Model& model = job_->model;
+    if (next_ == poses_.size()) {
+      poses_.resize(static_cast<std::size_t>(std::min<std::int64_t>(1024, job_->ticks + 1 - tick_)) * model.trackers.size());
+      job_->read_input(tick_, poses_);
+      next_ = 0;
+    }
+    const std::span<const Pose> poses = std::span(poses_).subspan(next_, model.trackers.size());
+    next_ += poses.size();
+    if (tick_ == 0) {
+      state_ = seat(model, poses);
+    } else {
+      step(model, state_, poses);
+    }
+    const auto in_metres = [&](const q8::Q8Vec& v) {
+      return Vec3{to_m(v[0], model.unit_m), to_m(v[1], model.unit_m), to_m(v[2], model.unit_m)};
+    };
+    frame.tick = tick_++;
+    frame.parts.resize(model.points.size());
+    for (std::size_t point = 0; point < model.points.size(); ++point) {
+      const q8::Q8Vec anchor = anchor_of(model, model.points[point], poses);
+      const q8::State& state = state_.points[point];
+      frame.parts[point] = words_of(anchor, state, in_metres(anchor), in_metres(state.position));
+    }
+    return true;
+  }
+
+ private:
+  const Job* job_;
+  std::int64_t tick_ = 0;
+  State state_;
+  std::vector<Pose> poses_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progress) {
+  const bool is_thinned = file.attributes().every > 1;
+  Trajectory run{.place = file.place(),
+                 .kind = is_thinned ? "replayed" : "stored",
+                 .unit_m = job.model.unit_m,
+                 .rate_hz = job.model.rate_hz,
+                 .last_tick = job.ticks};
+  for (const Point& point : job.model.points) run.parts.push_back({point.name, std::bitset<word_count>().set()});
+  if (is_thinned) {
+    require_verified(file, {}, progress);
+    run.next = ReplayedFrames(job);
+  } else {
+    run.next = StoredFrames(file, job);
+  }
+  return run;
+}
+
+Trajectory open_trajectory(const std::filesystem::path& path, const Progress& progress) {
+  if (!RunFile::looks_like_one(path)) return read_dump(path);
+  const auto file = std::make_shared<RunFile>(path);
+  const auto job = std::make_shared<const Job>(stored_job(*file));
+  Trajectory run = run_trajectory(*file, *job, progress);
+  if (run.kind == "stored" && file->content_hash(progress) != file->attributes().content_hash) {
+    run.warnings.emplace_back("it has changed since it was written");
+  }
+  run.next = [file, job, next = std::move(run.next)](Frame& frame) { return next(frame); };
+  return run;
+}
+
+}  // namespace softsim

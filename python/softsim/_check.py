@@ -1,0 +1,74 @@
+"""The gate. docs/check.md lists the metrics and their default limits."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from softsim import _core
+from softsim._arguments import Path, Scene, for_core
+from softsim._results import from_report
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One metric of one point. `status` is "passed", "failed", "waived", or "error" if it has no value."""
+
+    name: str
+    point: str
+    metric: str
+    axis: str | None
+    status: str
+    value: float | bool | None
+    limit: list[float | None] | bool
+    detail: str
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class StaleWaiver:
+    check: str
+    reason: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """True, like `passed`, only if nothing failed or went unmeasured. So `assert softsim.check(...)` gates."""
+
+    passed: bool
+    scene: str
+    source: dict[str, Any] | None = field(repr=False)
+    counts: dict[str, int]
+    checks: tuple[Outcome, ...] = field(repr=False)
+    stale_waivers: tuple[StaleWaiver, ...]
+    warnings: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def check(
+    scene: Scene,
+    trace: Path | None = None,
+    *,
+    junit: Path | None = None,
+    max_states: int | None = None,
+    ticks: int | None = None,
+    units: str | None = None,
+    axes: str | None = None,
+    time_unit: str | None = None,
+    follow: str | None = None,
+    anchor: str | None = None,
+    solver: str | None = None,
+    rate_hz: float | None = None,
+    snap: bool | None = None,
+    firmness: int | None = None,
+    seed: int | None = None,
+    threads: int = 0,
+    kernel: str = "auto",
+) -> Check:
+    """Run every probe that applies against the scene's limits.
+
+    `junit` is a file to write the report to as well, and `max_states` is as for `deadzone`. The other
+    arguments are those of `run`. With neither `trace` nor `ticks`, a synthetic trace drives the scene.
+    """
+    return from_report(Check, _core.check(for_core(locals())))

@@ -1,0 +1,126 @@
+"""The conservation probe. docs/conservation.md gives its method and the meaning of each field."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from softsim import _core
+from softsim._arguments import Path, Scene, for_core
+from softsim._results import Plant, Words, from_report
+
+
+@dataclass(frozen=True)
+class Imbalance:
+    tick: int
+    field: str
+    axis: str
+    found: int
+    expected: int
+
+
+@dataclass(frozen=True)
+class Invariance:
+    holds: bool
+    translation_fails_at_tick: int | None
+    mirror_fails_at_tick: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    """One point's momentum, term by term and axis by axis, and its energy, term by term."""
+
+    name: str
+    closes: bool
+    momentum_q8: dict[str, Words]
+    momentum_change_q8: Words
+    momentum_residual_q8: Words
+    energy_q8: dict[str, float]
+    energy_change_q8: float
+    energy_residual_q8: float
+    first_imbalance: Imbalance | None
+    invariance: Invariance | None = None
+
+
+@dataclass(frozen=True)
+class Passivity:
+    holds: bool
+    stable: bool
+    ticks: int
+    gain_q8: float
+    bound_q8: float
+    clamp_gain_q8: float
+    branch_gain_q8: float
+
+
+@dataclass(frozen=True)
+class Persistence:
+    holds: bool
+    stops: bool
+    drift: float
+    bound: float
+
+
+@dataclass(frozen=True)
+class Lag:
+    axis: str
+    speed_m_s: float
+    predicted_m: float | None
+    measured_m: float | None
+    clamp_share: float
+
+
+@dataclass(frozen=True)
+class Laws:
+    """What one spring does on its own."""
+
+    plant: Plant
+    points: tuple[str, ...]
+    holds: bool
+    passivity: Passivity
+    undamped: Persistence
+    lag: tuple[Lag, ...]
+
+
+@dataclass(frozen=True)
+class Conservation:
+    """`closes` is True only if every tick of every point balances exactly, and `holds` if every law does.
+
+    A `Run` keeps only the ledgers, so there `holds` and `passed` are None.
+    """
+
+    closes: bool
+    ticks: int
+    rate_hz: float
+    trajectory: str
+    source: dict[str, Any] | None = field(repr=False)
+    points: tuple[Ledger, ...] = field(repr=False)
+    holds: bool | None = None
+    passed: bool | None = None
+    plants: tuple[Laws, ...] = field(default=(), repr=False)
+    warnings: tuple[str, ...] = ()
+
+
+def conservation(
+    scene: Scene,
+    trace: Path | None = None,
+    *,
+    speed_m_s: float | None = None,
+    ticks: int | None = None,
+    units: str | None = None,
+    axes: str | None = None,
+    time_unit: str | None = None,
+    follow: str | None = None,
+    anchor: str | None = None,
+    solver: str | None = None,
+    rate_hz: float | None = None,
+    snap: bool | None = None,
+    firmness: int | None = None,
+    seed: int | None = None,
+    threads: int = 0,
+    kernel: str = "auto",
+) -> Conservation:
+    """The ledgers and the laws of a scene, or of a run file given in its place.
+
+    The lag is measured at `speed_m_s`, or else at 1.4 and 3. The other arguments are those of `run`. With
+    neither `trace` nor `ticks`, a synthetic walk, run, jump and stop drives the scene.
+    """
+    return from_report(Conservation, _core.conservation(for_core(locals())))

@@ -1,0 +1,93 @@
+"""Holding a port of the solver to a run. docs/ports.md gives the formats and the meaning of each field."""
+
+from dataclasses import dataclass, field
+
+from softsim import _core
+from softsim._arguments import Path, for_core
+from softsim._results import Reals, from_report
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`a` or `b` is None if it is not a finite number, and `error_q8` is then None too."""
+
+    tick: int
+    part: str
+    field: str
+    a: float | None
+    b: float | None
+    error_q8: float | None
+
+
+@dataclass(frozen=True)
+class Side:
+    file: str
+    trajectory: str
+    assumptions: tuple[str, ...]
+    unmatched_parts: tuple[str, ...]
+    unmatched_rows: int
+    first_unmatched_tick: int | None
+
+
+@dataclass(frozen=True)
+class Span:
+    first_tick: int
+    last_tick: int
+    max_error_q8: float
+
+
+@dataclass(frozen=True)
+class Growth:
+    trend: str
+    windows: tuple[Span, ...] = field(repr=False)
+    curve_q8: Reals = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Diff:
+    """`passed` needs both `agrees` and, unless `common` was given, `complete`."""
+
+    passed: bool
+    agrees: bool
+    complete: bool
+    a: Side = field(repr=False)
+    b: Side = field(repr=False)
+    tolerance_q8: float
+    unit_m: float = field(repr=False)
+    ticks: int
+    parts: int
+    fields: tuple[str, ...] = field(repr=False)
+    values_compared: int
+    values_differing: int
+    ticks_differing: int
+    first_difference: Difference | None
+    first_by_part: tuple[Difference, ...] = field(repr=False)
+    worst_difference: Difference | None
+    growth: Growth | None
+    warnings: tuple[str, ...]
+
+
+def diff(
+    a: Path,
+    b: Path,
+    *,
+    tolerance: float | str | None = None,
+    part: str | None = None,
+    common: bool = False,
+    tick_offset: int = 0,
+) -> Diff:
+    """Where two trajectories first differ, and how the error grows. Each is a run file or a CSV dump.
+
+    Args:
+        tolerance: A number of Q8, or text such as "0.5mm". By default the comparison is exact.
+        part: Compare only this one.
+        common: Ticks and parts that only one side has are no fault.
+        tick_offset: Added to the ticks of `b`.
+    """
+    tolerance = None if tolerance is None else str(tolerance)
+    return from_report(Diff, _core.diff(for_core(locals())))
+
+
+def export(run: Path, output: Path, *, format: str | None = None, part: str | None = None) -> None:
+    """Write a run file as "csv" or as "vectors", which is the default if `output` ends in .json."""
+    _core.export(for_core(locals()))
