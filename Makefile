@@ -1,7 +1,7 @@
 # make          install what is missing, and build into .venv/
 # make demo     run the body on a synthetic trace, and have the oracle verify the file
 # make test     run every test
-# make bench    time the kernel beside a plain loop, and the main job
+# make bench    time the kernel and the proof of rest beside their peers, and whole commands
 # make lint     check formatting, and run clang-tidy, ruff and mypy
 # make format   format the code
 

@@ -30,10 +30,12 @@ struct Arguments {
 Row row_for(const Json& check) {
   const std::string name = text_of(check["name"]);
   if (check["status"] == "passed") {
-    return {paint(Tone::good, "pass"), name, check["value"].is_boolean() ? "" : figure(check["value"]) + " is within " + check["limit"].dump()};
+    return {paint(Tone::good, "pass"), name,
+            check["value"].is_boolean() ? "" : figure(check["value"]) + " is within " + check["limit"].dump()};
   }
   const std::string miss = printable(describe_miss(check));
-  if (check["status"] == "waived") return {paint(Tone::caution, "waived"), name, miss + ". " + text_of(check["reason"])};
+  if (check["status"] == "waived")
+    return {paint(Tone::caution, "waived"), name, miss + ". " + text_of(check["reason"])};
   return {paint(Tone::bad, check["status"] == "failed" ? "FAIL" : "ERROR"), name, miss};
 }
 
@@ -54,18 +56,21 @@ void print_report(const Json& report, bool all) {
     print_line();
     print_table("lll", rows);
   }
-  if (shown.size() >= rows.size()) print_line(fmt::format("  and {} more, which --all lists", shown.size() + 1 - rows.size()));
+  if (shown.size() >= rows.size())
+    print_line(fmt::format("  and {} more, which --all lists", shown.size() + 1 - rows.size()));
 
   const Json& counts = report["counts"];
   const bool passed = report["passed"].get<bool>();
   const std::size_t stale = report["stale_waivers"].size();
   print_line(fmt::format("\n{} Of {}: {} passed, {} missed a limit, {} could not be measured, {} waived.{}",
-                         passed ? paint(Tone::good, "Passed.") : paint(Tone::bad, "Failed."), counted(report["checks"].size(), "check"),
-                         counts["passed"].dump(), counts["failed"].dump(), counts["error"].dump(), counts["waived"].dump(),
+                         passed ? paint(Tone::good, "Passed.") : paint(Tone::bad, "Failed."),
+                         counted(report["checks"].size(), "check"), counts["passed"].dump(), counts["failed"].dump(),
+                         counts["error"].dump(), counts["waived"].dump(),
                          stale == 0 ? "" : " Remove or mend " + counted(stale, "stale waiver") + "."));
   const auto miss = std::ranges::find_if(shown, [](const Json* check) { return (*check)["status"] == "failed"; });
   if (miss != shown.end()) {
-    print_line(fmt::format(R"(To accept a miss, add to the scene: "waivers": [{{"check": {}, "reason": "..."}}])", (**miss)["name"].dump()));
+    print_line(fmt::format(R"(To accept a miss, add to the scene: "waivers": [{{"check": {}, "reason": "..."}}])",
+                           (**miss)["name"].dump()));
   }
 }
 

@@ -19,9 +19,9 @@ inline constexpr int io_failure = 3;
 
 struct Option {
   /// Where the value goes. A `bool` makes the option a flag, and an optional list may be given with no value.
-  using Target = std::variant<bool*, std::string*, std::optional<double>*, std::optional<std::int64_t>*,
-                              std::vector<std::int64_t>*, std::optional<std::vector<std::int64_t>>*,
-                              std::vector<std::string>*>;
+  using Target =
+      std::variant<bool*, std::string*, std::optional<double>*, std::optional<std::int64_t>*,
+                   std::vector<std::int64_t>*, std::optional<std::vector<std::int64_t>>*, std::vector<std::string>*>;
 
   std::string names;       ///< "-o,--output", or "SCENE" for a positional argument.
   std::string value_name;  ///< "FILE".

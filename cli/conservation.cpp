@@ -32,7 +32,8 @@ std::string holds_phrase(const Json& law) {
 }
 
 void print_laws(const Json& plants) {
-  std::vector<Row> laws{{"spring of", "passive", "worst gain", "bound", "on the clamp", "changing sides", "undamped twin", "drift"}};
+  std::vector<Row> laws{
+      {"spring of", "passive", "worst gain", "bound", "on the clamp", "changing sides", "undamped twin", "drift"}};
   std::vector<Row> lags{{"spring of", "m/s", "x", "y", "z"}};
   for (std::size_t index = 0; index < std::min(plants.size(), most_points); ++index) {
     const Json& plant = plants[index];
@@ -51,15 +52,18 @@ void print_laws(const Json& plants) {
                                         lag["clamp_share"] == 0 ? "  " : " *"));
     }
   }
-  print_line("\nThe most energy that a tick gains with a still anchor, (Q8/tick)². Only a tick off the clamp has a bound");
+  print_line(
+      "\nThe most energy that a tick gains with a still anchor, (Q8/tick)². Only a tick off the clamp has a bound");
   print_table("llrrrrlr", laws);
-  print_line("\nLag behind a steadily moving anchor, mm: measured (predicted). Negative is ahead, and * is on the clamp");
+  print_line(
+      "\nLag behind a steadily moving anchor, mm: measured (predicted). Negative is ahead, and * is on the clamp");
   print_table("lrrrr", lags);
 }
 
 void print_law_verdict(const Json& report) {
   if (report["holds"].get<bool>()) {
-    print_line(fmt::format("The laws {}, and every tick is the same when moved 100 km or mirrored.", paint(Tone::good, "hold")));
+    print_line(fmt::format("The laws {}, and every tick is the same when moved 100 km or mirrored.",
+                           paint(Tone::good, "hold")));
     return;
   }
   const auto complain = [](const Json& name, std::string_view what) {
@@ -68,11 +72,15 @@ void print_law_verdict(const Json& report) {
   for (const Json& plant : report["plants"]) {
     if (plant["holds"].get<bool>()) continue;
     const Json& passivity = plant["passivity"];
-    const std::string_view damped = passivity["stable"].get<bool>() ? "gains more than rounding can give" : "is unstable, so nothing but the clamp bounds its motion";
-    complain(plant["plant"]["name"], passivity["holds"].get<bool>() ? "does not keep going without its damper" : damped);
+    const std::string_view damped = passivity["stable"].get<bool>()
+                                        ? "gains more than rounding can give"
+                                        : "is unstable, so nothing but the clamp bounds its motion";
+    complain(plant["plant"]["name"],
+             passivity["holds"].get<bool>() ? "does not keep going without its damper" : damped);
     return;
   }
-  const auto point = std::ranges::find_if(report["points"], [](const Json& each) { return each["invariance"]["holds"] == false; });
+  const auto point =
+      std::ranges::find_if(report["points"], [](const Json& each) { return each["invariance"]["holds"] == false; });
   complain((*point)["name"], "moves differently when it is moved or mirrored");
 }
 
@@ -136,8 +144,9 @@ Command conservation_command() {
                   arguments->input.options(),
                   arguments->settings.options(),
                   arguments->engine.options(),
-                  {{"--speed,--speed-m-s", "M/S", "Measure the lag at this speed (default: 1.4 and 3)", &arguments->speed_m_s},
- json_option(arguments->json)}}),
+                  {{"--speed,--speed-m-s", "M/S", "Measure the lag at this speed (default: 1.4 and 3)",
+                    &arguments->speed_m_s},
+                   json_option(arguments->json)}}),
           [arguments] { return run(*arguments); }};
 }
 

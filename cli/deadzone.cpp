@@ -27,7 +27,8 @@ int run(Arguments arguments) {
   const char separator = arguments.atlas ? ':' : ',';
   if (!arguments.k.empty()) arguments.plant.plant.k = to_integers(arguments.k, separator, "--k");
   if (!arguments.c.empty()) arguments.plant.plant.c = to_integers(arguments.c, separator, "--c");
-  if (arguments.atlas && !arguments.signal.file.empty()) throw Error("--atlas", "a signal has no K or C to vary", "Leave one out");
+  if (arguments.atlas && !arguments.signal.file.empty())
+    throw Error("--atlas", "a signal has no K or C to vary", "Leave one out");
   const std::optional<Signal> signal = arguments.signal.resolved(arguments.plant);
   require_one_kind(signal.has_value(), arguments.choices, arguments.rest);
   const std::size_t threads = arguments.engine.resolved().threads;
@@ -67,10 +68,13 @@ Command deadzone_command() {
           joined({plant,
                   {{"--max-states", "N", "Give up past this many states on an axis, a byte each (default: 268435456)",
                     &choices.max_states},
+                   {"--no-timing", "", "Leave out the worst time to rest, which takes far longer than the proof",
+                    &choices.no_timing},
                    {"--kicks", "N", "Follow each kick from 1 to N Q8 a tick to its end (default: 600)", &choices.kicks},
                    {"--search", "N", "Random starts on several axes at once (default: 1000)", &choices.search},
                    {"--search-seed", "N", "Their seed (default: 1)", &choices.search_seed},
-                   {"--atlas", "", "Draw which pairs of K and C rest (default: all, with a clamp of 2)", &arguments->atlas}},
+                   {"--atlas", "", "Draw which pairs of K and C rest (default: all, with a clamp of 2)",
+                    &arguments->atlas}},
                   arguments->signal.options(),
                   {{"--rest", "VALUE", "Where the signal should end (default: 0)", &arguments->rest.rest},
                    {"--tolerance", "VALUE", "How far from there counts as rest", &arguments->rest.tolerance},

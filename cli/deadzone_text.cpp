@@ -53,17 +53,17 @@ void print_endings(const std::string& names, const Json& axis) {
 void print_fates(const std::string& names, const Json& axis, double rate_hz) {
   print_line();
   if (const Json& time = axis["time_to_rest"]; time.is_null()) {
-    print_line(fmt::format("On {} there are too many states to time. Raise --max-states for that.", names));
+    print_line(fmt::format("On {} rest was not timed: --no-timing is given, or --max-states is too few.", names));
   } else {
     const auto states = time["states"].get<double>();
     const auto restless = time["restless_states"].get<double>();
     const auto ticks = time["worst_ticks"].get<std::size_t>();
-    print_line(fmt::format(
-        "On {}, {} rest within {} ({:.2f} s). The slowest starts at offset {}, velocity {}.", names,
-        restless == 0 ? fmt::format("all {:.0f} states", states)
-                      : fmt::format("{:.0f} of {:.0f} states never rest, and the others", restless, states),
-        counted(ticks, "tick"), static_cast<double>(ticks) / rate_hz, time["start_offset_q8"].dump(),
-        time["start_velocity_q8"].dump()));
+    print_line(fmt::format("On {}, {} rest within {} ({:.2f} s). The slowest starts at offset {}, velocity {}.", names,
+                           restless == 0
+                               ? fmt::format("all {:.0f} states", states)
+                               : fmt::format("{:.0f} of {:.0f} states never rest, and the others", restless, states),
+                           counted(ticks, "tick"), static_cast<double>(ticks) / rate_hz, time["start_offset_q8"].dump(),
+                           time["start_velocity_q8"].dump()));
   }
   if (const Json& kicks = axis["kicks"]; !kicks.is_null() && !kicks["restless"].empty()) {
     print_line(fmt::format("Of the kicks 1 to {}, {} never rest. The least is {} Q8 a tick.", kicks["count"].dump(),
@@ -90,7 +90,8 @@ void print_coupled(const Json& search) {
 
 void print_verdict(const Json& report) {
   if (report["verdict"] == "rests") {
-    print_line(paint(Tone::good, "Rests from every state") + " of each axis, and so in any motion that ends off the clamp.");
+    print_line(paint(Tone::good, "Rests from every state") +
+               " of each axis, and so in any motion that ends off the clamp.");
     print_line(report["coupled"]["starts"] == 0
                    ? "Motion that keeps hitting the clamp on several axes at once was not searched."
                    : "Motion that keeps hitting the clamp on several axes at once was searched, which is no proof.");
@@ -110,8 +111,9 @@ struct Mark {
   Tone tone;
 };
 
-constexpr std::array marks{Mark{"rests", ".", Tone::good}, Mark{"cycles", "o", Tone::bad}, Mark{"sticks", "s", Tone::bad},
-                           Mark{"unproved", "?", Tone::caution}, Mark{"unstable", "#", Tone::caution}};
+constexpr std::array marks{Mark{"rests", ".", Tone::good}, Mark{"cycles", "o", Tone::bad},
+                           Mark{"sticks", "s", Tone::bad}, Mark{"unproved", "?", Tone::caution},
+                           Mark{"unstable", "#", Tone::caution}};
 
 }  // namespace
 
@@ -146,7 +148,8 @@ void print_deadzone(const Json& report) {
 void print_atlas(const Json& report) {
   const Json& k = report["k"];
   const Json& c = report["c"];
-  print_line(fmt::format("How one axis ends: clamp {}, snap {}\n", counted(report["clamp_units"].get<std::size_t>(), "unit"),
+  print_line(fmt::format("How one axis ends: clamp {}, snap {}\n",
+                         counted(report["clamp_units"].get<std::size_t>(), "unit"),
                          report["snap"].get<bool>() ? "on" : "off"));
   for (std::size_t row = c.size(); row-- > 0;) {
     std::string line = fmt::format("{} {:>4} |", row + 1 == c.size() ? "C" : " ", c[row].dump());
@@ -170,8 +173,10 @@ void print_atlas(const Json& report) {
                     fmt::format("{:.1f}%", 100 * count / static_cast<double>(k.size() * c.size()))});
   }
   print_table("llrr", rows);
-  print_line(fmt::format("\nEach mark is a proof for that pair alone: its neighbours can differ. Of all pairs in these ranges, "
-                         "{:.1f}% are unstable.", 100 * report["unstable_share"].get<double>()));
+  print_line(fmt::format(
+      "\nEach mark is a proof for that pair alone: its neighbours can differ. Of all pairs in these ranges, "
+      "{:.1f}% are unstable.",
+      100 * report["unstable_share"].get<double>()));
 }
 
 void print_signal_deadzone(const Json& report, const Signal& signal) {
@@ -185,8 +190,10 @@ void print_signal_deadzone(const Json& report, const Signal& signal) {
   std::string motion = report["motion"] == "still" ? "is still" : text_of(report["motion"]);
   if (report["motion"] != "still") motion += " by ±" + figure(report["amplitude"]);
   if (!period_s.is_null()) motion += fmt::format(" with a period of {} s", figure(period_s));
-  if (!report["period_samples"].is_null()) motion += fmt::format(" (exactly {} samples)", report["period_samples"].dump());
-  print_line(fmt::format("From {:g} to {:g} s it {}, at {} from rest{}.", from_s, to_s, motion, figure(report["offset"]),
+  if (!report["period_samples"].is_null())
+    motion += fmt::format(" (exactly {} samples)", report["period_samples"].dump());
+  print_line(fmt::format("From {:g} to {:g} s it {}, at {} from rest{}.", from_s, to_s, motion,
+                         figure(report["offset"]),
                          report["noise_rms"] == 0 ? "" : ", under noise of RMS " + figure(report["noise_rms"], 2)));
   if (report["verdict"] == "rests") {
     print_line(paint(Tone::good, "Rests") + " in this recording, which says nothing of other starts.");

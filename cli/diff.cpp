@@ -43,7 +43,8 @@ std::string fields_phrase(const Json& fields) {
 }
 
 void print_side(std::string_view letter, const Json& side) {
-  print_line(fmt::format("{}: {}{}", letter, text_of(side["file"]), side["trajectory"] == "replayed" ? " (thinned, so replayed)" : ""));
+  print_line(fmt::format("{}: {}{}", letter, text_of(side["file"]),
+                         side["trajectory"] == "replayed" ? " (thinned, so replayed)" : ""));
   print_assumptions(side);
 }
 
@@ -52,17 +53,20 @@ void print_gaps(std::string_view letter, const Json& side) {
     print_line(fmt::format("Only {} has {}.", letter, points_phrase(parts)));
   }
   if (side["unmatched_rows"] != 0) {
-    print_line(fmt::format("Only {} has {}, from tick {}.", letter, count_of(side["unmatched_rows"], "row"), side["first_unmatched_tick"].dump()));
+    print_line(fmt::format("Only {} has {}, from tick {}.", letter, count_of(side["unmatched_rows"], "row"),
+                           side["first_unmatched_tick"].dump()));
   }
 }
 
 void print_differences(const Json& report) {
   std::vector<Row> rows{{"", "tick", "part", "field", "A", "B", "error, Q8"}};
   const auto add = [&](const char* label, const Json& each) {
-    rows.push_back({label, each["tick"].dump(), text_of(each["part"]), text_of(each["field"]), shown(each["a"]), shown(each["b"]), figure(each["error_q8"], 6)});
+    rows.push_back({label, each["tick"].dump(), text_of(each["part"]), text_of(each["field"]), shown(each["a"]),
+                    shown(each["b"]), figure(each["error_q8"], 6)});
   };
   const Json& firsts = report["first_by_part"];
-  for (std::size_t index = 0; index < std::min(firsts.size(), most_listed); ++index) add(index == 0 ? "first" : "then", firsts[index]);
+  for (std::size_t index = 0; index < std::min(firsts.size(), most_listed); ++index)
+    add(index == 0 ? "first" : "then", firsts[index]);
   add("worst", report["worst_difference"]);
   print_line();
   print_table("lrllrrr", rows);
@@ -76,29 +80,35 @@ void print_growth(const Json& growth, double unit_m) {
   }
   print_line("\nHow the error develops: " + text_of(growth["trend"]));
   print_table("rrrr", rows);
-  print_curve(growth["curve_q8"].get<std::vector<double>>(), "Q8", "tick " + growth["windows"].front()["first_tick"].dump(),
-              growth["windows"].back()["last_tick"].dump());
+  print_curve(growth["curve_q8"].get<std::vector<double>>(), "Q8",
+              "tick " + growth["windows"].front()["first_tick"].dump(), growth["windows"].back()["last_tick"].dump());
 }
 
 void print_report(const Json& report) {
   print_side("A", report["a"]);
   print_side("B", report["b"]);
-  print_line(fmt::format("Compared {} at {}: {}", count_of(report["parts"], "part"), count_of(report["ticks"], "tick"), fields_phrase(report["fields"])));
+  print_line(fmt::format("Compared {} at {}: {}", count_of(report["parts"], "part"), count_of(report["ticks"], "tick"),
+                         fields_phrase(report["fields"])));
   if (!report["worst_difference"].is_null()) print_differences(report);
   if (!report["growth"].is_null()) print_growth(report["growth"], report["unit_m"].get<double>());
   print_line();
   print_gaps("A", report["a"]);
   print_gaps("B", report["b"]);
-  const std::string measure = report["tolerance_q8"] == 0 ? "exactly" : "within " + figure(report["tolerance_q8"]) + " Q8";
+  const std::string measure =
+      report["tolerance_q8"] == 0 ? "exactly" : "within " + figure(report["tolerance_q8"]) + " Q8";
   if (const Json& first = report["first_difference"]; !first.is_null()) {
-    print_line(fmt::format("{} first at tick {}, in {}{}. {} of {} do not agree {}.", paint(Tone::bad, "They differ,"), first["tick"].dump(),
-                           text_of(first["field"]), first["part"] == "" ? "" : " of " + text_of(first["part"]),
-                           report["ticks_differing"].dump(), count_of(report["ticks"], "tick"), measure));
-    if (text_of(first["field"]).starts_with("anchor")) print_line("That is an anchor, so the input differs before the solver does.");
+    print_line(fmt::format("{} first at tick {}, in {}{}. {} of {} do not agree {}.", paint(Tone::bad, "They differ,"),
+                           first["tick"].dump(), text_of(first["field"]),
+                           first["part"] == "" ? "" : " of " + text_of(first["part"]), report["ticks_differing"].dump(),
+                           count_of(report["ticks"], "tick"), measure));
+    if (text_of(first["field"]).starts_with("anchor"))
+      print_line("That is an anchor, so the input differs before the solver does.");
   } else if (report["passed"].get<bool>()) {
-    print_line(fmt::format("{} {} on all {}.", paint(Tone::good, "They agree"), measure, count_of(report["values_compared"], "value")));
+    print_line(fmt::format("{} {} on all {}.", paint(Tone::good, "They agree"), measure,
+                           count_of(report["values_compared"], "value")));
   } else {
-    print_line(fmt::format("{} What both have agrees {}. If that is enough, give --common or --part.", paint(Tone::bad, "Incomplete."), measure));
+    print_line(fmt::format("{} What both have agrees {}. If that is enough, give --common or --part.",
+                           paint(Tone::bad, "Incomplete."), measure));
   }
 }
 

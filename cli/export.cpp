@@ -22,12 +22,15 @@ struct Arguments {
 };
 
 int run(const Arguments& arguments) {
-  const Json report = with_progress(
-      [&](const Progress& progress) { return export_run(arguments.run, arguments.output, arguments.options, progress); });
+  const Json report = with_progress([&](const Progress& progress) {
+    return export_run(arguments.run, arguments.output, arguments.options, progress);
+  });
   present(report, arguments.json, [&] {
     print_line(fmt::format("Wrote {}: ticks 0 to {} of {}, as {}.", text_of(report["file"]), report["ticks"].dump(),
-                           counted(report["parts"].get<std::size_t>(), "point"), report["format"] == "csv" ? "CSV" : "test vectors"));
-    print_line(fmt::format("To compare a port's dump with the run: softsim diff {} DUMP.csv", printable(arguments.run)));
+                           counted(report["parts"].get<std::size_t>(), "point"),
+                           report["format"] == "csv" ? "CSV" : "test vectors"));
+    print_line(
+        fmt::format("To compare a port's dump with the run: softsim diff {} DUMP.csv", printable(arguments.run)));
   });
   return exit_status::passed;
 }

@@ -41,7 +41,8 @@ std::string worst_ending(const Json& deadzone) {
   const auto worst =
       std::ranges::find_if(axes, [&](const Json& axis) { return axis.at("verdict") == deadzone.at("verdict"); });
   if (worst != axes.end()) return ending_phrase(*worst);
-  return deadzone.at("verdict") == "cycles" ? paint(Tone::bad, "cycles on several axes") : paint(Tone::caution, "unproved");
+  return deadzone.at("verdict") == "cycles" ? paint(Tone::bad, "cycles on several axes")
+                                            : paint(Tone::caution, "unproved");
 }
 
 /// The command-line words that name a plant, whatever scene it came from.

@@ -82,9 +82,10 @@ const CLI::App& named_command(const CLI::App& app) {
 }
 
 int dispatch(int argc, char** argv) {
-  const std::vector<Command> commands{run_command(),          ringdown_command(),      deadzone_command(),
-                                      conservation_command(), response_command(), check_command(), info_command(), verify_command(), diff_command(), export_command(),
-                                      trace_info_command(),   trace_generate_command()};
+  const std::vector<Command> commands{run_command(),          ringdown_command(),   deadzone_command(),
+                                      conservation_command(), response_command(),   check_command(),
+                                      info_command(),         verify_command(),     diff_command(),
+                                      export_command(),       trace_info_command(), trace_generate_command()};
   CLI::App app("Simulate secondary motion offline, and measure what the solver delivers.", "softsim");
   app.set_version_flag("--version", fmt::format("softsim {}", version));
   app.require_subcommand(1);

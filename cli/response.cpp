@@ -42,7 +42,8 @@ std::vector<double> drive_by_row(const Json& report, const std::vector<Json>& ro
   const auto amplitudes = spectrum["amplitude_m"][report["axis"].get<std::string>()].get<std::vector<double>>();
   const auto bin_between = [&](std::size_t low, std::size_t high) {
     const double hz = std::sqrt(rows[low]["frequency_hz"].get<double>() * rows[high]["frequency_hz"].get<double>());
-    return amplitudes.begin() + std::min(std::lround(hz / spectrum["step_hz"].get<double>()), std::ssize(amplitudes) - 1);
+    return amplitudes.begin() +
+           std::min(std::lround(hz / spectrum["step_hz"].get<double>()), std::ssize(amplitudes) - 1);
   };
   std::vector<double> drive;
   drive.reserve(rows.size());
@@ -56,9 +57,11 @@ std::vector<double> drive_by_row(const Json& report, const std::vector<Json>& ro
 void print_rows(const Json& report) {
   const Json& all = report["frequencies"];
   std::vector<Json> shown;
-  for (std::size_t row = 0; row < all.size(); row += (all.size() + most_rows - 1) / most_rows) shown.push_back(all[row]);
+  for (std::size_t row = 0; row < all.size(); row += (all.size() + most_rows - 1) / most_rows)
+    shown.push_back(all[row]);
   if (const Json& peak = report["peak"]; !peak.is_null()) {
-    const auto after = std::ranges::find_if(shown, [&](const Json& row) { return row["frequency_hz"] > peak["frequency_hz"]; });
+    const auto after =
+        std::ranges::find_if(shown, [&](const Json& row) { return row["frequency_hz"] > peak["frequency_hz"]; });
     if (after != shown.begin() && after != shown.end()) shown.insert(after, peak);
   }
   const std::vector<double> drive = report["recording"].is_null() ? std::vector<double>() : drive_by_row(report, shown);
@@ -77,7 +80,8 @@ void print_rows(const Json& report) {
                     cell("predicted", "phase_rad", degrees, 1),
                     row["status"] == "ok" ? bar(gain_of(row) / top_gain) : text_of(row["status"])});
     if (drive.empty()) continue;
-    rows.back().insert(rows.back().end(), {millimetres(drive[index]), bar(drive[index] / std::max(std::ranges::max(drive), 1e-4))});
+    rows.back().insert(rows.back().end(),
+                       {millimetres(drive[index]), bar(drive[index] / std::max(std::ranges::max(drive), 1e-4))});
   }
   print_table("rrrrrlrl", rows);
 }
@@ -102,15 +106,16 @@ void print_report(const Json& report) {
   print_line(fmt::format("Excursion as a share of that on y, under one drive at {} Hz: {}.", figure(report["drive_hz"]),
                          ratios_phrase(report["excursion_ratios"])));
   if (!recording.is_null()) {
-    print_line(fmt::format("On the recording, with {:.1f}% of ticks on the clamp: {}.", 100 * recording["clamp_share"].get<double>(),
-                           ratios_phrase(recording["excursion_ratios"])));
+    print_line(fmt::format("On the recording, with {:.1f}% of ticks on the clamp: {}.",
+                           100 * recording["clamp_share"].get<double>(), ratios_phrase(recording["excursion_ratios"])));
   }
   if (!report["stable"].get<bool>()) {
     print_line(paint(Tone::bad, "Unstable.") + " Lower K or C until K + 2C is below 4096.");
   } else if (recording.is_null()) {
     print_line("Add --trace FILE to see whether a recording shakes it where it resonates.");
   } else if (report["resonates"].get<bool>()) {
-    print_line(paint(Tone::caution, "Resonates") + " with this recording. Move its frequency away from the drive, or damp it more.");
+    print_line(paint(Tone::caution, "Resonates") +
+               " with this recording. Move its frequency away from the drive, or damp it more.");
   } else {
     print_line(paint(Tone::good, "Does not resonate") + " with this recording on any axis.");
   }
@@ -139,8 +144,10 @@ Command response_command() {
                    {"--min-hz", "HZ", "The lowest frequency", &options.min_hz},
                    {"--max-hz", "HZ", "The highest frequency", &options.max_hz},
                    {"--steps", "N", "How many frequencies (default: 61)", &options.steps},
-                   {"--amplitude,--amplitude-q8", "Q8", "Of the anchor (default: what swings the point half way to the clamp)", &options.amplitude_q8},
-                   {"--drive-hz", "HZ", "Compare the axes' excursions at this frequency (default: 2.5)", &options.drive_hz}},
+                   {"--amplitude,--amplitude-q8", "Q8",
+                    "Of the anchor (default: what swings the point half way to the clamp)", &options.amplitude_q8},
+                   {"--drive-hz", "HZ", "Compare the axes' excursions at this frequency (default: 2.5)",
+                    &options.drive_hz}},
                   arguments->input.options(),
                   arguments->plant.settings.drive_options(),
                   {json_option(arguments->json)}}),

@@ -103,7 +103,7 @@ std::string_view plant_advice(const Json& status) {
 
 std::string_view signal_advice(const Json& status) {
   if (status == "unstable") return "The motion grows.";
-  if (status == "overdamped") return "It creeps back without swinging.";
+  if (status == "overdamped") return "It creeps back, with no swing that stands out from the noise.";
   if (status == "hit the clamp") return "Too little is left after the clipping. Record a smaller swing.";
   if (status == "poor fit") return "This is not one free decay. Pick one out with --from and --to.";
   return "No decay stands out from the noise. Record a larger swing, or check --column.";

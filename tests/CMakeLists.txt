@@ -7,7 +7,7 @@ target_link_libraries(softsim_tests PRIVATE softsim::softsim GTest::gtest_main)
 target_compile_definitions(softsim_tests PRIVATE SOFTSIM_CORPORA="${PROJECT_SOURCE_DIR}/corpora")
 target_compile_options(softsim_tests PRIVATE -O1)
 
-add_executable(softsim_bench bench/step_batch.cpp bench/plain_loop.cpp)
+add_executable(softsim_bench bench/step_batch.cpp bench/plain_loop.cpp bench/proof.cpp)
 target_link_libraries(softsim_bench PRIVATE softsim::softsim benchmark::benchmark)
 # The peer gets the best that the compiler can do for this processor.
 set_source_files_properties(bench/plain_loop.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fno-math-errno")

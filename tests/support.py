@@ -10,6 +10,8 @@ import h5py
 import numpy as np
 import pytest
 
+from softsim_oracle.runfile import content_hash
+
 ROOT = Path(__file__).resolve().parent.parent
 CORPORA = ROOT / "corpora"
 GAIT = CORPORA / "traces" / "gait.csv"
@@ -61,6 +63,12 @@ def dataset_names(path):
     with h5py.File(path) as file:
         file.visititems(lambda name, item: names.append(name) if isinstance(item, h5py.Dataset) else None)
     return names
+
+
+def repair_content_hash(path):
+    repaired = content_hash(path)
+    with h5py.File(path, "r+") as file:
+        file.attrs["content_hash"] = repaired
 
 
 def write_json(path, content):

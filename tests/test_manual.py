@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 
+import numpy as np
 import pytest
 
 from support import GAIT, ROOT, cli, execute
@@ -23,15 +24,19 @@ def blocks(page, language):
 def test_every_example_runs(page, run_file, monkeypatch):
     monkeypatch.chdir(run_file.parent)
     shutil.copyfile(GAIT, "take.bsor")  # A format is recognised by its content.
-    for line in "".join(blocks(page, "sh")).splitlines():
-        words = shlex.split(line, comments=True)
-        if words[0].startswith("softsim"):
-            execute(*words, status=1 if words[1] == "deadzone" else 0)
-    for code in blocks(page, "python"):
-        execute("python", "-c", code)
+    time_s = np.arange(400) / 100
+    angle = np.exp(-time_s) * np.cos(20 * time_s)
+    np.savetxt("decay.csv", np.c_[time_s, angle], delimiter=",", header="time_s,angle", comments="")
+    cli("export", run_file, "-o", "port.csv")
     for scene in blocks(page, "json"):
         (run_file.parent / "scene.json").write_text(scene)
         cli("run", "scene.json", "--trace", GAIT)
+    for line in "".join(blocks(page, "sh")).splitlines():
+        words = shlex.split(line, comments=True)
+        if words[0].startswith("softsim"):
+            execute(*words, status=1 if "# exits 1:" in line else 0)
+    for code in blocks(page, "python"):
+        execute("python", "-c", code)
 
 
 def test_the_findings_in_the_readme_are_what_run_prints():

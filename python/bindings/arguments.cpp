@@ -85,7 +85,7 @@ std::optional<Scene> scene_from(const py::dict& arguments) {
 }
 
 std::optional<Signal> signal_from(const py::dict& arguments) {
-  SignalOptions reading{text_from(arguments, "column"), text_from(arguments, "time_column"),
+  SignalOptions reading{text_from(arguments, "column"),    text_from(arguments, "time_column"),
                         text_from(arguments, "time_unit"), std::nullopt,
                         real_from(arguments, "from_s"),    real_from(arguments, "to_s")};
   const std::string path = text_from(arguments, "signal");
@@ -94,7 +94,8 @@ std::optional<Signal> signal_from(const py::dict& arguments) {
     return std::nullopt;
   }
   reading = in_place_of(plant_options(arguments), reading);
-  if (path.empty()) return make_signal(reals_from(arguments, "signal_time_s"), reals_from(arguments, "signal_values"), reading);
+  if (path.empty())
+    return make_signal(reals_from(arguments, "signal_time_s"), reals_from(arguments, "signal_values"), reading);
   const py::gil_scoped_release released;
   return read_signal(path, reading);
 }

@@ -1,13 +1,13 @@
 #include <nlohmann/json.hpp>
 
 #include "bindings.hpp"
-#include "softsim/probe/conservation.hpp"
 #include "softsim/probe/atlas.hpp"
-#include "softsim/probe/signal_rest.hpp"
-#include "softsim/probe/signal_ringdown.hpp"
 #include "softsim/probe/check.hpp"
+#include "softsim/probe/conservation.hpp"
 #include "softsim/probe/diff.hpp"
 #include "softsim/probe/response.hpp"
+#include "softsim/probe/signal_rest.hpp"
+#include "softsim/probe/signal_ringdown.hpp"
 #include "softsim/store/export.hpp"
 #include "softsim/store/run_trajectory.hpp"
 
@@ -17,16 +17,18 @@ namespace {
 std::string ringdown(const py::dict& arguments) {
   const PlantOptions plant = plant_options(arguments);
   const std::optional<Signal> signal = signal_from(arguments);
-  const RingdownOptions options{text_from(arguments, "axis"), text_from(arguments, "protocol"), text_from(arguments, "side"),
-                                integer_from(arguments, "amplitude_q8"), integer_from(arguments, "kick_q8"),
-                                integers_from(arguments, "amplitudes"), integer_from(arguments, "modes")};
+  const RingdownOptions options{text_from(arguments, "axis"),       text_from(arguments, "protocol"),
+                                text_from(arguments, "side"),       integer_from(arguments, "amplitude_q8"),
+                                integer_from(arguments, "kick_q8"), integers_from(arguments, "amplitudes"),
+                                integer_from(arguments, "modes")};
   const py::gil_scoped_release released;
-  return (signal ? ringdown_report(*signal, options, interruptible()) : ringdown_report(make_plant(plant), options)).dump();
+  return (signal ? ringdown_report(*signal, options, interruptible()) : ringdown_report(make_plant(plant), options))
+      .dump();
 }
 
 DeadzoneChoices deadzone_choices(const py::dict& arguments) {
   return {integer_from(arguments, "max_states"), integer_from(arguments, "kicks"), integer_from(arguments, "search"),
-          integer_from(arguments, "search_seed")};
+          integer_from(arguments, "search_seed"), arguments.contains("timing") && !flag_from(arguments, "timing")};
 }
 
 std::string deadzone(const py::dict& arguments) {
@@ -64,8 +66,9 @@ std::string conservation(const py::dict& arguments) {
 std::string response(const py::dict& arguments) {
   const PlantOptions plant = plant_options(arguments);
   const InputOptions input = input_options(arguments);
-  const ResponseOptions options{text_from(arguments, "axis"), real_from(arguments, "min_hz"), real_from(arguments, "max_hz"),
-                                integer_from(arguments, "steps"), integer_from(arguments, "amplitude_q8"), real_from(arguments, "drive_hz")};
+  const ResponseOptions options{
+      text_from(arguments, "axis"),     real_from(arguments, "min_hz"),          real_from(arguments, "max_hz"),
+      integer_from(arguments, "steps"), integer_from(arguments, "amplitude_q8"), real_from(arguments, "drive_hz")};
   const py::gil_scoped_release released;
   return response_report(plant, input, options, interruptible()).dump();
 }
@@ -75,7 +78,8 @@ std::string check(const py::dict& arguments) {
   if (!scene) throw py::type_error("scene must be a name, a path or a dict, not None");
   apply(scene_options(arguments), *scene);
   const InputOptions input = input_options(arguments);
-  const CheckOptions options{engine_from(arguments), integer_from(arguments, "max_states"), text_from(arguments, "junit")};
+  const CheckOptions options{engine_from(arguments), integer_from(arguments, "max_states"),
+                             text_from(arguments, "junit")};
   const py::gil_scoped_release released;
   return check_report(std::move(*scene), input, options, interruptible()).dump();
 }
@@ -83,8 +87,8 @@ std::string check(const py::dict& arguments) {
 std::string diff(const py::dict& arguments) {
   const std::string first = text_from(arguments, "a");
   const std::string second = text_from(arguments, "b");
-  const DiffOptions options{text_from(arguments, "tolerance"), text_from(arguments, "part"), flag_from(arguments, "common"),
-                            integer_from(arguments, "tick_offset").value_or(0)};
+  const DiffOptions options{text_from(arguments, "tolerance"), text_from(arguments, "part"),
+                            flag_from(arguments, "common"), integer_from(arguments, "tick_offset").value_or(0)};
   const py::gil_scoped_release released;
   const Progress progress = interruptible();
   Trajectory a = open_trajectory(first, progress);

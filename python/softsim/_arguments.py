@@ -34,8 +34,12 @@ def _as_json(value: object) -> object:
 
 
 def _as_samples(signal: Sequence[ArrayLike]) -> list[list[float]]:
-    if len(signal) != 2 or any(np.ndim(each) != 1 or np.asarray(each).dtype.kind not in "iuf" for each in signal):
-        raise TypeError("signal must be a path, or two flat arrays of real numbers: times in seconds, and values")
+    if len(signal) != 2 or any(
+        np.ndim(each) != 1 or np.asarray(each).dtype.kind not in "iuf" for each in signal
+    ):
+        raise TypeError(
+            "signal must be a path, or two flat arrays of real numbers: times in seconds, and values"
+        )
     return [np.ma.filled(np.ma.asarray(each, dtype=float), np.nan).tolist() for each in signal]
 
 

@@ -144,6 +144,7 @@ def deadzone(  # type: ignore[misc]
     zeta: float | None = None,
     clamp_units: int | None = None,
     max_states: int | None = None,
+    timing: bool = True,
     kicks: int | None = None,
     search: int | None = None,
     search_seed: int | None = None,
@@ -168,6 +169,7 @@ def deadzone(  # type: ignore[misc]
 
     Args:
         max_states: If an axis has more states that could lie on a cycle, its verdict may be "unproved".
+        timing: Whether to find the worst time to rest, which takes far longer than the proof.
         kicks: Follow each kick from 1 to this, 600 by default, to its end.
         search: How many random starts to try on several axes at once. By default 1000.
         search_seed: Their seed.
@@ -203,4 +205,6 @@ def atlas(
 
     By default a coarse grid spans the caps, with a clamp of 2 units.
     """
-    return from_report(Atlas, _core.atlas(for_core(locals() | {"k": _as_sweep(k, "k"), "c": _as_sweep(c, "c")})))
+    return from_report(
+        Atlas, _core.atlas(for_core(locals() | {"k": _as_sweep(k, "k"), "c": _as_sweep(c, "c")}))
+    )

@@ -1,4 +1,4 @@
-"""`make bench`: the kernel beside a plain loop, and the time that the main job takes."""
+"""`make bench`: the kernel and the proof of rest beside their peers, and the time that whole commands take."""
 
 import json
 import os
@@ -16,7 +16,7 @@ def verdict(met):
     return "met" if met else "MISSED"
 
 
-def report_kernel(program):
+def run_benchmarks(program):
     # Interleaved, so that a busy spell on the machine slows every contender alike.
     options = ["repetitions=15", "min_time=0.2", "enable_random_interleaving=true", "format=json"]
     command = [program, *(f"--benchmark_{option}" for option in options)]
@@ -26,9 +26,16 @@ def report_kernel(program):
     for row in rows:
         if row.get("error_occurred"):
             sys.exit(f"{row['name']}: {row['error_message']}")
-    medians = {row["run_name"].split("/")[1]: row for row in rows if row.get("aggregate_name") == "median"}
+    return {row["run_name"].split("/")[1]: row for row in rows if row.get("aggregate_name") == "median"}
+
+
+def report_kernel(medians):
     one = medians["one_thread"]
-    ns = {name: row["real_time"] / (row["points"] * row["ticks"]) for name, row in medians.items()}
+    ns = {
+        name: row["real_time"] / (row["points"] * row["ticks"])
+        for name, row in medians.items()
+        if "points" in row
+    }
     over_plain = min(ns["point_by_point"], ns["tick_by_tick"]) / ns["one_thread"]
     over_one = ns["one_thread"] / ns["two_threads"]
 
@@ -48,12 +55,27 @@ def report_kernel(program):
     )
 
 
-def median_seconds(*command):
+def report_proof(medians):
+    proof, visit = (medians[name]["real_time"] / 1e6 for name in ("proof", "every_state"))
+    print(
+        f"\nThat hair rests on one axis, of {medians['every_state']['states']:.0f} states. Median ms of 15."
+    )
+    print(f"  visiting every state              {visit:6.1f}")
+    print(
+        f"  the proof                         {proof:6.1f}  {visit / proof:.0f}x (goal 10x: {verdict(visit >= 10 * proof)})"
+    )
+    check = median_seconds(BIN / "softsim", "check", "body", status=1)
+    print(f"\nsoftsim check body, median seconds of 3: {check:.2f}  (goal 1 s: {verdict(check < 1)})")
+
+
+def median_seconds(*command, status=0):
     times = []
     for _ in range(3):
         start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
+        done = subprocess.run(command, capture_output=True, text=True)
         times.append(time.perf_counter() - start)
+        if done.returncode != status:
+            sys.exit(done.stderr)
     return statistics.median(times)
 
 
@@ -71,6 +93,8 @@ def report_main_job(folder):
 
 
 if __name__ == "__main__":
-    report_kernel(sys.argv[1])
+    results = run_benchmarks(sys.argv[1])
+    report_kernel(results)
+    report_proof(results)
     with tempfile.TemporaryDirectory() as name:
         report_main_job(Path(name))

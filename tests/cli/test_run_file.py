@@ -13,16 +13,20 @@ import xarray
 
 import softsim
 from softsim_oracle import cli as oracle_cli
-from softsim_oracle.runfile import content_hash
-from support import BIN, GAIT, cli, dataset, dataset_names, oracle, refusal, report, write_json
+from support import (
+    BIN,
+    GAIT,
+    cli,
+    dataset,
+    dataset_names,
+    oracle,
+    refusal,
+    repair_content_hash,
+    report,
+    write_json,
+)
 
 REGIONS = ["hair", "chest", "skirt", "belly", "glute", "thigh"]
-
-
-def repair_content_hash(path):
-    repaired = content_hash(path)
-    with h5py.File(path, "r+") as file:
-        file.attrs["content_hash"] = repaired
 
 
 def flip_last_bit(path, name):

@@ -20,6 +20,10 @@ def kick(**keys):
     return point() | {"kicks": [{"tick": 1, "velocity_q8": [0, 0, 0]} | keys]}
 
 
+def limit(**keys):
+    return point() | {"limits": {"*": keys}}
+
+
 def run(tmp_path, scene, *arguments):
     path = tmp_path / "run.h5"
     findings = report("run", write_json(tmp_path / "scene.json", scene), *arguments, "-o", path)
@@ -52,6 +56,17 @@ def test_the_corpus_scenes_fit_the_schema(path):
         (point(name=""), "not empty"),
         (point(name="a\nb"), "no control character"),
         (point(frequency_hz=4, zeta=0.5), "two ways"),
+        (limit(zetta=[0, 1]), 'Did you mean "zeta"?'),
+        (limit(zeta=0.5), "$.limits.*.zeta: 0.5 is not allowed here. Give [least, most]"),
+        (limit(zeta=[None, None]), "[least, most]"),
+        (limit(rests=False), "null to lift the limit"),
+        (limit(no_resonance_hz=[None, 3]), "two frequencies"),
+        (limit(bands="hair"), '"soft_tissue" or "chest"'),
+        (limit(**{"rests/x": True}), "of the whole point"),
+        (limit(**{"excursion_ratio/y": [0, 1]}), 'has no axis "y"'),
+        (point() | {"limits": {"zeta": [0, 1]}}, "for the points of that name"),
+        (point() | {"waivers": [{"check": "a/rests"}]}, "Say why"),
+        (point() | {"waivers": [{"check": "a/rests", "reason": " "}]}, "not blank"),
         ({"points": [{"k": 1}]}, '"c" is missing'),
         ({"points": [{"frequency_hz": 4, "zeta": -1}]}, "$.points[0].zeta"),
         ({"bodies": [{"seed": 1, "firmness": 1}]}, "Give one"),
@@ -73,7 +88,12 @@ def test_the_parser_and_the_schema_refuse_the_same(scene, words, tmp_path):
         (None, lambda keys: keys),
         *(
             (name, lambda keys, plural=plural: {plural: [keys]})
-            for name, plural in [("point", "points"), ("body", "bodies"), ("kick", "kicks")]
+            for name, plural in [
+                ("point", "points"),
+                ("body", "bodies"),
+                ("kick", "kicks"),
+                ("waiver", "waivers"),
+            ]
         ),
     ],
 )
@@ -81,6 +101,18 @@ def test_the_parser_and_the_schema_know_the_same_keys(definition, place, tmp_pat
     message = refusal("run", write_json(tmp_path / "scene.json", place({"?": 1})), "--ticks", 5)
     known = SCHEMA.schema["$defs"][definition] if definition else SCHEMA.schema
     assert message.rstrip(".").split("Choose from: ")[1].split(", ") == list(known["properties"])
+
+
+def test_the_parser_and_the_schema_know_the_same_metrics(tmp_path):
+    for metric in list(SCHEMA.schema["$defs"]["limits"]["properties"])[1:]:
+        accepted = 0
+        for scene in [
+            limit(**{metric + axis: value}) for axis in ("", "/x", "/y") for value in (True, [1, 2])
+        ]:
+            path = write_json(tmp_path / "scene.json", scene)
+            cli("ringdown", path, status=0 if SCHEMA.is_valid(scene) else 2)
+            accepted += SCHEMA.is_valid(scene)
+        assert accepted > 0
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,8 @@ double unstable_share(const Sweep& ks, const Sweep& cs) {
 
 }  // namespace
 
-Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std::size_t threads, const Progress& progress) {
+Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std::size_t threads,
+                  const Progress& progress) {
   if (!plant.preset.empty() || plant.frequency_hz || plant.zeta || plant.scene || !plant.part.empty() ||
       plant.settings != SceneOptions{.snap = plant.settings.snap} || choices != DeadzoneChoices{choices.max_states}) {
     throw Error("--atlas", "it varies K and C over one axis, and has no other plant",

@@ -11,6 +11,7 @@ namespace softsim {
 /// The plant's `k` and `c` are ranges: one value; first and last; or those and a step. With no step there are as many
 /// values as a terminal has room for, and with no range they span the caps. Besides those, only its clamp and its snap
 /// may be set.
-Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std::size_t threads, const Progress& progress);
+Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std::size_t threads,
+                  const Progress& progress);
 
 }  // namespace softsim

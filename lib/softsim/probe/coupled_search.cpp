@@ -17,14 +17,21 @@ constexpr std::int64_t mean_steps_a_start = 1 << 13;
 constexpr std::size_t most_listed = 8;
 
 q8::State random_state(Q8 limit, std::mt19937_64& random) {
-  const auto up_to = [&](Q8 most) { return static_cast<Q8>(random() % static_cast<std::uint64_t>(2 * most + 1)) - most; };
+  const auto up_to = [&](Q8 most) {
+    return static_cast<Q8>(random() % static_cast<std::uint64_t>(2 * most + 1)) - most;
+  };
   const Q8 most_speed = limit << (random() % 3U);
   const std::uint64_t still_axis = random() % 6U;  // Half of the starts lie in a plane, which no others would reach.
   q8::Motion motion;
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (axis != still_axis) std::tie(motion.offset[axis], motion.velocity[axis]) = std::pair{up_to(limit), up_to(most_speed)};
+    if (axis != still_axis)
+      std::tie(motion.offset[axis], motion.velocity[axis]) = std::pair{up_to(limit), up_to(most_speed)};
   }
-  q8::apply_clamp(motion, limit);
+  // Half of those that the clamp moves head straight out through it, as in the bounces that it is known to sustain.
+  if (q8::apply_clamp(motion, limit) && random() % 2U == 0) {
+    const auto sixteenths = static_cast<Q8>(12 + random() % 9U);
+    for (std::size_t axis = 0; axis < 3; ++axis) motion.velocity[axis] = motion.offset[axis] * sixteenths / 16;
+  }
   return q8::to_state(motion, {});
 }
 

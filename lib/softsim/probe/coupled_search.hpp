@@ -26,8 +26,8 @@ struct CoupledSearch {
   std::vector<CoupledCycle> cycles;  ///< The first eight different ones.
 };
 
-/// Follows random states, in or on the clamp and at any speed that can last, to their ends. The same seed gives the same
-/// result on any machine.
+/// Follows random states, in or on the clamp and at any speed that can last, to their ends. The same seed gives the
+/// same result on any machine.
 CoupledSearch search_coupled(const q8::Spring& spring, std::int64_t starts, std::uint64_t seed,
                              const Progress& progress = no_progress);
 

@@ -34,8 +34,7 @@ struct Box {
 /// coefficients. Otherwise only the clamp bounds it.
 Box free_cycle_box(const Axis& axis) {
   const Box whole{axis.limit, 2 * axis.limit};
-  if (!axis.is_symmetric() || axis.above.k == 0 || axis.above.c == 0 ||
-      !q8::is_stable(axis.above.k, axis.above.c)) {
+  if (!axis.is_symmetric() || axis.above.k == 0 || axis.above.c == 0 || !q8::is_stable(axis.above.k, axis.above.c)) {
     return whole;
   }
   const double k = static_cast<double>(axis.above.k) / q8::coefficient_one;
@@ -56,18 +55,18 @@ Box free_cycle_box(const Axis& axis) {
 }
 
 Cycle cycle_through(const Axis& axis, const AxisState& first) {
-    Cycle cycle{0, first.offset, first.offset, first, false};
-    AxisState state = first;
-    while (cycle.period_ticks == 0 || state != first) {
-      const AxisStep tick = step_axis(axis, state);
-      state = tick.state;
-      ++cycle.period_ticks;
-      cycle.min_q8 = std::min(cycle.min_q8, state.offset);
-      cycle.max_q8 = std::max(cycle.max_q8, state.offset);
-      cycle.start = std::max(cycle.start, state);
-      cycle.hits_clamp = cycle.hits_clamp || tick.hit_clamp;
-    }
-return cycle;
+  Cycle cycle{0, first.offset, first.offset, first, false};
+  AxisState state = first;
+  while (cycle.period_ticks == 0 || state != first) {
+    const AxisStep tick = step_axis(axis, state);
+    state = tick.state;
+    ++cycle.period_ticks;
+    cycle.min_q8 = std::min(cycle.min_q8, state.offset);
+    cycle.max_q8 = std::max(cycle.max_q8, state.offset);
+    cycle.start = std::max(cycle.start, state);
+    cycle.hits_clamp = cycle.hits_clamp || tick.hit_clamp;
+  }
+  return cycle;
 }
 
 class Search {

@@ -122,8 +122,9 @@ std::optional<std::int64_t> Deadzone::worst_ticks_to_rest() const {
 }
 
 DeadzoneOptions DeadzoneChoices::resolved(std::size_t threads) const {
-  DeadzoneOptions options{.threads = threads};
-  const auto take = [](const std::optional<std::int64_t>& choice, const Range& range, const char* flag, std::int64_t& option) {
+  DeadzoneOptions options{.threads = threads, .times_rest = !no_timing};
+  const auto take = [](const std::optional<std::int64_t>& choice, const Range& range, const char* flag,
+                       std::int64_t& option) {
     option = choice.value_or(option);
     require_in(range, static_cast<double>(option), flag);
   };

@@ -45,8 +45,8 @@ struct DeadzoneOptions {
   std::size_t most_listed = SIZE_MAX;                ///< Keep only the widest cycles and the furthest stuck offsets.
   std::size_t threads = 1;
   bool times_rest = true;
-  std::int64_t kicks = 600;     ///< Follow each kick from 1 to this.
-  std::int64_t search = 1000;   ///< Starts of the coupled search.
+  std::int64_t kicks = 600;    ///< Follow each kick from 1 to this.
+  std::int64_t search = 1000;  ///< Starts of the coupled search.
   std::int64_t search_seed = 1;
 };
 
@@ -56,6 +56,7 @@ struct DeadzoneChoices {
   std::optional<std::int64_t> kicks;
   std::optional<std::int64_t> search;
   std::optional<std::int64_t> search_seed;
+  bool no_timing = false;
 
   bool operator==(const DeadzoneChoices&) const = default;
 

@@ -14,8 +14,8 @@ namespace {
 
 using std::numbers::pi;
 
-/// Of the greatest value. A residual under this is the rounding of a number as it was printed.
-constexpr double negligible = 1e-8;
+/// Of the greatest value. A residual under this may be just the rounding of the times and values as printed.
+constexpr double negligible = 3e-6;
 
 double cost(const DecaySolution& solution) { return sum_of_squares(solution.residuals); }
 
@@ -126,6 +126,12 @@ class Fitter {
 
   /// Modes that overlap can imitate any one mode that is not quite linear. They count only if they leave just noise.
   [[nodiscard]] bool is_credible(const DecaySolution& solution) const {
+    // Two that nearly cancel imitate a decay that is not exponential, as under dry friction, and they do it exactly.
+    const double whole = cost(fit_weights(problem_, {}));
+    for (std::size_t mode = 0; mode < solution.poles.size(); ++mode) {
+      const bool rings = std::sqrt(std::max(0.0, solution.poles[mode].turn_squared)) * duration_ > pi;
+      if (rings && sum_of_squares(mode_curve(problem_, solution, mode)) > 10 * whole) return false;
+    }
     if (rms(solution.residuals) < negligible || fit_noise(solution.residuals).new_share > 0.9) return true;
     const auto turn = [](const Pole& pole) { return std::sqrt(std::max(0.0, pole.turn_squared)); };
     for (std::size_t second = 1; second < solution.poles.size(); ++second) {
@@ -156,30 +162,46 @@ class Fitter {
             scale * both / std::pow(step_s_, 3)};
   }
 
-  void judge_residuals(const DecaySolution& solution, const Noise& noise, DecayFit& fit) const {
+  /// Whether a mode is a drift of the level: it neither completes half a swing nor dies away.
+  [[nodiscard]] bool is_drift(const FittedMode& mode) const {
+    const Pole& pole = mode.estimate.pole;
+    const double duration_s = duration_ * step_s_;
+    return pole.turn_squared * duration_s * duration_s < pi * pi && !mode.settles();
+  }
+
+  /// The samples less their level: the offset and any drift, or for a motion that does not ring, where it ends.
+  [[nodiscard]] std::vector<double> motion_of(const DecayFit& fit) const {
+    std::vector<double> motion = fit.residuals;
+    for (const FittedMode& mode : fit.modes) {
+      if (&mode != fit.modes.data() && is_drift(mode)) continue;
+      const double end = problem_.has_offset && !mode.estimate.rings() ? mode.curve.back() : 0;
+      std::ranges::transform(motion, mode.curve, motion.begin(),
+                             [&](double sum, double part) { return sum + part - end; });
+    }
+    return motion;
+  }
+
+  void judge_residuals(const Noise& noise, DecayFit& fit) const {
     const Pole& pole = fit.modes[0].estimate.pole;
     const double slowest = (pole.decay - std::sqrt(std::max(0.0, -pole.turn_squared))) * step_s_;
-    const double offset = problem_.has_offset ? solution.weights.back() : 0;
-    double motion = 0;
-    double early_motion = 0;
+    const std::vector<double> motion = motion_of(fit);
+    std::vector<double> early_motion;
     std::vector<double> early;
-    auto residual = solution.residuals.begin();
+    std::size_t row = 0;
     for (const Stretch& stretch : problem_.stretches) {
-      for (std::size_t index = 0; index < stretch.time.size(); ++index, ++residual) {
-        motion += std::pow(stretch.values[index] - offset, 2);
+      for (std::size_t index = 0; index < stretch.time.size(); ++index, ++row) {
         if (slowest * stretch.time[index] > 3 && index >= least_fit_samples) continue;
-        early_motion += std::pow(stretch.values[index] - offset, 2);
-        early.push_back(*residual);
+        early_motion.push_back(motion[row]);
+        early.push_back(fit.residuals[row]);
       }
     }
-    const double white = cost(solution) * noise.new_share / static_cast<double>(fit.freedom);
-    fit.offset = level_ + scale_ * offset;
-    fit.noise = scale_ * std::sqrt(white);
-    fit.residual = std::sqrt(cost(solution) / motion);
+    const double white = sum_of_squares(fit.residuals) * noise.new_share / static_cast<double>(fit.freedom);
+    fit.noise = std::sqrt(white);
+    fit.residual = rms(fit.residuals) / rms(motion);
     // Three standard errors of a sum of squares keep a few unlucky samples from counting as misfit.
     const auto count = static_cast<double>(early.size());
     const double expected = white * (count + 3 * std::sqrt(2 * count));
-    fit.misfit = std::sqrt(std::max(0.0, sum_of_squares(early) - expected) / early_motion);
+    fit.misfit = std::sqrt(std::max(0.0, sum_of_squares(early) - expected) / sum_of_squares(early_motion));
   }
 
   [[nodiscard]] DecayFit describe(const DecaySolution& solution) const {
@@ -198,9 +220,13 @@ class Fitter {
                            scale_ * std::hypot(solution.weights[2 * mode], sine),
                            rescaled(mode_curve(problem_, solution, mode))});
     }
-    std::ranges::stable_sort(fit.modes, std::ranges::greater(),
-                             [](const FittedMode& mode) { return sum_of_squares(mode.curve); });
-    judge_residuals(solution, noise, fit);
+    std::ranges::stable_sort(fit.modes, std::ranges::greater(), [&](const FittedMode& mode) {
+      return std::pair(!is_drift(mode), sum_of_squares(mode.curve));
+    });
+    fit.offset = level_ + (problem_.has_offset ? scale_ * solution.weights.back() : 0);
+    for (const FittedMode& mode : std::span(fit.modes).subspan(1))
+      fit.offset += is_drift(mode) ? mode.curve.front() : 0;
+    judge_residuals(noise, fit);
     return fit;
   }
 
@@ -213,6 +239,12 @@ class Fitter {
 };
 
 }  // namespace
+
+bool FittedMode::settles() const {
+  const auto [least, greatest] = std::ranges::minmax(curve);
+  const auto [late_least, late_greatest] = std::ranges::minmax(std::span(curve).last(curve.size() / 4 + 1));
+  return late_greatest - late_least < 0.1 * (greatest - least);
+}
 
 std::optional<DecayFit> fit_decay(std::span<const Samples> motions, const FitOptions& options,
                                   const Progress& progress) {

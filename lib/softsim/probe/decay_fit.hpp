@@ -29,11 +29,14 @@ struct FittedMode {
   PoleEstimate estimate;
   double amplitude = 0;       ///< Its envelope at the first sample, if it rings.
   std::vector<double> curve;  ///< Its part in each sample.
+
+  /// Whether, in the last quarter of the samples, it covers under a tenth of its range.
+  [[nodiscard]] bool settles() const;
 };
 
 struct DecayFit {
-  std::vector<FittedMode> modes;  ///< At least one. The one with the greatest sum of squares is first.
-  double offset = 0;
+  std::vector<FittedMode> modes;  ///< At least one. Strongest first, by sum of squares, but a drift is last.
+  double offset = 0;              ///< At the first sample, if it drifts.
   std::vector<double> residuals;
   std::size_t freedom = 0;  ///< Samples less parameters.
   double residual = 0;      ///< The residuals' RMS, as a share of the motion's about the offset.
@@ -47,8 +50,8 @@ struct FitOptions {
   std::size_t modes = 1;  ///< Up to `most_modes`. 0 means as many as stand out from the noise and from each other.
 };
 
-/// `motions` share their modes, and each has at least three samples. Nothing if the samples are too few or all alike, or
-/// if no fit converges below half the sample rate.
+/// `motions` share their modes, and each has at least three samples. Nothing if the samples are too few or all alike,
+/// or if no fit converges below half the sample rate.
 std::optional<DecayFit> fit_decay(std::span<const Samples> motions, const FitOptions& options,
                                   const Progress& progress = no_progress);
 

@@ -119,7 +119,8 @@ class Comparison {
       ++compared_;
       const bool is_in_metres = word >= first_word_in_metres;
       double error_q8 = std::abs(a[word] - b[word]) / (is_in_metres ? to_m(1.0, unit_m_) : 1);
-      // Beside their integers, metres count only if they are of another Q8. A spreadsheet keeps too few digits for more.
+      // Beside their integers, metres count only if they are of another Q8. A spreadsheet keeps too few digits for
+      // more.
       if (is_in_metres && pair.words[word - first_word_in_metres] && error_q8 < tolerance_q8_ + 0.5) continue;
       if (error_q8 == 0) continue;
       if (std::isnan(error_q8)) error_q8 = HUGE_VAL;
@@ -137,10 +138,11 @@ class Comparison {
   static Json to_json(const Difference& difference) {
     const auto shown = [&](double value) {
       if (!std::isfinite(value)) return Json();
-      const bool is_whole = difference.word < first_word_in_metres && value == std::floor(value) && std::abs(value) < 0x1p62;
+      const bool is_whole =
+          difference.word < first_word_in_metres && value == std::floor(value) && std::abs(value) < 0x1p62;
       return is_whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
     };
-    return {{"tick", difference.tick},   {"part", difference.pair->name}, {"field", word_name(difference.word)},
+    return {{"tick", difference.tick},  {"part", difference.pair->name}, {"field", word_name(difference.word)},
             {"a", shown(difference.a)}, {"b", shown(difference.b)},      {"error_q8", shown(difference.error_q8)}};
   }
 
@@ -175,8 +177,9 @@ void walk(Trajectory& a, Trajectory& b, std::int64_t tick_offset, Comparison& co
 }
 
 Json to_json(const Trajectory& side, const Gap& gap, const std::vector<std::string>& unpaired) {
-  return {{"file", printable(side.place)},    {"trajectory", side.kind}, {"assumptions", side.assumptions},
-          {"unmatched_parts", unpaired}, {"unmatched_rows", gap.rows}, {"first_unmatched_tick", or_null(gap.first_tick)}};
+  return {{"file", printable(side.place)},   {"trajectory", side.kind},
+          {"assumptions", side.assumptions}, {"unmatched_parts", unpaired},
+          {"unmatched_rows", gap.rows},      {"first_unmatched_tick", or_null(gap.first_tick)}};
 }
 
 }  // namespace
@@ -190,7 +193,8 @@ Json diff_report(Trajectory a, Trajectory b, const DiffOptions& options, const P
   if (comparison.is_empty()) throw Error("", "the two have no tick in common", "Line them up with --tick-offset");
 
   const auto& [ours, theirs] = comparison.gaps();
-  const bool is_complete = ours.rows == 0 && theirs.rows == 0 && pairing.unpaired[0].empty() && pairing.unpaired[1].empty();
+  const bool is_complete =
+      ours.rows == 0 && theirs.rows == 0 && pairing.unpaired[0].empty() && pairing.unpaired[1].empty();
   Json report{{"passed", comparison.agrees() && (is_complete || options.common)},
               {"agrees", comparison.agrees()},
               {"complete", is_complete},
@@ -202,7 +206,8 @@ Json diff_report(Trajectory a, Trajectory b, const DiffOptions& options, const P
     for (const std::string& warning : side->warnings) warnings.push_back(printable(side->place) + ": " + warning);
   }
   if (a.rate_hz && b.rate_hz && a.rate_hz != b.rate_hz) {
-    warnings.push_back(fmt::format("the runs tick at {} and {} Hz, and are compared by tick, not by time", *a.rate_hz, *b.rate_hz));
+    warnings.push_back(
+        fmt::format("the runs tick at {} and {} Hz, and are compared by tick, not by time", *a.rate_hz, *b.rate_hz));
   }
   return report;
 }

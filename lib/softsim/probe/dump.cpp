@@ -104,7 +104,8 @@ Trajectory read_dump(const std::filesystem::path& path) {
   const auto key = [](const Row& row) { return std::pair(row.tick, row.part); };
   std::ranges::stable_sort(*rows, {}, key);
   if (const auto twice = std::ranges::adjacent_find(*rows, {}, key); twice != rows->end()) {
-    throw Error(at_line(dump.place, twice[1].line), fmt::format("tick {} is already on line {}", twice->tick, twice->line),
+    throw Error(at_line(dump.place, twice[1].line),
+                fmt::format("tick {} is already on line {}", twice->tick, twice->line),
                 columns.part ? "Give each part one row a tick" : "If the rows are of several parts, add a column part");
   }
   dump.last_tick = rows->back().tick;

@@ -42,7 +42,8 @@ std::optional<std::pair<std::string, WordColumn>> parse_word(std::string_view na
   return std::nullopt;
 }
 
-std::optional<std::size_t> first_called(std::span<const std::string> header, std::initializer_list<std::string_view> names) {
+std::optional<std::size_t> first_called(std::span<const std::string> header,
+                                        std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
     const auto found = std::ranges::find(header, name, squash);
     if (found != header.end()) return static_cast<std::size_t>(found - header.begin());
@@ -64,13 +65,14 @@ DumpColumns find_dump_columns(std::span<const std::string> header, const std::st
   DumpColumns columns{*tick, first_called(header, {"part", "point", "name", "region", "index", "id"})};
   // Beside "px", a name such as "force_x" is some other quantity, and no part's position.
   const bool has_one_group = columns.part || std::ranges::any_of(header, [](const std::string& name) {
-    return spellings().contains(squash(name));
-  });
+                               return spellings().contains(squash(name));
+                             });
   std::map<std::string, std::size_t> group_of;
   for (std::size_t column = 0; column < header.size(); ++column) {
     auto parsed = parse_word(header[column]);
     if (!parsed || (has_one_group && !parsed->first.empty())) {
-      const bool is_known = column == *tick || column == columns.part || !time_columns(header.subspan(column, 1)).empty();
+      const bool is_known =
+          column == *tick || column == columns.part || !time_columns(header.subspan(column, 1)).empty();
       if (!is_known && !header[column].empty()) columns.ignored.push_back(in_quotes(header[column]));
       continue;
     }
@@ -80,13 +82,15 @@ DumpColumns find_dump_columns(std::span<const std::string> header, const std::st
     if (is_new) columns.groups.push_back({name, {}});
     std::vector<WordColumn>& words = columns.groups[entry->second].words;
     if (const auto same = std::ranges::find(words, word.word, &WordColumn::word); same != words.end()) {
-      throw Error(place, "columns " + in_quotes(header[same->column]) + " and " + in_quotes(header[column]) + " mean the same",
+      throw Error(place,
+                  "columns " + in_quotes(header[same->column]) + " and " + in_quotes(header[column]) + " mean the same",
                   "Rename or remove one");
     }
     words.push_back(word);
   }
   if (columns.groups.empty()) {
-    throw Error(place, "a column names the part, and so do the other columns' names", "Name those like px, or remove it");
+    throw Error(place, "a column names the part, and so do the other columns' names",
+                "Name those like px, or remove it");
   }
   return columns;
 }

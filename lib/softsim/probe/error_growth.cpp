@@ -29,7 +29,9 @@ Json ErrorGrowth::report() const {
   Json windows = Json::array();
   for (std::size_t first = 0; first < count; first = std::max<std::size_t>(1, 4 * first)) {
     const std::size_t end = std::clamp<std::size_t>(4 * first, 1, count);
-    windows.push_back({{"first_tick", errors_[first].first}, {"last_tick", errors_[end - 1].first}, {"max_error_q8", greatest(first, end)}});
+    windows.push_back({{"first_tick", errors_[first].first},
+                       {"last_tick", errors_[end - 1].first},
+                       {"max_error_q8", greatest(first, end)}});
   }
   std::vector<double> curve(std::min<std::size_t>(count, 120));
   for (std::size_t bin = 0; bin < curve.size(); ++bin) {

@@ -51,17 +51,24 @@ Json measure_points(const Job& job, const q8::Engine& engine, const Progress& pr
 std::string describe(const Deadzone& result) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const AxisDeadzone& found = result.axes[axis];
-    if (found.cycle_count > 0) return counted(found.cycle_count, "limit cycle") + " on " + std::string(axis_names[axis]);
-    if (found.stuck_count > 0) return counted(found.stuck_count, "stuck offset") + " on " + std::string(axis_names[axis]);
+    if (found.cycle_count > 0)
+      return counted(found.cycle_count, "limit cycle") + " on " + std::string(axis_names[axis]);
+    if (found.stuck_count > 0)
+      return counted(found.stuck_count, "stuck offset") + " on " + std::string(axis_names[axis]);
   }
   if (result.coupled.cycling > 0) return "it cycles on several axes at once";
-  return result.verdict() == "rests" && result.worst_ticks_to_rest() ? "" : "there are too many states. Raise --max-states";
+  return result.verdict() == "rests" && result.worst_ticks_to_rest() ? ""
+                                                                     : "there are too many states. Raise --max-states";
 }
 
 }  // namespace
 
 Evidence::Evidence(const Job& job, const q8::Engine& engine, const DeadzoneOptions& deadzone, const Progress& progress)
-    : job_(&job), engine_(engine), deadzone_options_(deadzone), progress_(&progress), distinct_(distinct_plants(job.model)) {}
+    : job_(&job),
+      engine_(engine),
+      deadzone_options_(deadzone),
+      progress_(&progress),
+      distinct_(distinct_plants(job.model)) {}
 
 Finding Evidence::find(std::size_t point, const Limit& limit) {
   struct Probe {
@@ -69,16 +76,20 @@ Finding Evidence::find(std::size_t point, const Limit& limit) {
     Json (Evidence::*report)(std::size_t, const Limit&);
     bool is_of_plant;  ///< Its report depends on nothing but the plant and the axis.
   };
-  static constexpr std::array probes{
-      Probe{"spring", &Evidence::spring, false},      Probe{"deadzone", &Evidence::deadzone, true},
-      Probe{"run", &Evidence::run, false},            Probe{"laws", &Evidence::laws, true},
-      Probe{"lag", &Evidence::lag, true},             Probe{"ringdown", &Evidence::ringdown, true},
-      Probe{"excursion", &Evidence::excursion, true}, Probe{"band", &Evidence::band, false},
-      Probe{"spectrum", &Evidence::spectrum, false}};
+  static constexpr std::array probes{Probe{"spring", &Evidence::spring, false},
+                                     Probe{"deadzone", &Evidence::deadzone, true},
+                                     Probe{"run", &Evidence::run, false},
+                                     Probe{"laws", &Evidence::laws, true},
+                                     Probe{"lag", &Evidence::lag, true},
+                                     Probe{"ringdown", &Evidence::ringdown, true},
+                                     Probe{"excursion", &Evidence::excursion, true},
+                                     Probe{"band", &Evidence::band, false},
+                                     Probe{"spectrum", &Evidence::spectrum, false}};
   const Probe& probe = choose(probes, limit.metric->probe, "probe");
   const std::tuple key(probe.name, distinct_.plant_of_point[point], limit.axis);
   const auto known = by_plant_.find(key);
-  const Json report = known != by_plant_.end() ? known->second : guarded([&] { return (this->*probe.report)(point, limit); });
+  const Json report =
+      known != by_plant_.end() ? known->second : guarded([&] { return (this->*probe.report)(point, limit); });
   if (probe.is_of_plant) by_plant_.emplace(key, report);
   return {report.value(std::string(limit.metric->name), Json()), report.value("detail", "")};
 }

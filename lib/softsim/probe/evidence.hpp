@@ -39,7 +39,9 @@ class Evidence {
   Json band(std::size_t point, const Limit& limit);
   Json spectrum(std::size_t point, const Limit& limit);
 
-  [[nodiscard]] const Plant& plant(std::size_t point) const { return distinct_.plants[distinct_.plant_of_point[point]]; }
+  [[nodiscard]] const Plant& plant(std::size_t point) const {
+    return distinct_.plants[distinct_.plant_of_point[point]];
+  }
 
   const Job* job_;
   q8::Engine engine_;

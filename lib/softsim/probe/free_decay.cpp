@@ -16,22 +16,24 @@ std::size_t end_of_motion(std::span<const double> values) {
   return values.size() - end < 3 ? values.size() : std::max(end, least_fit_samples);
 }
 
-/// The sample after the last flat top or bottom, or 0. A smooth peak, coarsely rounded, is flat too, but it is entered
-/// and left by one least step. A hold is left gently.
-std::size_t end_of_clipping(std::span<const double> values) {
+/// The sample after each flat top or bottom. A smooth peak, coarsely rounded, is flat too, but it is entered
+/// and left by one least step.
+std::vector<std::size_t> ends_of_clipping(std::span<const double> values) {
   const auto [least, greatest] = std::ranges::minmax(values);
   double least_step = greatest - least;
   for (std::size_t index = 1; index < values.size(); ++index) {
-    if (values[index] != values[index - 1]) least_step = std::min(least_step, std::abs(values[index] - values[index - 1]));
+    if (values[index] != values[index - 1])
+      least_step = std::min(least_step, std::abs(values[index] - values[index - 1]));
   }
-  std::size_t clipped_until = 0;
+  std::vector<std::size_t> ends;
   for (std::size_t first = 0, end = 0; first < values.size(); first = end) {
     while (end < values.size() && values[end] == values[first]) ++end;
     if (end - first < 3 || first == 0 || end == values.size()) continue;
-    const double sharpest = std::max(std::abs(values[first] - values[first - 1]), std::abs(values[end] - values[first]));
-    if ((values[first] == least || values[first] == greatest) && sharpest > 3.5 * least_step) clipped_until = end;
+    const double sharpest =
+        std::max(std::abs(values[first] - values[first - 1]), std::abs(values[end] - values[first]));
+    if ((values[first] == least || values[first] == greatest) && sharpest > 3.5 * least_step) ends.push_back(end);
   }
-  return clipped_until;
+  return ends;
 }
 
 struct FirstSwing {
@@ -39,7 +41,13 @@ struct FirstSwing {
   std::size_t falling = 0;  ///< Its last sample at 80% of the greatest distance from the level.
 };
 
-FirstSwing first_large_swing(std::span<const double> values, double level) {
+/// Medians of three keep a lone spike from passing for the swing.
+FirstSwing first_large_swing(std::span<const double> raw, double level) {
+  std::vector<double> values(raw.begin(), raw.end());
+  for (std::size_t index = 1; index + 1 < raw.size(); ++index) {
+    const auto [least, greatest] = std::minmax(raw[index - 1], raw[index + 1]);
+    values[index] = std::clamp(raw[index], least, greatest);
+  }
   const auto distance = [&](double value) { return std::abs(value - level); };
   const double large = 0.8 * distance(std::ranges::max(values, {}, distance));
   std::size_t index = 0;
@@ -51,6 +59,17 @@ FirstSwing first_large_swing(std::span<const double> values, double level) {
     if (distance(values[index]) >= large) swing.falling = index;
   }
   return swing;
+}
+
+/// The RMS of any white noise on a smooth signal, from its third differences. Coarse samples make it too great, unless
+/// most of them are at rest.
+double noise_of(const Samples& samples) {
+  std::vector<double> differences;
+  for (std::size_t index = 3; index < samples.size(); ++index) {
+    const std::span<const double> four = samples.values.subspan(index - 3, 4);
+    differences.push_back(std::abs(four[3] - 3 * four[2] + 3 * four[1] - four[0]));
+  }
+  return median(std::move(differences)) / (0.6745 * std::sqrt(20.0));
 }
 
 /// An F test of whether the samples that only `whole` has cost more than noise would.
@@ -67,7 +86,7 @@ bool fits_as_well(const DecayFit& whole, const DecayFit& late) {
 FreeDecay find_free_decay(const Signal& signal, const FitOptions& options, const Progress& progress) {
   const Samples all = Samples{signal.time_s, signal.values}.slice(0, end_of_motion(signal.values));
   const std::span<const double> ending = std::span(signal.values).last(signal.values.size() / 4);
-  FreeDecay decay{.samples = all, .with_lead = all};
+  FreeDecay decay{.samples = all, .with_lead = all, .noise = noise_of({signal.time_s, signal.values})};
   decay.final_level = all.size() < signal.values.size() ? signal.values.back() : median({ending.begin(), ending.end()});
   const auto fit_from = [&](std::size_t first, std::size_t modes) {
     if (first + least_fit_samples > all.size()) return std::optional<DecayFit>();
@@ -75,9 +94,10 @@ FreeDecay find_free_decay(const Signal& signal, const FitOptions& options, const
   };
 
   const FirstSwing swing = signal.starts_by_choice ? FirstSwing{} : first_large_swing(all.values, decay.final_level);
-  const std::size_t unclipped = end_of_clipping(all.values);
+  const std::vector<std::size_t> flats = ends_of_clipping(all.values);
+  const std::size_t unclipped = flats.empty() ? 0 : flats.back();
   const std::size_t start = std::max(swing.falling, unclipped);
-  decay.is_clipped = unclipped > swing.falling;
+  decay.is_clipped = flats.size() > 1 || unclipped > swing.falling;  // One in the first swing may be a hold.
   decay.with_lead = all.slice(std::max(swing.peak, unclipped), all.size());
   decay.fit = fit_from(start, options.modes);
   if (start > 0 && !decay.is_clipped) {
@@ -90,15 +110,6 @@ FreeDecay find_free_decay(const Signal& signal, const FitOptions& options, const
   }
   decay.samples = all.slice(start, all.size());
   return decay;
-}
-
-double noise_of(const Samples& samples) {
-  std::vector<double> differences;
-  for (std::size_t index = 3; index < samples.size(); ++index) {
-    const std::span<const double> four = samples.values.subspan(index - 3, 4);
-    differences.push_back(std::abs(four[3] - 3 * four[2] + 3 * four[1] - four[0]));
-  }
-  return median(std::move(differences)) / (0.6745 * std::sqrt(20.0));
 }
 
 }  // namespace softsim

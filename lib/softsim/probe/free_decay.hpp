@@ -12,17 +12,14 @@ struct FreeDecay {
   Samples samples;
   Samples with_lead;  ///< The same, from the peak of the first large swing if `samples` starts after it.
   std::optional<DecayFit> fit;
+  double noise = 0;         ///< A rough RMS, which needs no fit.
   double final_level = 0;   ///< Where the signal ends up.
   bool is_clipped = false;  ///< It starts late because the signal stuck at its greatest or least value.
 };
 
-/// A lead-in may be quiet, or a slow pull and a hold. Either is over once the first large swing is falling, so the decay
-/// starts there. It starts at the first sample if the samples before fit just as well, or if the user chose that one.
-/// It ends where the signal stops changing.
+/// A lead-in may be quiet, or a slow pull and a hold. Either is over once the first large swing is falling, so the
+/// decay starts there. It starts at the first sample if the samples before fit just as well, or if the user chose that
+/// one. It ends where the signal stops changing.
 FreeDecay find_free_decay(const Signal& signal, const FitOptions& options, const Progress& progress);
-
-/// The RMS of any white noise on a smooth signal, from its third differences. Coarse samples make it too great, unless
-/// most of them are at rest.
-double noise_of(const Samples& samples);
 
 }  // namespace softsim

@@ -14,7 +14,7 @@ std::string escaped(const std::string& raw) {
   std::string text;
   for (const char letter : printable(raw)) {
     text += std::string_view("&<>\"").find(letter) == std::string_view::npos ? std::string(1, letter)
-                                                                              : fmt::format("&#{};", int{letter});
+                                                                             : fmt::format("&#{};", int{letter});
     // XML has no way to write U+FFFE or U+FFFF, so they become U+FFFD.
     if (text.ends_with("\xEF\xBF\xBE") || text.ends_with("\xEF\xBF\xBF")) text.back() = '\xBD';
   }
@@ -22,8 +22,10 @@ std::string escaped(const std::string& raw) {
 }
 
 /// `outcome` is an element's name, or empty for a pass.
-std::string test_case(const std::string& group, const Json& name, std::string_view outcome, const std::string& message) {
-  const std::string start = fmt::format(R"(    <testcase classname="{}" name="{}")", escaped(group), escaped(name.get<std::string>()));
+std::string test_case(const std::string& group, const Json& name, std::string_view outcome,
+                      const std::string& message) {
+  const std::string start =
+      fmt::format(R"(    <testcase classname="{}" name="{}")", escaped(group), escaped(name.get<std::string>()));
   if (outcome.empty()) return start + "/>\n";
   return fmt::format("{0}>\n      <{1} message=\"{2}\">{2}</{1}>\n    </testcase>\n", start, outcome, escaped(message));
 }
@@ -32,7 +34,8 @@ std::string test_case(const std::string& group, const Json& name, std::string_vi
 std::string beyond(double value, double end) {
   const std::string brief = fmt::format("{:.4g}", value);
   const bool keeps_side = (parse_number(brief) > end) == (value > end) && parse_number(brief) != end;
-  return fmt::format("{} is {} {}", keeps_side ? brief : fmt::format("{}", value), value > end ? "above" : "below", end);
+  return fmt::format("{} is {} {}", keeps_side ? brief : fmt::format("{}", value), value > end ? "above" : "below",
+                     end);
 }
 
 }  // namespace
@@ -55,7 +58,8 @@ std::string to_junit(const Json& report) {
     if (check["status"] == "passed") {
       cases += test_case(group, check["name"], "", "");
     } else if (check["status"] == "waived") {
-      cases += test_case(group, check["name"], "skipped", describe_miss(check) + ". Waived: " + check["reason"].get<std::string>());
+      cases += test_case(group, check["name"], "skipped",
+                         describe_miss(check) + ". Waived: " + check["reason"].get<std::string>());
     } else {
       cases += test_case(group, check["name"], check["status"] == "failed" ? "failure" : "error", describe_miss(check));
     }

@@ -90,7 +90,8 @@ Persistence check_persistence(const q8::Spring& spring, Stepper step) {
     const q8::Spring twin{{k, k, k, k}, {}, q8::per_unit * q8::most_clamp_units, spring.snap};
     q8::State state{{}, {large_kick, 1, -1}};
     for (std::int64_t tick = 0; tick < trial_ticks && !persistence.stops; ++tick) {
-      persistence.stops = step(twin, state, {}) != q8::Fault::none || (state.position[1] == 0 && state.velocity[1] == 0) ||
+      persistence.stops = step(twin, state, {}) != q8::Fault::none ||
+                          (state.position[1] == 0 && state.velocity[1] == 0) ||
                           (state.position[2] == 0 && state.velocity[2] == 0);
       const double root = std::sqrt(reported(energy(twin, 0, 0, state.position[0], state.velocity[0])));
       persistence.drift = std::max(persistence.drift, std::abs(root / large_kick - 1));

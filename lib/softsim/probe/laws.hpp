@@ -18,12 +18,12 @@ q8::Fault solver_step(const q8::Spring& spring, q8::State& state, const q8::Q8Ve
 
 /// With a still anchor, a damped axis gains no more in a tick than rounding can give. Energies are in (Q8/tick)^2.
 struct Passivity {
-  bool is_stable = true;     ///< If not, the energy has no least value, and bounding it bounds nothing.
-  std::int64_t ticks = 0;    ///< Off the clamp, counted for each damped axis. With none, the law says nothing.
-  double gain_q8 = 0;        ///< In the tick that came nearest to its bound.
-  double bound_q8 = 0;       ///< That tick's.
-  double clamp_gain_q8 = 0;  ///< The most that one clamped tick gained. No bound covers it.
-  double branch_gain_q8 = 0; ///< Likewise for a change of sides.
+  bool is_stable = true;      ///< If not, the energy has no least value, and bounding it bounds nothing.
+  std::int64_t ticks = 0;     ///< Off the clamp, counted for each damped axis. With none, the law says nothing.
+  double gain_q8 = 0;         ///< In the tick that came nearest to its bound.
+  double bound_q8 = 0;        ///< That tick's.
+  double clamp_gain_q8 = 0;   ///< The most that one clamped tick gained. No bound covers it.
+  double branch_gain_q8 = 0;  ///< Likewise for a change of sides.
 
   [[nodiscard]] bool holds() const { return is_stable && gain_q8 <= bound_q8; }
 };

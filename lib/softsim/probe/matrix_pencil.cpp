@@ -62,7 +62,8 @@ Eigen::VectorXcd pencil_roots(const std::vector<std::vector<double>>& series, In
   const Eigen::RowVectorXd last = strongest.row(columns - 1);
   const MatrixXd inverse =
       MatrixXd::Identity(order, order) + last.transpose().lazyProduct(last) / (1 - last.squaredNorm());
-  const MatrixXd shift = inverse.lazyProduct(MatrixXd(early.transpose().lazyProduct(strongest.bottomRows(columns - 1))));
+  const MatrixXd shift =
+      inverse.lazyProduct(MatrixXd(early.transpose().lazyProduct(strongest.bottomRows(columns - 1))));
   if (!shift.allFinite()) return {};
   return Eigen::EigenSolver<MatrixXd>(shift, false).eigenvalues();
 }

@@ -51,6 +51,11 @@ Mode mode_of(const Pole& pole) {
 
 bool PoleEstimate::rings() const { return pole.turn_squared > 0 && std::abs(mode_of(pole).zeta) < 0.999; }
 
+double PoleEstimate::natural_reach() const {
+  const Gradient gradient{pole.decay, 0.5};
+  return std::sqrt(covariance(*this, gradient, gradient)) / (pole.decay * pole.decay + pole.turn_squared);
+}
+
 PoleEstimate whole_period(const PoleEstimate& above, const PoleEstimate& below) {
   const auto half_period = [](const PoleEstimate& side) { return pi / std::sqrt(side.pole.turn_squared); };
   const double period = half_period(above) + half_period(below);

@@ -30,6 +30,9 @@ struct PoleEstimate {
 
   /// Whether it swings, with a damping ratio under 0.999.
   [[nodiscard]] bool rings() const;
+
+  /// Half of the natural frequency's interval, as a share of that frequency.
+  [[nodiscard]] double natural_reach() const;
 };
 
 /// Half a period of each of two poles that ring: their times add, and so do their logarithmic decrements.

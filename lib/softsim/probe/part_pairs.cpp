@@ -29,7 +29,8 @@ bool is_numbered(const Names& names) {
 void adopt(Names& names, const Names& others, const std::string& only, Names& warnings) {
   if (names == Names{""} && others != names) {
     if (only.empty() && others.size() > 1) {
-      throw Error("", "one file names no part, and the other has several", "Say which it is with --part. " + suggest("", others));
+      throw Error("", "one file names no part, and the other has several",
+                  "Say which it is with --part. " + suggest("", others));
     }
     names[0] = only.empty() ? others[0] : only;
     return;
@@ -42,7 +43,8 @@ void adopt(Names& names, const Names& others, const std::string& only, Names& wa
 
 /// Pairs the parts, among those left, whose keys are equal and unique.
 template <typename Key>
-void pair_by(const Key& key, const std::array<Names, 2>& names, std::array<std::vector<bool>, 2>& is_paired, Pairing& pairing) {
+void pair_by(const Key& key, const std::array<Names, 2>& names, std::array<std::vector<bool>, 2>& is_paired,
+             Pairing& pairing) {
   std::map<std::string, std::array<std::vector<std::size_t>, 2>> by_key;
   for (std::size_t side = 0; side < 2; ++side) {
     for (std::size_t part = 0; part < names[side].size(); ++part) {
@@ -68,14 +70,17 @@ Pairing pair_parts(const Trajectory& a, const Trajectory& b, const std::string& 
   pair_by(squash, names, is_paired, pairing);
   std::ranges::sort(pairing.pairs, {}, &PartPair::a);
   if (pairing.pairs.empty()) {
-    throw Error("", fmt::format("the two have no part in common: one has {} where the other has {}", in_quotes(names[0][0]), in_quotes(names[1][0])),
+    throw Error("",
+                fmt::format("the two have no part in common: one has {} where the other has {}", in_quotes(names[0][0]),
+                            in_quotes(names[1][0])),
                 "Give them the same names");
   }
   if (!only.empty()) {
     Names shared(pairing.pairs.size());
     std::ranges::transform(pairing.pairs, shared.begin(), &PartPair::name);
     std::erase_if(pairing.pairs, [&](const PartPair& pair) { return pair.name != only && names[1][pair.b] != only; });
-    if (pairing.pairs.empty()) throw Error("--part", "there is no part " + in_quotes(only) + " in both", suggest(only, shared));
+    if (pairing.pairs.empty())
+      throw Error("--part", "there is no part " + in_quotes(only) + " in both", suggest(only, shared));
   }
   for (std::size_t side = 0; side < 2 && only.empty(); ++side) {
     for (std::size_t part = 0; part < names[side].size(); ++part) {
@@ -85,7 +90,8 @@ Pairing pair_parts(const Trajectory& a, const Trajectory& b, const std::string& 
   for (PartPair& pair : pairing.pairs) {
     pair.words = a.parts[pair.a].words & b.parts[pair.b].words;
     if (pair.words.none()) {
-      throw Error("", "the two have no field in common for " + in_quotes(pair.name), "Dump the same quantity, in the same unit");
+      throw Error("", "the two have no field in common for " + in_quotes(pair.name),
+                  "Dump the same quantity, in the same unit");
     }
   }
   return pairing;

@@ -23,7 +23,8 @@ std::array<Spectrum, 3> anchor_spectra(const Job& job, std::size_t point, const 
           spectrum_of(paths_m[2], model.rate_hz)};
 }
 
-std::vector<Resonance> find_resonances(const q8::Spring& spring, double rate_hz, const std::array<Spectrum, 3>& spectra) {
+std::vector<Resonance> find_resonances(const q8::Spring& spring, double rate_hz,
+                                       const std::array<Spectrum, 3>& spectra) {
   std::vector<Resonance> resonances;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const LinearResponse linear(axis_of(spring, axis));
@@ -44,10 +45,11 @@ std::vector<Resonance> find_resonances(const q8::Spring& spring, double rate_hz,
 }
 
 std::string describe(const Resonance& resonance) {
-  return fmt::format("resonates on {} in {:.0f}% of the recording, which shakes it by ±{:.0f} mm at {:.2f} Hz, where its "
-                     "gain is {:.1f}",
-                     axis_names[resonance.axis], 100 * resonance.share, 1000 * resonance.line.amplitude_m,
-                     resonance.line.frequency_hz, resonance.gain);
+  return fmt::format(
+      "resonates on {} in {:.0f}% of the recording, which shakes it by ±{:.0f} mm at {:.2f} Hz, where its "
+      "gain is {:.1f}",
+      axis_names[resonance.axis], 100 * resonance.share, 1000 * resonance.line.amplitude_m, resonance.line.frequency_hz,
+      resonance.gain);
 }
 
 }  // namespace softsim

@@ -24,7 +24,8 @@ struct Resonance {
 };
 
 /// One for each axis on which at least 5% of the segments, or five of them, have a line at a resonant gain.
-std::vector<Resonance> find_resonances(const q8::Spring& spring, double rate_hz, const std::array<Spectrum, 3>& spectra);
+std::vector<Resonance> find_resonances(const q8::Spring& spring, double rate_hz,
+                                       const std::array<Spectrum, 3>& spectra);
 
 /// "resonates on y: ...".
 std::string describe(const Resonance& resonance);

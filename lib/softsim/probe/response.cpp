@@ -28,7 +28,8 @@ std::vector<double> frequencies_for(const Plant& plant, const Axis& axis, const 
   const double usual_most = std::min(std::max(3 * rough_hz, 10.0), 0.45 * plant.rate_hz);
   const double least = require_frequency(options.min_hz.value_or(usual_least), plant, "--min-hz");
   const double most = require_frequency(options.max_hz.value_or(usual_most), plant, "--max-hz");
-  if (least > most) throw Error("--min-hz", fmt::format("{:g} Hz is above the top, {:g} Hz", least, most), "Give --max-hz too");
+  if (least > most)
+    throw Error("--min-hz", fmt::format("{:g} Hz is above the top, {:g} Hz", least, most), "Give --max-hz too");
   const double steps = require_in({1, 10000}, static_cast<double>(options.steps.value_or(61)), "--steps");
   std::vector<double> frequencies{least};
   while (least < most && static_cast<double>(frequencies.size()) < steps) {
@@ -39,7 +40,8 @@ std::vector<double> frequencies_for(const Plant& plant, const Axis& axis, const 
 
 Json to_json(const std::optional<std::complex<double>>& response) {
   if (!response || !std::isfinite(std::abs(*response))) return nullptr;
-  return {{"gain", std::abs(*response)}, {"phase_rad", std::arg(*response)}, {"offset_gain", std::abs(*response - 1.0)}};
+  return {
+      {"gain", std::abs(*response)}, {"phase_rad", std::arg(*response)}, {"offset_gain", std::abs(*response - 1.0)}};
 }
 
 Json row_at(double hz, const Plant& plant, std::size_t axis, const ResponseOptions& options) {
@@ -59,10 +61,11 @@ Json ratios_to_json(const std::array<std::optional<double>, 3>& ratios) {
 
 /// Adds the recording's spectrum, the resonances with it, and the excursions on it.
 void compare_with_recording(const Job& job, const Plant& plant, Json& report, const Progress& progress) {
-  const auto point =
-      static_cast<std::size_t>(std::ranges::find(job.model.points, plant.name, &Point::name) - job.model.points.begin());
+  const auto point = static_cast<std::size_t>(std::ranges::find(job.model.points, plant.name, &Point::name) -
+                                              job.model.points.begin());
   const std::array<Spectrum, 3> spectra = anchor_spectra(job, point, progress);
-  if (spectra[0].segments == 0) throw Error("--trace", "the recording is too short for a spectrum", "Give a second or more");
+  if (spectra[0].segments == 0)
+    throw Error("--trace", "the recording is too short for a spectrum", "Give a second or more");
   Json amplitudes;
   for (std::size_t axis = 0; axis < 3; ++axis) amplitudes[std::string(axis_names[axis])] = spectra[axis].amplitude_m;
   const Json source = Json::parse(job.source);
@@ -82,14 +85,15 @@ void compare_with_recording(const Job& job, const Plant& plant, Json& report, co
   std::array<std::optional<double>, 3> ratios;
   if (span.y > 0) ratios = {span.x / span.y, std::nullopt, span.z / span.y};
   report["resonates"] = !resonances.empty();
-  report["recording"] = {{"source", source},
-                         {"follow", job.model.trackers[job.model.points[point].tracker]},
-                         {"resonances", std::move(resonances)},
-                         {"peak_to_peak_m", {span.x, span.y, span.z}},
-                         {"clamp_share", summary.clamp_share},
-                         {"excursion_ratios", ratios_to_json(ratios)},
-                         {"spectrum",
-                          {{"step_hz", spectra[0].step_hz}, {"segment_s", spectra[0].segment_s}, {"amplitude_m", amplitudes}}}};
+  report["recording"] = {
+      {"source", source},
+      {"follow", job.model.trackers[job.model.points[point].tracker]},
+      {"resonances", std::move(resonances)},
+      {"peak_to_peak_m", {span.x, span.y, span.z}},
+      {"clamp_share", summary.clamp_share},
+      {"excursion_ratios", ratios_to_json(ratios)},
+      {"spectrum",
+       {{"step_hz", spectra[0].step_hz}, {"segment_s", spectra[0].segment_s}, {"amplitude_m", amplitudes}}}};
 }
 
 }  // namespace
@@ -106,10 +110,13 @@ Json response_report(const PlantOptions& plant_options, const InputOptions& inpu
   std::optional<Job> job;
   if (!input.trace.empty()) {
     job = prepare(scene_of(plant_options), input);
-    std::ranges::transform(job->model.points, job->model.springs, job->model.springs.begin(),
-                           [&](const Point& point, const q8::Spring& own) { return point.name == plant.name ? plant.spring : own; });
-  } else if (input != InputOptions{} || !plant_options.settings.follow.empty() || !plant_options.settings.anchor.empty()) {
-    throw Error("", "--ticks, --follow, --anchor, --units, --axes and --time-unit are about a recording", "Give one with --trace FILE");
+    std::ranges::transform(
+        job->model.points, job->model.springs, job->model.springs.begin(),
+        [&](const Point& point, const q8::Spring& own) { return point.name == plant.name ? plant.spring : own; });
+  } else if (input != InputOptions{} || !plant_options.settings.follow.empty() ||
+             !plant_options.settings.anchor.empty()) {
+    throw Error("", "--ticks, --follow, --anchor, --units, --axes and --time-unit are about a recording",
+                "Give one with --trace FILE");
   }
 
   Json rows = Json::array();

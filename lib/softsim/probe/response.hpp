@@ -14,8 +14,8 @@ namespace softsim {
 inline constexpr double usual_drive_hz = 2.5;
 
 struct ResponseOptions {
-  std::string axis;                ///< x, y or z. By default y.
-  std::optional<double> min_hz;    ///< By default the range spans the resonance and a person's strides.
+  std::string axis;              ///< x, y or z. By default y.
+  std::optional<double> min_hz;  ///< By default the range spans the resonance and a person's strides.
   std::optional<double> max_hz;
   std::optional<std::int64_t> steps;         ///< How many frequencies, in equal ratios.
   std::optional<std::int64_t> amplitude_q8;  ///< Of the anchor. By default each frequency gets its own.

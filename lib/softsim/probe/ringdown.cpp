@@ -53,7 +53,8 @@ class Motions {
 };
 
 bool any_reaches(std::span<const Trial> trials, Q8 sign, double distance) {
-  return std::ranges::any_of(trials, [&](const Trial& trial) { return static_cast<double>(trial.reach(sign)) >= distance; });
+  return std::ranges::any_of(trials,
+                             [&](const Trial& trial) { return static_cast<double>(trial.reach(sign)) >= distance; });
 }
 
 Reading reading_of(const std::optional<DecayFit>& fit) {
@@ -171,8 +172,9 @@ Reading join_sides(const Reading& above, const Reading& below) {
 
 std::vector<std::string> Readings::warnings() const {
   if (!whole.measured || checks.agree_with(mode_of(whole.measured->pole))) return {};
-  return {"the zero crossings or the log decrement disagree with the fit, so this motion is not that of one linear "
-          "spring, and the figures depend on how it is measured"};
+  return {
+      "the zero crossings or the log decrement disagree with the fit, so this motion is not that of one linear "
+      "spring, and the figures depend on how it is measured"};
 }
 
 Json to_json(const Readings& readings) {
@@ -217,7 +219,8 @@ Ringdown ringdown(const Plant& plant, const RingdownOptions& options) {
   readings.whole.predicted = prediction.pole;
   for (std::size_t side = 0; side < (sides_differ ? 2 : 0); ++side) {
     const Prediction alone = predict(side == 0 ? axis.above : axis.below, plant.rate_hz);
-    if (readings.sides.size() == side) readings.sides.push_back({alone.status == "ok" ? readings.whole.status : alone.status});
+    if (readings.sides.size() == side)
+      readings.sides.push_back({alone.status == "ok" ? readings.whole.status : alone.status});
     readings.sides[side].predicted = alone.pole;
   }
   return result;
@@ -236,7 +239,8 @@ Json ringdown_report(const Plant& plant, const RingdownOptions& options) {
   json.update(to_json(result));
   json["trials"] = Json::array();
   for (const Trial& trial : result.trials) json["trials"].push_back(to_json(trial));
-  json["amplitudes"] = options.amplitudes_q8 ? against_amplitude(plant, options, *options.amplitudes_q8) : Json::array();
+  json["amplitudes"] =
+      options.amplitudes_q8 ? against_amplitude(plant, options, *options.amplitudes_q8) : Json::array();
   json["warnings"] = plant.warnings;
   for (const std::string& warning : result.readings.warnings()) json["warnings"].push_back(warning);
   return json;

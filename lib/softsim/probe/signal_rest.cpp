@@ -41,7 +41,8 @@ std::optional<Ending> exact_ending(const Samples& samples) {
   const auto [least, greatest] = std::ranges::minmax(samples.values);
   if (*period == 1) return Ending{"still", least};
   const double step_s = (samples.time_s.back() - samples.time_s.front()) / static_cast<double>(samples.size() - 1);
-  return Ending{"repeats", std::midpoint(least, greatest), (greatest - least) / 2, 0, step_s * static_cast<double>(*period), period};
+  return Ending{"repeats", std::midpoint(least, greatest),        (greatest - least) / 2,
+                0,         step_s * static_cast<double>(*period), period};
 }
 
 Ending fitted_ending(const Samples& tail, const Progress& progress) {
@@ -77,7 +78,8 @@ std::string_view verdict_of(const Ending& ending, double rest, double tolerance)
 
 void require_one_kind(bool has_signal, const DeadzoneChoices& for_plant, const SignalRestOptions& for_signal) {
   if (has_signal && for_plant != DeadzoneChoices{}) {
-    throw Error("--signal", "a signal has no states to search", "Leave out --max-states, --kicks, --search and --search-seed");
+    throw Error("--signal", "a signal has no states to search",
+                "Leave out --max-states, --no-timing, --kicks, --search and --search-seed");
   }
   if (!has_signal && (for_signal.rest || for_signal.tolerance)) {
     throw Error("", "--rest and --tolerance judge a signal", "Give one with --signal FILE");
@@ -89,7 +91,9 @@ Json deadzone_report(const Signal& signal, const SignalRestOptions& options, con
   const auto [least, greatest] = std::ranges::minmax(signal.values);
   const double tolerance = require_in({0, 1e300}, options.tolerance.value_or(1e-9 * (greatest - least)), "--tolerance");
   const Samples all{signal.time_s, signal.values};
-  const auto last = [&](std::size_t count) { return all.slice(all.size() - std::max(count, least_fit_samples), all.size()); };
+  const auto last = [&](std::size_t count) {
+    return all.slice(all.size() - std::max(count, least_fit_samples), all.size());
+  };
 
   Samples tail = last(signal.starts_by_choice ? all.size() : all.size() / 4);
   std::optional<Ending> ending = exact_ending(tail);

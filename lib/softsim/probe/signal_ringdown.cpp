@@ -18,21 +18,20 @@ Reading reading_of(const std::optional<DecayFit>& fit, double duration_s) {
   if (!fit) return {"too small to measure"};
   const PoleEstimate& estimate = fit->modes[0].estimate;
   const double slowest = estimate.pole.decay - std::sqrt(std::max(0.0, -estimate.pole.turn_squared));
-  const bool surely_grows = estimate.pole.decay + std::sqrt(estimate.reach[0]) < 0;
-  // The interval of the natural frequency's square, which is decay^2 + turn_squared, must keep clear of 0.
-  const double slope = 2 * estimate.pole.decay;
-  const double reach = std::sqrt(slope * slope * estimate.reach[0] + estimate.reach[1] + 2 * slope * estimate.reach[2]);
-  const bool is_vague = !(reach < std::pow(estimate.pole.decay, 2) + estimate.pole.turn_squared);
+  const std::vector<double>& curve = fit->modes[0].curve;
+  const bool surely_grows = estimate.rings() ? estimate.pole.decay + 2 * std::sqrt(estimate.reach[0]) < 0
+                                             : std::abs(curve.back()) > 2 * std::abs(curve.front());
+  const bool is_vague = !(estimate.natural_reach() < 0.5);
 
   Reading reading{.status = "ok", .residual = fit->residual};
   if (!(fit->misfit <= worst_misfit)) {
     reading.status = "poor fit";
   } else if (!fit->stands_out || (estimate.rings() && is_vague)) {
-    reading.status = "too small to measure";
-  } else if (slowest * duration_s < -0.01 && (surely_grows || !estimate.rings())) {
+    reading.status = fit->noise < rms(fit->residuals) / 2 ? "poor fit" : "too small to measure";
+  } else if (slowest * duration_s < -0.01 && surely_grows) {
     reading.status = "unstable";
   } else if (!estimate.rings()) {
-    reading.status = "overdamped";
+    reading.status = fit->modes[0].settles() ? "overdamped" : "poor fit";
   } else {
     reading.measured = estimate;
   }
@@ -48,22 +47,42 @@ std::vector<double> first_mode_alone(const DecayFit& fit) {
   return values;
 }
 
-/// Readings of the swings above and below the level at which the motion ends, if that describes it far better than one
-/// mode does.
-std::optional<Readings> read_two_sides(const Samples& samples, double level, const DecayFit& one_mode) {
+/// Whether two natural frequencies are a quarter apart, and well outside their intervals.
+bool are_far_apart(const PoleEstimate& a, const PoleEstimate& b) {
+  const double gap = std::abs(std::log(mode_of(a.pole).natural_hz / mode_of(b.pole).natural_hz));
+  return gap > std::log(1.25) && gap > 2 * (a.natural_reach() + b.natural_reach());
+}
+
+/// Readings of the swings above and below the level at which the motion ends, if the two sides differ and that
+/// describes the motion as well as whole modes do. One side may be too slight to measure, if the other belies those
+/// modes.
+std::optional<Readings> read_two_sides(const FreeDecay& decay, const DecayFit& modes) {
+  const Samples& samples = decay.with_lead;
   std::vector<double> values(samples.values.begin(), samples.values.end());
   double greatest = 0;
-  for (double& value : values) greatest = std::max(greatest, std::abs(value -= level));
+  for (double& value : values) greatest = std::max(greatest, std::abs(value -= decay.final_level));
   const std::array motion{Samples{samples.time_s, values}};
-  const double least_peak = std::max(greatest / 100, 5 * noise_of(samples));
-  const auto [above, below] = fit_sides(motion, least_peak);
-  if (!above || !below || std::min(above->freedom, below->freedom) < 2) return std::nullopt;
+  const double least_peak = std::max(greatest / 100, std::min(5 * decay.noise, greatest / 4));
 
-  Readings readings{.sides = {reading_of(above, 0), reading_of(below, 0)}};
+  Readings readings;
+  std::vector<PoleEstimate> estimates;
+  std::vector<double> residuals;
+  for (const std::optional<DecayFit>& fit : fit_sides(motion, least_peak)) {
+    const Reading& side =
+        readings.sides.emplace_back(fit && fit->freedom >= 3 ? reading_of(fit, 0) : Reading{"too small to measure"});
+    if (!fit || !side.measured) continue;
+    estimates.push_back(*side.measured);
+    residuals.insert(residuals.end(), fit->residuals.begin(), fit->residuals.end());
+  }
+  if (estimates.empty()) return std::nullopt;
+  const double left =
+      rms(residuals) / rms(std::span(modes.residuals).first(std::min(residuals.size(), modes.residuals.size())));
+  const double ratio = mode_of(estimates[0].pole).natural_hz / mode_of(modes.modes[0].estimate.pole).natural_hz;
+  const bool differ = estimates.size() == 2
+                          ? left < 1.2 && are_far_apart(estimates[0], estimates[1])
+                          : left < 0.6 && estimates[0].natural_reach() < 0.05 && !(ratio > 0.8 && ratio < 1.25);
+  if (!differ) return std::nullopt;
   readings.whole = join_sides(readings.sides[0], readings.sides[1]);
-  const double ratio = mode_of(above->modes[0].estimate.pole).natural_hz / mode_of(below->modes[0].estimate.pole).natural_hz;
-  const double left = std::hypot(rms(above->residuals), rms(below->residuals));
-  if (!readings.whole.measured || std::max(ratio, 1 / ratio) < 1.25 || left > rms(one_mode.residuals)) return std::nullopt;
   readings.checks = cross_check(motion, least_peak, true);
   return readings;
 }
@@ -100,6 +119,12 @@ void add_modes(const FreeDecay& decay, const DecayFit& fit, Json& json) {
       json["warnings"].push_back("a drift or a creep was fitted too, and is not listed among the modes");
     }
   }
+  if (json["status"] == "ok" && fit.misfit > 0.05) {
+    json["warnings"].push_back(
+        fmt::format("the fit leaves {:.0f}% of the motion that is not noise, so the decay is not quite linear. "
+                    "--amplitudes shows how it changes",
+                    100 * fit.misfit));
+  }
   if (json["status"] == "ok" && duration_of(decay.samples) * mode_of(fit.modes[0].estimate.pole).natural_hz < 0.5) {
     json["warnings"].push_back("the samples span under half a period, so the figures rest on the model's being exact");
   }
@@ -117,16 +142,17 @@ Json ringdown_report(const Signal& signal, const RingdownOptions& options, const
   const FreeDecay decay = find_free_decay(signal, {true, static_cast<std::size_t>(modes)}, progress);
   const std::optional<DecayFit>& fit = decay.fit;
   Readings readings{reading_of(fit, duration_of(decay.samples))};
-  if (decay.is_clipped && !readings.whole.measured) readings.whole.status = "hit the clamp";
+  const double natural_hz = readings.whole.measured ? mode_of(readings.whole.measured->pole).natural_hz : 0;
+  if (decay.is_clipped && duration_of(decay.samples) * natural_hz < 0.5) readings.whole = {"hit the clamp"};
 
   const std::vector<double> alone = fit ? first_mode_alone(*fit) : std::vector<double>();
   const std::array motion{Samples{decay.samples.time_s, alone}};
   if (fit && readings.whole.measured) {
-    const double least_peak = std::max(5 * rms(fit->residuals), fit->modes[0].amplitude / 1e6);
+    const double least_peak = std::max(10 * fit->noise, fit->modes[0].amplitude / 1e6);
     readings.checks = cross_check(motion, least_peak, false);
   }
-  if (fit && !options.modes && fit->misfit > 0.01) {
-    readings = read_two_sides(decay.with_lead, decay.final_level, *fit).value_or(readings);
+  if (fit && !options.modes && (fit->residual > 0.001 || fit->modes.size() > 1)) {
+    readings = read_two_sides(decay, *fit).value_or(readings);
   }
 
   Json json{{"signal", to_json(signal)}};
@@ -139,9 +165,13 @@ Json ringdown_report(const Signal& signal, const RingdownOptions& options, const
                {"amplitudes", Json::array()},
                {"warnings", signal.warnings}});
   if (decay.is_clipped && readings.whole.measured) {
-    json["warnings"].push_back(fmt::format("the signal is clipped, so it is fitted only from {:g} s", decay.samples.time_s[0]));
+    json["warnings"].push_back(
+        fmt::format("the signal is clipped, so it is fitted only from {:g} s", decay.samples.time_s[0]));
   }
-  for (const std::string& warning : readings.warnings()) json["warnings"].push_back(warning);
+  // If the fit leaves only noise, it is the cruder estimates that the noise has misled.
+  if (fit && fit->misfit > 0.005) {
+    for (const std::string& warning : readings.warnings()) json["warnings"].push_back(warning);
+  }
   const std::string_view status = readings.whole.status;
   if (fit && readings.sides.empty() && (status == "ok" || status == "overdamped" || status == "unstable")) {
     add_modes(decay, *fit, json);

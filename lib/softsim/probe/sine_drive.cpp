@@ -60,7 +60,8 @@ Driven drive_at(const q8::Spring& spring, std::size_t axis, double frequency, Q8
 
 LinearResponse::LinearResponse(const Axis& axis) {
   const auto of = [](const Side& side) {
-    return Coefficients{static_cast<double>(side.k) / q8::coefficient_one, static_cast<double>(side.c) / q8::coefficient_one};
+    return Coefficients{static_cast<double>(side.k) / q8::coefficient_one,
+                        static_cast<double>(side.c) / q8::coefficient_one};
   };
   sides_ = {of(axis.above), of(axis.below)};
   predicts_ = axis.is_stable();
@@ -86,7 +87,8 @@ double LinearResponse::peak_between(double least, double most) const {
     const double cosine = (2 - side.k - side.c) * (2 - side.c) / (4 * (1 - side.c));
     return std::clamp(std::acos(std::clamp(cosine, -1.0, 1.0)) / two_pi, least, most);
   };
-  return std::ranges::max({peak_of(sides_[0]), peak_of(sides_[1])}, {}, [&](double each) { return std::norm(at(each)); });
+  return std::ranges::max({peak_of(sides_[0]), peak_of(sides_[1])}, {},
+                          [&](double each) { return std::norm(at(each)); });
 }
 
 double LinearResponse::resonant_gain() const {

@@ -48,7 +48,8 @@ void add_lines(const std::vector<double>& steps, Spectrum& spectrum) {
   const double least = std::max(std::ranges::max(band) / 2, 3 * median({band.begin(), band.end()}));
   for (std::size_t bin = first; bin + 1 < steps.size(); ++bin) {
     const double amplitude_m = steps[bin] * path_over_step(bin, steps.size());
-    if (steps[bin] < least || steps[bin] <= steps[bin - 1] || steps[bin] < steps[bin + 1] || amplitude_m < least_line_m) {
+    if (steps[bin] < least || steps[bin] <= steps[bin - 1] || steps[bin] < steps[bin + 1] ||
+        amplitude_m < least_line_m) {
       continue;
     }
     const double shift = (steps[bin + 1] - steps[bin - 1]) / (2 * (2 * steps[bin] - steps[bin - 1] - steps[bin + 1]));

@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
+#include "softsim/trace/recording.hpp"
+
 namespace softsim {
 namespace {
 
@@ -33,7 +35,8 @@ double crossing_time(const Samples& motion, std::size_t after) {
 void find_peak(const Samples& motion, Swing& swing) {
   const std::span<const double> values = motion.values.subspan(swing.first, swing.end - swing.first);
   const auto greatest = std::ranges::max_element(values, {}, [](double value) { return std::abs(value); });
-  const bool starts_at_rest = swing.first == 0 && greatest == values.begin() && values.size() > 1 && values[0] == values[1];
+  const bool starts_at_rest =
+      swing.first == 0 && greatest == values.begin() && values.size() > 1 && values[0] == values[1];
   const std::size_t top = starts_at_rest ? 1 : swing.first + static_cast<std::size_t>(greatest - values.begin());
   const std::size_t half = starts_at_rest ? 0 : values.size() / 16;
   const std::size_t width = 2 * half + 1;
@@ -110,6 +113,8 @@ CrossChecks cross_check(std::span<const Samples> motions, double least_peak, boo
   } else if (sum_s > 0 && !sides_differ) {
     checks.zero_crossing_hz = 1 / (2 * sum_s);
   }
+  const double step_s = median_step({motions[0].time_s.begin(), motions[0].time_s.end()});
+  if (checks.zero_crossing_hz.value_or(0) * step_s > 0.2) return {};
   if (const std::optional<double> decrement = half_decrement.value()) {
     checks.log_decrement_zeta = *decrement / std::hypot(std::numbers::pi, *decrement);
   }

@@ -37,6 +37,7 @@ struct CrossChecks {
 };
 
 /// Large swings count for more, as they do in a fit. If the sides may differ, only whole periods are compared.
+/// With under five samples a period the peaks and crossings are lost between them, and there are no estimates.
 CrossChecks cross_check(std::span<const Samples> motions, double least_peak, bool sides_differ);
 
 /// With `agree`, which is null if there is nothing to compare.

@@ -19,9 +19,9 @@ enum class Protocol : std::uint8_t {
 
 struct TrialPlan {
   Protocol protocol = Protocol::release;
-  q8::Q8 sign = 1;                      ///< The side of the first swing.
-  std::optional<q8::Q8> amplitude_q8;   ///< Of that swing. By default 90% of the clamp, lowered to stay off it.
-  std::optional<q8::Q8> kick_q8;        ///< A speed, in place of an amplitude.
+  q8::Q8 sign = 1;                     ///< The side of the first swing.
+  std::optional<q8::Q8> amplitude_q8;  ///< Of that swing. By default 90% of the clamp, lowered to stay off it.
+  std::optional<q8::Q8> kick_q8;       ///< A speed, in place of an amplitude.
 };
 
 struct Trial {

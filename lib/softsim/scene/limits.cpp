@@ -55,7 +55,9 @@ Limit parse_value(const Metric& metric, const JsonNode& node) {
   }
   constexpr std::string_view wanted = "[least, most], with null for an open end; or null to lift the limit";
   const std::vector<JsonNode> ends = node.list(2, wanted);
-  const auto end = [&](std::size_t index) { return ends[index].is_null() ? std::nullopt : std::optional(ends[index].number()); };
+  const auto end = [&](std::size_t index) {
+    return ends[index].is_null() ? std::nullopt : std::optional(ends[index].number());
+  };
   const Limit limit{.metric = &metric, .least = end(0), .most = end(1)};
   if (metric.kind == Kind::band && !(limit.least > 0 && limit.most)) node.reject("two frequencies above 0");
   if ((!limit.least && !limit.most) || (limit.most && limit.least > limit.most)) node.reject(wanted);

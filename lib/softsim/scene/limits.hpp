@@ -56,8 +56,8 @@ Waiver parse_waiver(const JsonNode& node);
 /// Whether all of `name` fits `pattern`, in which `*` stands for any text.
 bool matches(std::string_view pattern, std::string_view name);
 
-/// The defaults for a point, changed by each of `parts` that matches it, in order. `region` is empty unless the point is
-/// a body's. None is lifted.
+/// The defaults for a point, changed by each of `parts` that matches it, in order. `region` is empty unless the point
+/// is a body's. None is lifted.
 std::vector<Limit> limits_for(const std::vector<PartLimits>& parts, std::string_view name, std::string_view region);
 
 /// As a scene would give it: true, or the two ends.

@@ -110,7 +110,8 @@ Scene parse_scene(std::string_view text, const std::string& place) {
   }
   const Json document = parse_json(text, place);
   const JsonNode root(document, place);
-  root.require_keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks", "limits", "waivers"});
+  root.require_keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks",
+                     "limits", "waivers"});
   Scene scene;
   scene.place = place;
   if (const auto node = root.find("$schema")) std::ignore = node->text();

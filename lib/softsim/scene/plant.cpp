@@ -92,7 +92,8 @@ SignalOptions in_place_of(const PlantOptions& plant, SignalOptions reading) {
 
 void require_no_signal_options(const SignalOptions& reading) {
   if (reading == SignalOptions{}) return;
-  throw Error("", "--column, --time-column, --time-unit, --from and --to describe a signal", "Give one with --signal FILE");
+  throw Error("", "--column, --time-column, --time-unit, --from and --to describe a signal",
+              "Give one with --signal FILE");
 }
 
 Plant plant_of(const Model& model, std::size_t point) {

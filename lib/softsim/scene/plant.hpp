@@ -40,7 +40,8 @@ Plant make_plant(const PlantOptions& options);
 /// The scene that the plant is a point of, which may be made for it. `clamp_units` is not applied.
 Scene scene_of(const PlantOptions& options);
 
-/// `reading` with the rate that `plant` gives. Throws if `plant` says anything else, since a signal has taken its place.
+/// `reading` with the rate that `plant` gives. Throws if `plant` says anything else, since a signal has taken its
+/// place.
 SignalOptions in_place_of(const PlantOptions& plant, SignalOptions reading);
 
 /// Throws if `reading` says anything, for when there is no signal.

@@ -42,7 +42,8 @@ void write_csv(const Source& source, const AtomicFile& output) {
   for (Frame frame; source.next(frame);) {
     for (const std::size_t point : source.points) {
       const Words words = frame.parts[point].value_or(Words{});
-      fmt::format_to(std::back_inserter(text), "{},{},{},", frame.tick, static_cast<double>(frame.tick) / source.model->rate_hz, cells[point]);
+      fmt::format_to(std::back_inserter(text), "{},{},{},", frame.tick,
+                     static_cast<double>(frame.tick) / source.model->rate_hz, cells[point]);
       add_integers(text, words, 0, first_word_in_metres);
       fmt::format_to(std::back_inserter(text), ",{}\n", fmt::join(std::span(words).subspan(first_word_in_metres), ","));
     }
@@ -54,17 +55,19 @@ void write_csv(const Source& source, const AtomicFile& output) {
 Json case_head(const Model& model, std::size_t point, std::int64_t ticks) {
   Json kicks = Json::array();
   for (const Kick& kick : model.kicks_in(1, ticks)) {
-    if (point >= kick.first_point && point < kick.end_point) kicks.push_back({{"tick", kick.tick}, {"velocity_q8", kick.velocity}});
+    if (point >= kick.first_point && point < kick.end_point)
+      kicks.push_back({{"tick", kick.tick}, {"velocity_q8", kick.velocity}});
   }
   const q8::Params& params = model.points[point].params;
-  return {{"name", model.points[point].name}, {"k", params.k},       {"c", params.c},
+  return {{"name", model.points[point].name},  {"k", params.k},       {"c", params.c},
           {"clamp_units", params.clamp_units}, {"snap", params.snap}, {"kicks", std::move(kicks)}};
 }
 
 /// The rows come by tick and go out by point, so their text is held in memory.
 void write_vectors(const Source& source, const AtomicFile& output) {
   constexpr std::string_view about =
-      "For each case, seat the point on anchor_q8[0] with no velocity. For each tick t from 1, add the kicks of that tick "
+      "For each case, seat the point on anchor_q8[0] with no velocity. For each tick t from 1, add the kicks of that "
+      "tick "
       "to the velocity, step against anchor_q8[t], and compare with state_q8[t], which is [px,py,pz,vx,vy,vz]. k and c "
       "are [x, y above the anchor, y below it, z], before the caps.";
   std::vector<std::array<std::string, 2>> lists(source.points.size());
@@ -83,7 +86,8 @@ void write_vectors(const Source& source, const AtomicFile& output) {
   for (std::size_t index = 0; index < lists.size(); ++index) {
     std::string head = case_head(*source.model, source.points[index], frame.tick).dump();
     head.pop_back();
-    output.append(fmt::format("{}\n{},\n\"anchor_q8\":[{}],\n\"state_q8\":[{}]}}", index == 0 ? "" : ",", head, lists[index][0], lists[index][1]));
+    output.append(fmt::format("{}\n{},\n\"anchor_q8\":[{}],\n\"state_q8\":[{}]}}", index == 0 ? "" : ",", head,
+                              lists[index][0], lists[index][1]));
   }
   output.append("\n]}\n");
 }
@@ -106,7 +110,8 @@ Json export_run(const std::filesystem::path& run, const std::filesystem::path& o
   std::vector<std::size_t> points(job.model.points.size());
   std::iota(points.begin(), points.end(), 0);
   if (!options.part.empty()) {
-    points = {static_cast<std::size_t>(&choose(job.model.points, options.part, "point", "--part") - job.model.points.data())};
+    points = {
+        static_cast<std::size_t>(&choose(job.model.points, options.part, "point", "--part") - job.model.points.data())};
   }
   require_distinct(output, {&run, 1});
   AtomicFile written(output);
@@ -118,8 +123,12 @@ Json export_run(const std::filesystem::path& run, const std::filesystem::path& o
   };
   format.write({&job.model, points, next}, written);
   written.publish();
-  return {{"file", printable(output.string())}, {"format", format.name},  {"trajectory", trajectory.kind},
-          {"ticks", job.ticks},                 {"parts", points.size()}, {"warnings", Json::array()}};
+  return {{"file", printable(output.string())},
+          {"format", format.name},
+          {"trajectory", trajectory.kind},
+          {"ticks", job.ticks},
+          {"parts", points.size()},
+          {"warnings", Json::array()}};
 }
 
 }  // namespace softsim

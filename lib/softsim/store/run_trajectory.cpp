@@ -43,7 +43,8 @@ class StoredFrames {
     const auto first = static_cast<std::size_t>(tick_);
     const auto all_rows = static_cast<std::size_t>(job_->ticks) + 1;
     rows_ = read_rows(*file_, *job_, first, std::min(block_rows(job_->model), all_rows - first));
-    for (const auto& [path, metres] : {std::pair("/points/anchor_m", &anchors_m_), {"/points/position_m", &positions_m_}}) {
+    for (const auto& [path, metres] :
+         {std::pair("/points/anchor_m", &anchors_m_), {"/points/position_m", &positions_m_}}) {
       file_->require(path, ElementType::float64, {all_rows, job_->model.points.size(), 3}, "m");
       metres->resize(rows_.states.size());
       file_->read(path, first, std::as_writable_bytes(std::span(*metres)));
@@ -68,7 +69,8 @@ class ReplayedFrames {
     if (tick_ > job_->ticks) return false;
     const Model& model = job_->model;
     if (next_ == poses_.size()) {
-      poses_.resize(static_cast<std::size_t>(std::min<std::int64_t>(1024, job_->ticks + 1 - tick_)) * model.trackers.size());
+      poses_.resize(static_cast<std::size_t>(std::min<std::int64_t>(1024, job_->ticks + 1 - tick_)) *
+                    model.trackers.size());
       job_->read_input(tick_, poses_);
       next_ = 0;
     }

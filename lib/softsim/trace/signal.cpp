@@ -21,7 +21,8 @@ Table open_table(std::string_view text, const std::string& place, const SignalOp
     const auto is_named = [&](std::string_view cell) {
       const std::string word = squash(cell);
       const bool has_letter = word.find_first_not_of("0123456789") != std::string::npos;
-      return counts_ticks(cell) || (has_letter && (word == squash(options.column) || word == squash(options.time_column)));
+      return counts_ticks(cell) ||
+             (has_letter && (word == squash(options.column) || word == squash(options.time_column)));
     };
     const std::vector<std::string> names(cells.begin(), cells.end());
     return cells.size() >= 2 && (!time_columns(names).empty() || std::ranges::any_of(cells, is_named));
@@ -59,10 +60,12 @@ TimeColumn find_time(const Table& table, const TraceFile& file, const SignalOpti
   }
   if (named.size() > 1) {
     recording.assumptions.push_back(fmt::format("the time is column {}, not {} (--time-column overrides)",
-                                                in_quotes(header[named[0].column]), in_quotes(header[named[1].column])));
+                                                in_quotes(header[named[0].column]),
+                                                in_quotes(header[named[1].column])));
   }
   if (!named.empty()) return named[0];
-  recording.warnings.emplace_back("no header names the time, so the first column is taken for it (--time-column overrides)");
+  recording.warnings.emplace_back(
+      "no header names the time, so the first column is taken for it (--time-column overrides)");
   return {};
 }
 
@@ -90,12 +93,14 @@ void put_in_seconds(Recording& recording, const TimeColumn& time, const std::str
     return;
   }
   if (!time.unit.empty() || !file.options.time_unit.empty() || !time_columns({&name, 1}).empty()) {
-    throw Error(file.place, fmt::format("--rate is for a column that counts ticks, and {} holds times", in_quotes(name)),
+    throw Error(file.place,
+                fmt::format("--rate is for a column that counts ticks, and {} holds times", in_quotes(name)),
                 "Leave it out");
   }
   if (!rate_hz) recording.warnings.push_back(in_quotes(name) + " is taken to count ticks at 60 Hz (--rate overrides)");
   const double rate = rate_hz.value_or(60);
-  if (!(rate > 0) || !std::isfinite(rate)) throw Error("--rate", fmt::format("{} is out of range", rate), "Give over 0");
+  if (!(rate > 0) || !std::isfinite(rate))
+    throw Error("--rate", fmt::format("{} is out of range", rate), "Give over 0");
   for (double& each : recording.time_s) each /= rate;
 }
 

@@ -11,10 +11,10 @@ namespace softsim {
 
 /// One quantity against time, from a lab or from another engine, in whatever unit it was recorded.
 struct Signal {
-  std::string name;            ///< Of the file, without its folder.
+  std::string name;  ///< Of the file, without its folder.
   std::string column;
-  std::vector<double> time_s;  ///< Rising, and maybe uneven. They are not shifted to start at 0.
-  std::vector<double> values;  ///< Finite.
+  std::vector<double> time_s;     ///< Rising, and maybe uneven. They are not shifted to start at 0.
+  std::vector<double> values;     ///< Finite.
   bool starts_by_choice = false;  ///< The user said where it starts.
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;

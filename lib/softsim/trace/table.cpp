@@ -97,7 +97,8 @@ bool Table::is_above_numbers() const {
   for (std::string_view rest = rest_; !rest.empty(); rest.remove_prefix(first_line(rest).size())) {
     split_row(first_line(rest), separator_, below);
     if (is_comment(first_line(rest)) || filled_size(below) == 0) continue;
-    return below.size() >= cells_.size() && filled_size(below) <= cells_.size() && std::ranges::any_of(below, is_number);
+    return below.size() >= cells_.size() && filled_size(below) <= cells_.size() &&
+           std::ranges::any_of(below, is_number);
   }
   return false;
 }

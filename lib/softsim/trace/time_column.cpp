@@ -98,7 +98,8 @@ void convert_times(Recording& recording, std::string_view stated_unit, const std
     throw Error(file.place, fmt::format("column {} is in {}, but --time-unit says {}", name, stated_unit, unit),
                 "Leave out --time-unit, or rename the column");
   }
-  if (unit.empty()) unit = stated_unit.empty() ? infer_time_unit(recording, name, file.place) : std::string(stated_unit);
+  if (unit.empty())
+    unit = stated_unit.empty() ? infer_time_unit(recording, name, file.place) : std::string(stated_unit);
   const double per_second = choose(time_units, unit, "unit of time").per_second;
   for (double& time : recording.time_s) time /= per_second;
 }
