@@ -45,7 +45,7 @@ class Growth:
 
 @dataclass(frozen=True)
 class Diff:
-    """`passed` needs both `agrees` and, unless `common` was given, `complete`."""
+    """True only if it `passed`, which needs both `agrees` and, unless `common` was given, `complete`."""
 
     passed: bool
     agrees: bool
@@ -65,6 +65,9 @@ class Diff:
     worst_difference: Difference | None
     growth: Growth | None
     warnings: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return self.passed
 
 
 def diff(

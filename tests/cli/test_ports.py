@@ -140,7 +140,7 @@ def test_a_value_that_is_no_number_differs_under_any_tolerance(cell, pristine_ru
     path = dump(tmp_path, spoilt)
     first = softsim.diff(pristine_run, path, tolerance=1e30).first_difference
     assert (first.tick, first.part, first.b) == (7, "belly", None)
-    assert not softsim.diff(path, path).passed
+    assert not softsim.diff(path, path)
 
 
 def test_a_dump_that_stops_short_or_lacks_a_part_does_not_pass_by_accident(pristine_run, states, tmp_path):
@@ -228,14 +228,15 @@ def test_a_name_stays_text_in_a_spreadsheet_and_comes_back_whole(tmp_path):
     assert report("diff", run, tmp_path / "run.csv")["parts"] == len(names)
 
 
-@pytest.mark.parametrize("scene", ["body-gait", "edges"])
-def test_the_oracle_replays_the_vectors_and_a_thinned_run_gives_the_same(scene, tmp_path):
+@pytest.mark.parametrize(
+    ("scene", "options"), [("crowd-units", ["--trace", GAIT]), ("edges", ["--ticks", 40, "--no-snap"])]
+)
+def test_the_oracle_replays_the_vectors_and_a_thinned_run_gives_the_same(scene, options, tmp_path):
     for every in (1, 5):
         cli(
             "run",
             CORPORA / "scenes" / f"{scene}.json",
-            "--trace",
-            GAIT,
+            *options,
             "--every",
             every,
             "-o",

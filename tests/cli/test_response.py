@@ -62,13 +62,13 @@ def test_the_earlier_chests_resonate_with_a_run(k, c, running):
 
 
 def test_a_real_walk_resonates_with_a_plant_tuned_to_its_stride():
-    walk = real_trace("bvh_pymo_walk_xyz.bvh")
-    spectrum = softsim.response(preset="chest", trace=walk, steps=1).recording.spectrum
+    walk = {"trace": real_trace("bvh_pymo_walk_xyz.bvh"), "units": "in", "steps": 1}
+    spectrum = softsim.response(preset="chest", **walk).recording.spectrum
     first = round(1 / spectrum.step_hz)
     stride_hz = (first + spectrum.amplitude_m["y"][first:].argmax()) * spectrum.step_hz
     assert 1.2 < stride_hz < 2.5
-    assert softsim.response(frequency_hz=stride_hz, zeta=0.2, trace=walk, steps=1).resonates
-    assert not softsim.response(preset="chest", trace=walk, steps=1).resonates
+    assert softsim.response(frequency_hz=stride_hz, zeta=0.2, **walk).resonates
+    assert not softsim.response(preset="chest", **walk).resonates
 
 
 def test_the_spectrum_finds_a_sine_on_a_steady_travel(tmp_path):

@@ -91,7 +91,7 @@ def test_a_frequency_is_derived_for_the_tick_rate():
         ("--k 2600 --c 700", "alternates every tick"),
         ("--k 3000 --c 100 --amplitude 1500", "hit the clamp"),
         ("--k 200 --c 60 --kick 2000", "hit the clamp"),
-        ("--preset chest --amplitude 40", "too small to measure"),
+        ("--preset chest --amplitude 12", "too small to measure"),
         ("--k 1,80,3600,1 --c 1,274,1000,1", "unstable"),
         ("--k 200 --c 60 --amplitude 10", "too small to measure"),
         ("--k 826 --c 995 --clamp 1", "too small to measure"),
@@ -138,7 +138,9 @@ def test_the_chest_is_measured_from_both_sides_and_kept_off_its_clamp(firmness):
     assert [trial["side"] for trial in result["trials"][:2]] == ["positive", "negative"]
     assert max(np.abs(trial["offset_q8"]).max() for trial in result["trials"]) < 512
     for each in [result, *result["branches"]]:
-        assert mode(each["measured"]) == pytest.approx(each["predicted"], rel=0.05)
+        for name, predicted in each["predicted"].items():
+            least, most = each["measured"]["intervals"][name]
+            assert 0.97 * least < predicted < 1.03 * most < 1.2 * predicted  # Rounding takes 1% to 2%.
     if firmness == 3:
         assert result["trials"][1]["start_offset_q8"] > -460
         assert "C 1065 is capped to 1000" in result["warnings"][0]

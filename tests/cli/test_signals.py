@@ -104,12 +104,12 @@ def test_deadzone_tells_how_a_signal_ends(values, options, verdict, motion, tmp_
 
 def test_an_exported_run_shows_the_skirts_cycle_and_hairs_ringdown(tmp_path):
     scene = write_json(
-        tmp_path / "scene.json", {"bodies": [{}], "kicks": [{"tick": 30, "velocity_q8": [0, 500, 0]}]}
+        tmp_path / "scene.json", {"bodies": [{}], "kicks": [{"tick": 30, "velocity_q8": [100, 500, 0]}]}
     )
     cli("run", scene, "--ticks", 600, "-o", tmp_path / "run.h5")
     for part in ("skirt", "hair"):
         cli("export", tmp_path / "run.h5", "--part", part, "-o", tmp_path / f"{part}.csv")
-    skirt = softsim.deadzone(signal=tmp_path / "skirt.csv", column="offset_q8_y")
+    skirt = softsim.deadzone(signal=tmp_path / "skirt.csv", column="offset_q8_x")
     assert (skirt.verdict, skirt.period_samples, skirt.period_s) == ("cycles", 12, pytest.approx(0.2))
     hair = softsim.ringdown(signal=tmp_path / "hair.csv", column="position_m_y")
     assert (hair.measured.natural_hz, hair.measured.zeta) == pytest.approx((4.30, 0.062), rel=0.05)

@@ -76,7 +76,7 @@ def test_the_probes_return_what_the_commands_print(pristine_run):
     ringdown = softsim.ringdown(k=200, c=60)
     printed = report("ringdown", "--k", 200, "--c", 60)
     assert (ringdown.measured.zeta, ringdown.requested) == (printed["measured"]["zeta"], None)
-    assert ringdown.branches[0].offset_q8.tolist() == printed["branches"][0]["offset_q8"]
+    assert ringdown.trials[0].offset_q8.tolist() == printed["trials"][0]["offset_q8"]
     assert softsim.ringdown(frequency_hz=4, zeta=0.48).requested.zeta == 0.48
     assert softsim.ringdown(k=20, c=900).measured is None
 

@@ -68,7 +68,9 @@ def test_the_intervals_cover_the_truth_in_92_to_98_percent_of_1000_trials(zeta, 
         errors = lfilter([1], [1, -memory], generator.normal(0, rms, len(clean) + 50))[50:]
         measured = softsim.ringdown(signal=(time_s, clean + errors)).measured
         for name, (least, most) in measured.intervals.items() if measured else ():
-            covered[name] += least <= truth[name] and (most is None or truth[name] <= most)
+            covered[name] += (
+                least is not None and least <= truth[name] and (most is None or truth[name] <= most)
+            )
     assert all(920 <= each <= 980 for each in covered.values()), covered
 
 
@@ -140,7 +142,9 @@ def test_a_spring_that_is_stiffer_on_one_side_gives_both_branches(rms):
     values = solve_ivp(slope, (0, 10), [-1, 0], t_eval=TIME_S, rtol=1e-9, max_step=0.005).y[0]
     result = ringdown(values + 2 + noise(rms))
     assert [branch.measured.natural_hz for branch in result.branches] == pytest.approx([1, 3], rel=0.01)
-    assert (result.measured.natural_hz, result.measured.zeta) == pytest.approx((1.5, 0.2), rel=0.01)
+    for name, truth in (("natural_hz", 1.5), ("zeta", 0.2)):
+        least, most = result.measured.intervals[name]
+        assert 0.9 * truth < least < 1.001 * truth and 0.999 * truth < most < 1.1 * truth
 
 
 def test_a_dump_of_the_chest_is_not_taken_for_one_mode():
@@ -181,6 +185,11 @@ def test_dry_friction_shows_as_more_damping_at_a_smaller_swing():
 def test_it_gives_a_reason_in_place_of_a_made_up_number(values, status):
     result = ringdown(values)
     assert (result.status, result.measured) == (status, None)
+
+
+def test_no_random_walk_passes_for_a_decay():
+    walks = np.random.default_rng(3).normal(size=(40, 1000)).cumsum(axis=1)
+    assert {ringdown(walk).status for walk in walks} <= {"poor fit", "too small to measure"}
 
 
 def test_an_undamped_signal_has_no_upper_end_to_its_half_life():

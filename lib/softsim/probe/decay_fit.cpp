@@ -48,6 +48,7 @@ class Fitter {
       std::optional<DecaySolution> next = with_one_more(*latest, modes == 0);
       if (!next && modes != 0) return std::nullopt;
       if (!next || (modes == 0 && !is_better(*next, *latest))) break;
+      if (modes == 0) next = pruned(*next, *latest);
       if (modes != 0 || is_credible(*next)) chosen = *next;
       latest = std::move(next);
     }
@@ -108,6 +109,19 @@ class Fitter {
       keep_best(best, refine(problem_, poles));
     }
     return best;
+  }
+
+  /// A mode can gain a place just by leading the others out of a wrong minimum. Then they do as well without it.
+  [[nodiscard]] DecaySolution pruned(const DecaySolution& more, const DecaySolution& fewer) const {
+    std::vector<double> strengths;
+    for (std::size_t mode = 0; mode < more.poles.size(); ++mode)
+      strengths.push_back(rms(mode_curve(problem_, more, mode)));
+    std::vector<Pole> poles = more.poles;
+    poles.erase(poles.begin() + (std::ranges::min_element(strengths) - strengths.begin()));
+    const std::optional<DecaySolution> without = refine(problem_, poles);
+    const bool is_enough = without && cost(*without) < 0.9 * cost(fewer) &&
+                           (rms(without->residuals) < negligible || !is_better(more, *without));
+    return is_enough ? *without : more;
   }
 
   [[nodiscard]] std::size_t freedom(const DecaySolution& solution) const {

@@ -164,7 +164,9 @@ Json against_amplitude(const Plant& plant, RingdownOptions options, std::vector<
 }  // namespace
 
 Reading join_sides(const Reading& above, const Reading& below) {
-  if (!above.measured || !below.measured) return {above.measured ? below.status : above.status};
+  if (!above.measured || !below.measured) {
+    return {above.measured || below.status == "too small to measure" ? below.status : above.status};
+  }
   return {.status = "ok",
           .measured = whole_period(*above.measured, *below.measured),
           .residual = std::max(above.residual, below.residual)};

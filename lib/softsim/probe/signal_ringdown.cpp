@@ -12,9 +12,8 @@
 namespace softsim {
 namespace {
 
-constexpr double worst_misfit = 0.15;
-
-Reading reading_of(const std::optional<DecayFit>& fit, double duration_s) {
+/// `duration_s` is of a whole decay. A swing or a window has none, and is not asked whether it grows.
+Reading reading_of(const std::optional<DecayFit>& fit, std::optional<double> duration_s) {
   if (!fit) return {"too small to measure"};
   const PoleEstimate& estimate = fit->modes[0].estimate;
   const double slowest = estimate.pole.decay - std::sqrt(std::max(0.0, -estimate.pole.turn_squared));
@@ -23,12 +22,16 @@ Reading reading_of(const std::optional<DecayFit>& fit, double duration_s) {
                                              : std::abs(curve.back()) > 2 * std::abs(curve.front());
   const bool is_vague = !(estimate.natural_reach() < 0.5);
 
+  // Over less than two periods the model can bend to almost any wander, so it must fit more closely.
+  const bool is_brief = duration_s.value_or(0) * mode_of(estimate.pole).damped_hz < 2;
+  const double worst_misfit = is_brief ? 0.05 : 0.15;
+
   Reading reading{.status = "ok", .residual = fit->residual};
   if (!(fit->misfit <= worst_misfit)) {
     reading.status = "poor fit";
   } else if (!fit->stands_out || (estimate.rings() && is_vague)) {
     reading.status = fit->noise < rms(fit->residuals) / 2 ? "poor fit" : "too small to measure";
-  } else if (slowest * duration_s < -0.01 && surely_grows) {
+  } else if (slowest * duration_s.value_or(0) < -0.01 && surely_grows) {
     reading.status = "unstable";
   } else if (!estimate.rings()) {
     reading.status = fit->modes[0].settles() ? "overdamped" : "poor fit";
@@ -62,14 +65,14 @@ std::optional<Readings> read_two_sides(const FreeDecay& decay, const DecayFit& m
   double greatest = 0;
   for (double& value : values) greatest = std::max(greatest, std::abs(value -= decay.final_level));
   const std::array motion{Samples{samples.time_s, values}};
-  const double least_peak = std::max(greatest / 100, std::min(5 * decay.noise, greatest / 4));
+  const double least_peak = std::max(greatest / 20, std::min(5 * decay.noise, greatest / 4));
 
   Readings readings;
   std::vector<PoleEstimate> estimates;
   std::vector<double> residuals;
   for (const std::optional<DecayFit>& fit : fit_sides(motion, least_peak)) {
-    const Reading& side =
-        readings.sides.emplace_back(fit && fit->freedom >= 3 ? reading_of(fit, 0) : Reading{"too small to measure"});
+    const Reading& side = readings.sides.emplace_back(fit && fit->freedom >= 3 ? reading_of(fit, std::nullopt)
+                                                                               : Reading{"too small to measure"});
     if (!fit || !side.measured) continue;
     estimates.push_back(*side.measured);
     residuals.insert(residuals.end(), fit->residuals.begin(), fit->residuals.end());
@@ -97,7 +100,7 @@ Json against_amplitude(const Samples& motion, const Mode& mode, double noise) {
     const std::optional<DecayFit> fit = window[0].size() < least_fit_samples ? std::nullopt : fit_decay(window, {});
     if (!fit) continue;
     if (fit->modes[0].amplitude < 5 * noise) break;
-    const Reading reading = reading_of(fit, 0);
+    const Reading reading = reading_of(fit, std::nullopt);
     rows.push_back({{"amplitude", fit->modes[0].amplitude},
                     {"from_s", window[0].time_s.front()},
                     {"status", reading.status},

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
-#include <numeric>
 #include <unsupported/Eigen/FFT>
 
 #include "softsim/trace/recording.hpp"
@@ -22,12 +21,14 @@ constexpr double least_line_m = 0.001;
 /// The amplitude of the step from tick to tick, in each bin. Steps leave out the travel, which would swamp the rest.
 std::vector<double> step_amplitudes(std::span<const double> path, std::size_t bins, Eigen::FFT<double>& fft) {
   const auto steps = static_cast<double>(path.size() - 1);
-  const double mean = (path.back() - path.front()) / steps;
+  const auto weight = [&](std::size_t tick) {
+    return 1 - std::cos(2 * pi * (static_cast<double>(tick) - 0.5) / steps);
+  };
+  double mean = 0;
+  for (std::size_t tick = 1; tick < path.size(); ++tick) mean += weight(tick) * (path[tick] - path[tick - 1]) / steps;
   std::vector<double> windowed(2 * bins);
-  for (std::size_t tick = 1; tick < path.size(); ++tick) {
-    const double weight = 1 - std::cos(2 * pi * (static_cast<double>(tick) - 0.5) / steps);
-    windowed[tick - 1] = weight * (path[tick] - path[tick - 1] - mean);
-  }
+  for (std::size_t tick = 1; tick < path.size(); ++tick)
+    windowed[tick - 1] = weight(tick) * (path[tick] - path[tick - 1] - mean);
   std::vector<std::complex<double>> transform;
   fft.fwd(transform, windowed);
   std::vector<double> amplitudes(bins);

@@ -40,6 +40,7 @@ void find_peak(const Samples& motion, Swing& swing) {
   const std::size_t top = starts_at_rest ? 1 : swing.first + static_cast<std::size_t>(greatest - values.begin());
   const std::size_t half = starts_at_rest ? 0 : values.size() / 16;
   const std::size_t width = 2 * half + 1;
+  swing.top = top;
   swing.peak = std::abs(*greatest);
   swing.turns = top >= width + half && top + width + half < motion.size();
   if (!swing.turns) return;
@@ -137,8 +138,13 @@ std::array<std::optional<DecayFit>, 2> fit_sides(std::span<const Samples> motion
     std::vector<Swing> swings = find_swings(motion, least_peak);
     swings.resize(std::min(swings.size(), most_swings));
     for (const Swing& swing : swings) {
-      const Samples piece =
-          motion.slice(std::max<std::size_t>(swing.first, 1) - 1, std::min(swing.end + 1, motion.size()));
+      // A swing can hide a crossing too slight to count. The samples beyond that are not of this side alone.
+      const auto is_inside = [&](std::size_t index) { return (motion.values[index] >= 0) == swing.is_above; };
+      std::size_t first = swing.top;
+      std::size_t last = swing.top;
+      while (first > 0 && is_inside(first)) --first;
+      while (last + 1 < motion.size() && is_inside(last)) ++last;
+      const Samples piece = motion.slice(first, last + 1);
       if (piece.size() >= 3) sides[swing.is_above ? 0 : 1].push_back(piece);
     }
   }

@@ -16,6 +16,7 @@ struct Swing {
   bool is_above = true;
   std::size_t first = 0;
   std::size_t end = 0;
+  std::size_t top = 0;            ///< The sample furthest from 0.
   double peak = 0;                ///< A magnitude, interpolated if `turns`.
   bool turns = false;             ///< The peak has samples on both sides of it.
   std::optional<double> start_s;  ///< None if the motion starts within this swing.
