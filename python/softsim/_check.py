@@ -32,7 +32,7 @@ class StaleWaiver:
 
 @dataclass(frozen=True)
 class Check:
-    """True, like `passed`, only if nothing failed or went unmeasured. So `assert softsim.check(...)` gates."""
+    """True only if it `passed`: nothing missed its limit without a waiver, or went unmeasured."""
 
     passed: bool
     scene: str

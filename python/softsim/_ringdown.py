@@ -95,7 +95,7 @@ class _Readings:
 
 @dataclass(frozen=True, kw_only=True)
 class Ringdown(_Readings):
-    """Frequency and damping on one axis. `measured` is None unless `status` is "ok". A run keeps no trials."""
+    """One axis. `measured` is None unless `status` is "ok". A run keeps no trials."""
 
     plant: Plant = field(repr=False)
     axis: str

@@ -1,4 +1,4 @@
-"""`make bench`: the kernel and the proof of rest beside their peers, and the time that whole commands take."""
+"""`make bench`: the kernel and the proof of rest beside their peers, and the times of whole commands."""
 
 import json
 import os
@@ -61,9 +61,8 @@ def report_proof(medians):
         f"\nThat hair rests on one axis, of {medians['every_state']['states']:.0f} states. Median ms of 15."
     )
     print(f"  visiting every state              {visit:6.1f}")
-    print(
-        f"  the proof                         {proof:6.1f}  {visit / proof:.0f}x (goal 10x: {verdict(visit >= 10 * proof)})"
-    )
+    ratio = f"{visit / proof:.0f}x (goal 10x: {verdict(visit >= 10 * proof)})"
+    print(f"  the proof                         {proof:6.1f}  {ratio}")
     check = median_seconds(BIN / "softsim", "check", "body", status=1)
     print(f"\nsoftsim check body, median seconds of 3: {check:.2f}  (goal 1 s: {verdict(check < 1)})")
 

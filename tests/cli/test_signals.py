@@ -29,6 +29,7 @@ def write(tmp_path, header, row="{t:.2f},{y:.9f}", values=DECAY, encoding="utf-8
         ({"header": "time,y", "change": lambda text: text.replace(",", ";").replace(".", ",")}, ""),
         ({"header": "Decay against time, rig 2\nStarted,12:30\n\ntime,y"}, ""),
         ({"header": "# time y", "row": "{t:.2f}  {y:.9f}"}, ""),
+        ({"header": "Time,Angle,Load\n[ms],[deg],", "row": "{ms},{y:.9f},0"}, "--column angle"),
         ({"header": ""}, ""),
         ({"header": "", "row": "{t:.2f},0,{y:.9f}"}, "--column 3"),
         ({"header": "y,time_ms", "row": "{y:.9f},{ms}"}, ""),

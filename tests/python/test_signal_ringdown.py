@@ -144,7 +144,8 @@ def test_a_spring_that_is_stiffer_on_one_side_gives_both_branches(rms):
     assert [branch.measured.natural_hz for branch in result.branches] == pytest.approx([1, 3], rel=0.01)
     for name, truth in (("natural_hz", 1.5), ("zeta", 0.2)):
         least, most = result.measured.intervals[name]
-        assert 0.9 * truth < least < 1.001 * truth and 0.999 * truth < most < 1.1 * truth
+        assert 0.9 * truth < least < 1.001 * truth
+        assert 0.999 * truth < most < 1.1 * truth
 
 
 def test_a_dump_of_the_chest_is_not_taken_for_one_mode():

@@ -38,12 +38,17 @@ Table open_table(std::string_view text, const std::string& place, const SignalOp
 
 std::size_t column_called(const Table& table, const std::string& name, const std::string& place) {
   const std::vector<std::string>& header = table.header();
-  const bool is_exact = std::ranges::find(header, name) != header.end();
-  const auto matches = [&](const std::string& each) { return is_exact ? each == name : squash(each) == squash(name); };
-  const auto count = std::ranges::count_if(header, matches);
-  if (count == 0) throw Error(place, "there is no column " + in_quotes(name), suggest(name, header));
-  if (count > 1) throw Error(place, "several columns are called " + in_quotes(name), "Rename or remove all but one");
-  return static_cast<std::size_t>(std::ranges::find_if(header, matches) - header.begin());
+  const auto as_written = [](std::string_view each) { return std::string(each); };
+  const auto without_unit = [](std::string_view each) { return squash(each.substr(0, each.find_first_of("(["))); };
+  for (const auto spelling :
+       std::initializer_list<std::string (*)(std::string_view)>{as_written, squash, without_unit}) {
+    if (spelling == +without_unit && without_unit(name) != squash(name)) break;  // The user named another unit.
+    const auto count = std::ranges::count(header, spelling(name), spelling);
+    if (count > 1) throw Error(place, "several columns are called " + in_quotes(name), "Rename or remove all but one");
+    if (count == 1)
+      return static_cast<std::size_t>(std::ranges::find(header, spelling(name), spelling) - header.begin());
+  }
+  throw Error(place, "there is no column " + in_quotes(name), suggest(name, header));
 }
 
 TimeColumn find_time(const Table& table, const TraceFile& file, const SignalOptions& options, Recording& recording) {

@@ -92,13 +92,13 @@ bool Table::find_header(const IsHeader& accepts) {
   return false;
 }
 
-bool Table::is_above_numbers() const {
-  std::vector<std::string_view> below;
-  for (std::string_view rest = rest_; !rest.empty(); rest.remove_prefix(first_line(rest).size())) {
-    split_row(first_line(rest), separator_, below);
-    if (is_comment(first_line(rest)) || filled_size(below) == 0) continue;
-    return below.size() >= cells_.size() && filled_size(below) <= cells_.size() &&
-           std::ranges::any_of(below, is_number);
+bool Table::peek(std::string_view& rest, std::vector<std::string_view>& cells) const {
+  while (!rest.empty()) {
+    const std::string_view line = first_line(rest);
+    rest.remove_prefix(line.size());
+    split_row(line, separator_, cells);
+    if (is_comment(line) || filled_size(cells) == 0) continue;
+    return cells.size() >= cells_.size() && filled_size(cells) <= cells_.size();
   }
   return false;
 }
@@ -110,10 +110,23 @@ std::optional<Table> Table::open(std::string_view text, std::string place, const
 
 std::optional<Table> Table::open_above_numbers(std::string_view text, std::string place, const IsHeader& is_header) {
   Table table(text, std::move(place));
+  std::vector<std::string_view> units;
   const auto accepts = [&](std::span<const std::string_view> cells) {
-    return is_header(cells) && table.is_above_numbers();
+    std::string_view rest = table.rest_;
+    std::vector<std::string_view> below;
+    if (!is_header(cells) || !table.peek(rest, below)) return false;
+    if (std::ranges::any_of(below, is_number)) return true;
+    const std::vector<std::string_view> between = below;
+    if (is_header(between) || !table.peek(rest, below) || std::ranges::none_of(below, is_number)) return false;
+    units = between;
+    return true;
   };
-  return table.find_header(accepts) ? std::optional(std::move(table)) : std::nullopt;
+  if (!table.find_header(accepts)) return std::nullopt;
+  for (std::size_t column = 0; column < std::min(units.size(), table.header_.size()); ++column) {
+    if (!units[column].empty()) table.header_[column] += fmt::format(" ({})", units[column]);
+  }
+  if (!units.empty()) table.next_row();
+  return table;
 }
 
 std::optional<Table> Table::open_bare(std::string_view text, std::string place) {

@@ -21,7 +21,8 @@ class Table {
   static std::optional<Table> open(std::string_view text, std::string place, const IsHeader& is_header);
 
   /// The same, but the next row that holds anything must have as many cells, and a number among them. That tells a
-  /// header from a title which happens to use its words.
+  /// header from a title which happens to use its words. A row of units may come between, and joins the names: "time
+  /// (ms)".
   static std::optional<Table> open_above_numbers(std::string_view text, std::string place, const IsHeader& is_header);
 
   /// For a table with no header. It starts at the first row of two or more numbers, and its columns are "1", "2", ...
@@ -62,8 +63,9 @@ class Table {
   /// Goes on to the next line that `accepts`, given its cells, and makes it the header.
   bool find_header(const IsHeader& accepts);
 
-  /// Whether the next row that holds anything fits the current cells as a header, and has a number.
-  [[nodiscard]] bool is_above_numbers() const;
+  /// Splits the next row of `rest` that holds anything, and moves past it. Returns whether it fits the current cells as
+  /// a header.
+  bool peek(std::string_view& rest, std::vector<std::string_view>& cells) const;
 
   [[nodiscard]] std::string place_of(std::size_t column) const;
   void require_clear_marks() const;
