@@ -20,6 +20,7 @@ struct Arguments {
   std::string scene;
   std::string junit;
   std::optional<std::int64_t> max_states;
+  std::optional<std::int64_t> search;
   InputFlags input;
   SceneFlags settings;
   EngineFlags engine;
@@ -75,7 +76,7 @@ void print_report(const Json& report, bool all) {
 }
 
 int run(const Arguments& arguments) {
-  const CheckOptions options{arguments.engine.resolved(), arguments.max_states, arguments.junit};
+  const CheckOptions options{arguments.engine.resolved(), arguments.max_states, arguments.search, arguments.junit};
   const Json report = with_progress([&](const Progress& progress) {
     return check_report(arguments.settings.load(arguments.scene), arguments.input.resolved(), options, progress);
   });
@@ -96,7 +97,9 @@ Command check_command() {
           joined({{{"SCENE", "", "A JSON scene, or the preset body", &arguments->scene, true},
                    {"--junit", "FILE", "Write the report as JUnit XML too", &arguments->junit},
                    {"--all", "", "List the checks that pass too", &arguments->all},
-                   {"--max-states", "N", "As for deadzone", &arguments->max_states}},
+                   {"--max-states", "N", "As for deadzone", &arguments->max_states},
+                   {"--search", "N", "As for deadzone: rest is proved for one axis, and only searched on several",
+                    &arguments->search}},
                   arguments->input.options(),
                   arguments->settings.options(),
                   arguments->engine.options(),

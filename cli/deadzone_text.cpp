@@ -188,15 +188,18 @@ void print_signal_deadzone(const Json& report, const Signal& signal) {
   const Json& period_s = report["period_s"];
   print_signal(signal, period_s.is_null() ? from_s : std::max(from_s, to_s - 10 * period_s.get<double>()), to_s);
   std::string motion = report["motion"] == "still" ? "is still" : text_of(report["motion"]);
-  if (report["motion"] != "still") motion += " by ±" + figure(report["amplitude"]);
+  if (report["motion"] != "still") motion += ", ending at ±" + figure(report["amplitude"]);
   if (!period_s.is_null()) motion += fmt::format(" with a period of {} s", figure(period_s));
   if (!report["period_samples"].is_null())
     motion += fmt::format(" (exactly {} samples)", report["period_samples"].dump());
   print_line(fmt::format("From {:g} to {:g} s it {}, at {} from rest{}.", from_s, to_s, motion,
                          figure(report["offset"]),
-                         report["noise_rms"] == 0 ? "" : ", under noise of RMS " + figure(report["noise_rms"], 2)));
+                         report["noise_rms"] <= 1e-9 * report["amplitude"].get<double>()
+                             ? ""
+                             : ", under noise of RMS " + figure(report["noise_rms"], 2)));
   if (report["verdict"] == "rests") {
-    print_line(paint(Tone::good, "Rests") + " in this recording, which says nothing of other starts.");
+    print_line(paint(Tone::good, "Rests") + " to within " + figure(report["tolerance"], 2) +
+               " in this recording, which says nothing of other starts.");
   } else if (report["verdict"] == "sticks") {
     print_line(paint(Tone::bad, "Sticks") + " away from rest. If that level is its rest, say so with --rest.");
   } else if (report["verdict"] == "cycles") {

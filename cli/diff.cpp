@@ -45,7 +45,6 @@ std::string fields_phrase(const Json& fields) {
 void print_side(std::string_view letter, const Json& side) {
   print_line(fmt::format("{}: {}{}", letter, text_of(side["file"]),
                          side["trajectory"] == "replayed" ? " (thinned, so replayed)" : ""));
-  print_assumptions(side);
 }
 
 void print_gaps(std::string_view letter, const Json& side) {
@@ -99,10 +98,13 @@ void print_report(const Json& report) {
   if (const Json& first = report["first_difference"]; !first.is_null()) {
     print_line(fmt::format("{} first at tick {}, in {}{}. {} of {} do not agree {}.", paint(Tone::bad, "They differ,"),
                            first["tick"].dump(), text_of(first["field"]),
-                           first["part"] == "" ? "" : " of " + text_of(first["part"]), report["ticks_differing"].dump(),
-                           count_of(report["ticks"], "tick"), measure));
+                           text_of(first["part"]).empty() ? "" : " of " + text_of(first["part"]),
+                           report["ticks_differing"].dump(), count_of(report["ticks"], "tick"), measure));
     if (text_of(first["field"]).starts_with("anchor"))
       print_line("That is an anchor, so the input differs before the solver does.");
+    if (const Json& worst = report["worst_difference"]["error_q8"]; worst.is_number() && worst < 0.5) {
+      print_line("Every error is under half a Q8, as from printing few digits. If so, give --tolerance 0.5.");
+    }
   } else if (report["passed"].get<bool>()) {
     print_line(fmt::format("{} {} on all {}.", paint(Tone::good, "They agree"), measure,
                            count_of(report["values_compared"], "value")));

@@ -61,17 +61,22 @@ void print_modes(const Json& report, std::string corner) {
   print_table("llll", rows);
 }
 
-void print_consequences(const Json& measured) {
+void print_consequences(const Json& report) {
+  const Json& measured = report["measured"];
   const auto row = [&](const char* label, const char* key, double scale) -> Row {
     const auto scaled = [&](const Json& value) { return value.is_null() ? "∞" : figure(scale * value.get<double>()); };
     const Json& ends = measured["intervals"][key];
     return {label, scaled(measured[key]), scaled(ends[0]) + " to " + scaled(ends[1])};
   };
-  const std::vector<Row> rows{{"", "", "95% interval"},
-                              row("Q", "quality_factor", 1),
-                              row("half-life, s", "half_life_s", 1),
-                              row("overshoot, %", "overshoot", 100),
-                              row("settles to 2%, s", "settling_time_s", 1)};
+  std::vector<Row> rows{{"by the fit", "", "95% interval"},
+                        row("Q", "quality_factor", 1),
+                        row("half-life, s", "half_life_s", 1),
+                        row("overshoot, %", "overshoot", 100),
+                        row("settles to 2%, s", "settling_time_s", 1)};
+  if (report.contains("observed_settling_s")) {
+    const Json& seen = report["observed_settling_s"];
+    rows.push_back({"  and as seen, s", seen.is_null() ? "never" : figure(seen, 3)});
+  }
   print_line();
   print_table("lrl", rows);
 }
@@ -101,7 +106,10 @@ std::string_view plant_advice(const Json& status) {
   return "Raise --amplitude and --clamp.";
 }
 
-std::string_view signal_advice(const Json& status) {
+std::string_view signal_advice(const Json& report) {
+  const Json& status = report["status"];
+  if (!report["branches"].empty())
+    return "Its two sides differ, and one has too few samples. Record a larger or longer swing on that side.";
   if (status == "unstable") return "The motion grows.";
   if (status == "overdamped") return "It creeps back, with no swing that stands out from the noise.";
   if (status == "hit the clamp") return "Too little is left after the clipping. Record a smaller swing.";
@@ -111,7 +119,7 @@ std::string_view signal_advice(const Json& status) {
 
 /// `how` says what was measured.
 void print_verdict(const Json& report, const std::string& how, std::string_view advice) {
-  if (report["status"] == "ok") print_consequences(report["measured"]);
+  if (report["status"] == "ok") print_consequences(report);
   print_amplitudes(report["amplitudes"]);
   print_line();
   if (report["status"] != "ok") {
@@ -169,7 +177,7 @@ void print_signal_ringdown(const Json& report, const Signal& signal) {
     print_signal(signal, signal.time_s.front(), signal.time_s.back());
   }
   print_verdict(report, fmt::format("from {:g} to {:g} s, about a level of {}", from_s, to_s, figure(report["offset"])),
-                signal_advice(report["status"]));
+                signal_advice(report));
 }
 
 }  // namespace softsim::cli

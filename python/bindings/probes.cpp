@@ -79,7 +79,7 @@ std::string check(const py::dict& arguments) {
   apply(scene_options(arguments), *scene);
   const InputOptions input = input_options(arguments);
   const CheckOptions options{engine_from(arguments), integer_from(arguments, "max_states"),
-                             text_from(arguments, "junit")};
+                             integer_from(arguments, "search"), text_from(arguments, "junit")};
   const py::gil_scoped_release released;
   return check_report(std::move(*scene), input, options, interruptible()).dump();
 }

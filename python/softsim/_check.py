@@ -52,6 +52,7 @@ def check(
     *,
     junit: Path | None = None,
     max_states: int | None = None,
+    search: int | None = None,
     ticks: int | None = None,
     units: str | None = None,
     axes: str | None = None,
@@ -68,7 +69,7 @@ def check(
 ) -> Check:
     """Run every probe that applies against the scene's limits.
 
-    `junit` is a file to write the report to as well, and `max_states` is as for `deadzone`. The other
-    arguments are those of `run`. With neither `trace` nor `ticks`, a synthetic trace drives the scene.
+    `junit` is a file to write the report to as well. `max_states` and `search` are as for `deadzone`, and
+    the rest as for `run`. With neither `trace` nor `ticks`, a synthetic trace drives the scene.
     """
     return from_report(Check, _core.check(for_core(locals())))

@@ -98,6 +98,9 @@ class Conservation:
     plants: tuple[Laws, ...] = field(default=(), repr=False)
     warnings: tuple[str, ...] = ()
 
+    def __bool__(self) -> bool:
+        return self.closes and self.holds is not False
+
 
 def conservation(
     scene: Scene,

@@ -14,6 +14,7 @@ class Cycle:
     period_ticks: int
     min_q8: int
     max_q8: int
+    amplitude_q8: float
     amplitude_m: float
     start_offset_q8: int
     start_velocity_q8: int
@@ -97,6 +98,9 @@ class Deadzone:
     coupled: CoupledSearch
     warnings: tuple[str, ...] = ()
 
+    def __bool__(self) -> bool:
+        return self.rests
+
 
 @dataclass(frozen=True)
 class SignalDeadzone:
@@ -111,9 +115,13 @@ class SignalDeadzone:
     offset: float
     amplitude: float
     noise_rms: float
+    tolerance: float
     period_s: float | None
     period_samples: int | None
     warnings: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return self.rests
 
 
 @dataclass(frozen=True, eq=False)

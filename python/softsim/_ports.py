@@ -23,7 +23,6 @@ class Difference:
 class Side:
     file: str
     trajectory: str
-    assumptions: tuple[str, ...]
     unmatched_parts: tuple[str, ...]
     unmatched_rows: int
     first_unmatched_tick: int | None
@@ -33,7 +32,7 @@ class Side:
 class Span:
     first_tick: int
     last_tick: int
-    max_error_q8: float
+    max_error_q8: float | None
 
 
 @dataclass(frozen=True)

@@ -95,12 +95,13 @@ class _Readings:
 
 @dataclass(frozen=True, kw_only=True)
 class Ringdown(_Readings):
-    """One axis. `measured` is None unless `status` is "ok". A run keeps no trials."""
+    """One axis. `measured` is None unless `status` is "ok". A run keeps no trials, nor their times."""
 
     plant: Plant = field(repr=False)
     axis: str
     predicted: Mode | None
     requested: Mode | None = None
+    observed_settling_s: float | None = None
     trials: tuple[Trial, ...] = field(default=(), repr=False)
     amplitudes: tuple[AtAmplitude, ...] = field(default=(), repr=False)
 

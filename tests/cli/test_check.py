@@ -46,6 +46,7 @@ def test_every_metric_is_the_figure_that_its_probe_gives_and_can_miss():
     measured = vars(softsim.ringdown(**plant, axis="z").measured)
     expected = {f"{name}/z": value for name, value in measured.items() if name != "intervals"} | {
         "stiffness_ratio": 1,
+        "observed_settling_s/z": softsim.ringdown(**plant, axis="z").observed_settling_s,
         "worst_time_to_rest_s": softsim.deadzone(**plant).worst_time_to_rest_s,
         "lag_m/z": softsim.conservation(scene).plants[0].lag[2].measured_m,
         "excursion_ratio/z": softsim.response(**plant).excursion_ratios["z"],
@@ -88,6 +89,18 @@ def test_an_unstable_spring_fails():
     }
 
 
+def test_a_longer_search_finds_a_rarer_cycle():
+    scene = {"points": [{"name": "p", "k": 2327, "c": 746, "clamp_units": 1}]}
+    assert misses(scene, search=50000) == {"p/rests": "failed"}
+
+
+def test_assert_gates_on_each_probe_that_has_a_verdict():
+    assert softsim.deadzone(preset="belly")
+    assert not softsim.deadzone(preset="skirt", timing=False)
+    assert softsim.conservation({"points": [HAIR]})
+    assert not softsim.conservation({"points": [{"k": 3600, "c": 1000}]})
+
+
 def test_later_patterns_and_single_axes_outrank_the_defaults():
     scene = {
         "bodies": [{"name": "a"}, {"name": "b"}],
@@ -109,6 +122,8 @@ def test_later_patterns_and_single_axes_outrank_the_defaults():
         ({"k": 0}, {"stiffness_ratio": [0, None]}, {}, {}, "stiffness_ratio", "0 below and 0 above"),
         ({}, {}, {}, {"max_states": 1000}, "rests", "too many states"),
         ({}, {"no_resonance": True}, {}, {"ticks": 5}, "no_resonance", "too short"),
+        ({}, {"no_resonance": True}, {}, {"ticks": 600}, "no_resonance", "nothing shakes it"),
+        ({}, {"clamp_share": [0, 0]}, {}, {"ticks": 600}, "clamp_share", "nothing shakes it"),
         ({}, {}, {"kicks": [{"tick": 1, "velocity_q8": [2**45, 0, 0]}]}, {}, "ledgers_close", "probe failed"),
     ],
 )

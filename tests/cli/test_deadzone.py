@@ -27,6 +27,7 @@ def test_the_skirt_has_nine_cycles_of_period_12():
     for axis in report("deadzone", "--preset", "skirt", status=1)["axes"].values():
         assert [cycle["period_ticks"] for cycle in axis["cycles"]] == [12] * 9
         assert (axis["cycles"][0]["min_q8"], axis["cycles"][0]["max_q8"]) == (-24, 24)
+        assert (axis["cycles"][0]["amplitude_q8"], axis["cycles"][0]["amplitude_m"]) == (24, 24 / 256 / 64)
 
 
 @pytest.mark.parametrize("plant", ["hair", "belly", "thigh", "chest", "chest --firmness 3"])
@@ -101,7 +102,7 @@ def test_the_proof_lists_what_the_oracles_brute_force_does_on_200_plants():
         )
         ours, theirs = result.axes["y"], search(k, c, clamp_units, snap)
         cycles = [
-            {key: value for key, value in vars(cycle).items() if key != "amplitude_m"}
+            {key: value for key, value in vars(cycle).items() if "amplitude" not in key}
             for cycle in ours.cycles
         ]
         assert ours.complete

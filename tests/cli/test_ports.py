@@ -143,6 +143,19 @@ def test_a_value_that_is_no_number_differs_under_any_tolerance(cell, pristine_ru
     assert not softsim.diff(path, path)
 
 
+def test_a_port_that_ends_in_nans_blows_up(pristine_run, states, tmp_path):
+    spoilt = states.astype(object)
+    spoilt[100:, 0] += 5
+    spoilt[200:, 0] = "nan"
+    growth = softsim.diff(pristine_run, dump(tmp_path, spoilt)).growth
+    assert (growth.trend, growth.windows[0].max_error_q8, growth.windows[-1].max_error_q8) == (
+        "blows up",
+        5,
+        None,
+    )
+    assert "blows up" in cli("diff", pristine_run, tmp_path / "port.csv", status=1).stdout
+
+
 def test_a_dump_that_stops_short_or_lacks_a_part_does_not_pass_by_accident(pristine_run, states, tmp_path):
     short = report("diff", pristine_run, dump(tmp_path, states[:100]), status=1)
     assert (short["agrees"], short["a"]["first_unmatched_tick"], short["a"]["unmatched_rows"]) == (
@@ -175,6 +188,8 @@ def test_a_dump_that_counts_its_first_step_as_0_can_be_lined_up(pristine_run, st
         ("tick,px\n1,2\n", "", "--part"),
         ("tick,part,px\n1,cape,2\n", "--common", "no part in common"),
         ("tick,part,px\n999,hair,2\n", "--common", "no tick in common"),
+        ("tick,part,px\n0,hair,0\n", "--common", "after tick 0"),
+        ("tick,part,qx,out_x\n1,hair,0,5\n", "--common", "no position, velocity or offset"),
         ("tick,part,px\n1,hair,2\n", "--part hiar", 'Did you mean "hair"?'),
         ("tick,part,px\n1,hair,2\n", "--tolerance=-1", "not a distance"),
         ("tick,part,px\n1,hair,2\n", "--tolerance nan", "not a distance"),
@@ -255,6 +270,7 @@ def test_export_loses_nothing_and_passes_on_no_altered_run(run_file, tmp_path):
     before = run_file.read_bytes()
     refusal("export", run_file, "-o", run_file)
     assert run_file.read_bytes() == before
+    assert "not HDF5" in refusal("export", run_file, "-o", tmp_path / "copy.h5")
     (tmp_path / "out.csv").write_text("precious")
     with h5py.File(run_file, "r+") as file:
         file["points/position_q8"][50, 4, 0] += 1

@@ -168,6 +168,18 @@ def test_overshoot_half_life_and_settling_describe_the_motion_itself():
         assert least < measured[name] < most
 
 
+def test_the_settling_that_is_seen_stands_beside_the_fits():
+    hair = report("ringdown", "--preset", "hair")
+    motion = np.abs(hair["trials"][0]["offset_q8"])
+    assert hair["observed_settling_s"] == (np.flatnonzero(motion > 0.02 * motion[0])[-1] + 1) / 60
+    assert hair["warnings"] == []
+    skirt = report("ringdown", "--preset", "skirt", "--amplitude", 900)
+    snapped = report("ringdown", "--k", 200, "--c", 10, "--clamp", 2)
+    assert skirt["observed_settling_s"] is None
+    assert snapped["observed_settling_s"] < snapped["measured"]["settling_time_s"] / 2
+    assert all("does not settle as the fit says" in each["warnings"][-1] for each in (skirt, snapped))
+
+
 def test_amplitudes_show_the_damper_fading_as_the_swing_shrinks():
     rows = report("ringdown", "--preset", "hair", "--amplitudes")["amplitudes"]
     assert [row["amplitude_q8"] for row in rows] == [1382, 691, 345, 172, 86, 43, 21]

@@ -90,7 +90,13 @@ def test_a_growing_signal_exits_1(tmp_path):
         (DECAY**3 + NOISE + 0.1, "", "sticks", "still"),
         (0.02 * np.sin(20 * TIME_S) + NOISE, "", "cycles", "oscillates"),
         (DECAY, "", "unproved", "decays"),
-        (DECAY, "--tolerance 0.01", "rests", "decays"),
+        (DECAY, "--tolerance 0.012", "rests", "decays"),
+        (DECAY, "--tolerance 0.005", "unproved", "decays"),
+        (DECAY[::-1], "--tolerance 2", "unproved", "grows"),
+        (NOISE + 0.02, "--tolerance 0.001", "sticks", "still"),
+        (0.04 * np.sin(20 * TIME_S) + 0.03 * np.sin(41 * TIME_S), "--tolerance 0.05", "cycles", "oscillates"),
+        (1.0 * (np.arange(600) % 97 == 0), "--tolerance 0.01", "unproved", "moves"),
+        (np.exp(-TIME_S / 2), "--tolerance 0.03", "unproved", "moves"),
         (np.exp(-TIME_S), "", "unproved", "moves"),
         (np.cumsum(NOISE), "", "unproved", "moves"),
     ],
@@ -101,6 +107,12 @@ def test_deadzone_tells_how_a_signal_ends(values, options, verdict, motion, tmp_
     result = report(*arguments, status=int(verdict != "rests"))
     assert (result["verdict"], result["motion"]) == (verdict, motion)
     assert "From 4.5 to 5.99 s" in cli(*arguments, status=int(verdict != "rests")).stdout
+
+
+def test_a_noisy_bounce_on_every_sample_has_its_own_amplitude():
+    result = softsim.deadzone(signal=(TIME_S, (-1.0) ** np.arange(600) + NOISE))
+    assert (result.verdict, result.amplitude) == ("cycles", pytest.approx(1, rel=0.02))
+    assert not result
 
 
 def test_an_exported_run_shows_the_skirts_cycle_and_hairs_ringdown(tmp_path):

@@ -7,6 +7,7 @@ from scipy.optimize import curve_fit
 from scipy.signal import lfilter
 
 import softsim
+from softsim_oracle import q8
 from support import real_trace, report
 
 TIME_S = np.arange(1000) / 100
@@ -148,12 +149,41 @@ def test_a_spring_that_is_stiffer_on_one_side_gives_both_branches(rms):
         assert 0.999 * truth < most < 1.1 * truth
 
 
-def test_a_dump_of_the_chest_is_not_taken_for_one_mode():
-    scene = {"bodies": [{}], "kicks": [{"tick": 30, "velocity_q8": [0, 300, 0]}]}
-    run = softsim.run(scene, ticks=300)
-    result = softsim.ringdown(signal=(run.time, run.points.offset_q8[:, 1, 1]))
+@pytest.mark.parametrize("start", [(460, 0), (400, 0), (250, 0), (-460, 0), (-300, 0), (0, 300), (0, -300)])
+def test_a_dump_of_the_chest_is_not_taken_for_one_mode(start):
+    spring = q8.make_spring((0, 80, 713, 0), (0, 274, 819, 0), 2, True)
+    states = [((0, start[0], 0), (0, start[1], 0))]
+    while len(states) < 120:
+        states.append(q8.step(spring, *states[-1], (0, 0, 0))[:2])
+    result = softsim.ringdown(signal=(np.arange(120) / 60, [position[1] for position, _ in states]))
     assert result.measured is None
     assert result.branches[0].measured.natural_hz == pytest.approx(2.89, rel=0.1)
+
+
+@pytest.mark.parametrize("preset", ["hair", "skirt", "belly", "thigh"])
+def test_a_dump_of_a_one_sided_plant_gives_what_the_plant_does(preset):
+    plant = softsim.ringdown(preset=preset)
+    motion = np.r_[plant.trials[0].offset_q8, np.zeros(50)]
+    result = softsim.ringdown(signal=(np.arange(len(motion)) / 60, motion))
+    assert result.method == "fit"
+    assert result.measured.natural_hz == pytest.approx(plant.measured.natural_hz, rel=0.05)
+    assert result.measured.zeta == pytest.approx(plant.measured.zeta, rel=0.05)
+
+
+def test_hum_is_listed_but_not_taken_for_the_decay():
+    result = ringdown(decay(TIME_S, 3, 0.3) + 0.15 * decay(TIME_S, 40, 0) + noise(0.001))
+    assert [mode.natural_hz for mode in result.modes] == pytest.approx([3, 40], rel=0.002)
+    assert "steady tone at 40 Hz" in result.warnings[0]
+
+
+def test_the_intervals_widen_for_noise_that_scales_with_the_signal():
+    generator = np.random.default_rng(4)
+    covered = 0
+    for _ in range(200):
+        values = decay(TIME_S[:240], 4, 0.1) * generator.normal(1, 0.03, 240)
+        least, most = softsim.ringdown(signal=(TIME_S[:240], values), modes=1).measured.intervals["zeta"]
+        covered += least < 0.1 < most
+    assert 175 < covered < 200
 
 
 def test_dry_friction_shows_as_more_damping_at_a_smaller_swing():
@@ -178,6 +208,7 @@ def test_dry_friction_shows_as_more_damping_at_a_smaller_swing():
         (np.ones(1000), "too small to measure"),
         (np.cumsum(noise(1)), "poor fit"),
         (TIME_S + noise(0.01), "poor fit"),
+        (np.abs(decay(TIME_S, 2, 0.1)), "poor fit"),
         (decay(TIME_S % 5, 2, 0.1) + noise(0.003), "poor fit"),
         (np.exp(-TIME_S / 3) * np.cos(4 * np.pi * TIME_S + 0.6 * TIME_S**2), "poor fit"),
     ],

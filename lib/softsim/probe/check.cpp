@@ -71,7 +71,8 @@ std::string_view waive(const Waiver& waiver, Json& checks) {
 Json run_checks(const Job& job, const CheckOptions& options, const Progress& progress) {
   const std::vector<std::vector<Limit>> limits = limits_by_point(job);
   DeadzoneOptions deadzone =
-      DeadzoneChoices{.max_states = options.max_states, .kicks = 0}.resolved(options.engine.threads);
+      DeadzoneChoices{.max_states = options.max_states, .kicks = 0, .search = options.search}.resolved(
+          options.engine.threads);
   deadzone.most_listed = 0;
   deadzone.times_rest = std::ranges::any_of(limits, [](const std::vector<Limit>& each) {
     return std::ranges::any_of(each, [](const Limit& limit) { return limit.metric->name == "worst_time_to_rest_s"; });

@@ -11,6 +11,7 @@ namespace softsim {
 struct CheckOptions {
   q8::Engine engine;
   std::optional<std::int64_t> max_states;  ///< As for `deadzone`.
+  std::optional<std::int64_t> search;      ///< Likewise.
   std::filesystem::path junit;             ///< Where to write the report as JUnit XML too, if anywhere.
 };
 

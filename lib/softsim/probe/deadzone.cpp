@@ -32,6 +32,7 @@ Json to_json(const Cycle& cycle, double unit_m) {
   return {{"period_ticks", cycle.period_ticks},
           {"min_q8", cycle.min_q8},
           {"max_q8", cycle.max_q8},
+          {"amplitude_q8", static_cast<double>(cycle.max_q8 - cycle.min_q8) / 2},
           {"amplitude_m", to_m(cycle.max_q8 - cycle.min_q8, unit_m) / 2},
           {"start_offset_q8", cycle.start.offset},
           {"start_velocity_q8", cycle.start.velocity},

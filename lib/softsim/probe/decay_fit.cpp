@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
+#include <tuple>
 
 #include "softsim/probe/matrix_pencil.hpp"
 #include "softsim/probe/statistics.hpp"
@@ -60,7 +60,7 @@ class Fitter {
  private:
   static void keep_best(std::optional<DecaySolution>& best, std::optional<DecaySolution> other) {
     // Samples cannot tell a mode above half their rate from its alias.
-    const auto is_alias = [](const Pole& pole) { return pole.turn_squared > pi * pi; };
+    const auto is_alias = [](const Pole& pole) { return pole.turn_squared > 1.001 * pi * pi; };
     if (!other || std::ranges::any_of(other->poles, is_alias)) return;
     if (!best || cost(*other) < cost(*best)) best = std::move(other);
   }
@@ -93,7 +93,7 @@ class Fitter {
   /// A weak mode shows best in what the others leave, and two close ones in a pencil of them all.
   [[nodiscard]] std::optional<DecaySolution> with_one_more(const DecaySolution& fewer, bool only_if_hinted) const {
     const std::size_t modes = fewer.poles.size() + 1;
-    if (problem_.sample_count() < 2 * problem_.parameter_count(modes)) return std::nullopt;
+    if (problem_.sample_count() < 4 * problem_.parameter_count(modes)) return std::nullopt;
     DecayProblem left = problem_;
     auto residual = fewer.residuals.begin();
     for (Stretch& stretch : left.stretches) {
@@ -114,6 +114,7 @@ class Fitter {
   /// A mode can gain a place just by leading the others out of a wrong minimum. Then they do as well without it.
   [[nodiscard]] DecaySolution pruned(const DecaySolution& more, const DecaySolution& fewer) const {
     std::vector<double> strengths;
+    strengths.reserve(more.poles.size());
     for (std::size_t mode = 0; mode < more.poles.size(); ++mode)
       strengths.push_back(rms(mode_curve(problem_, more, mode)));
     std::vector<Pole> poles = more.poles;
@@ -159,7 +160,7 @@ class Fitter {
     return true;
   }
 
-  /// The covariance allows for noise with a memory, but is never less than white noise would give.
+  /// The covariance allows for noise with a memory or of uneven size, but is never less than white noise would give.
   [[nodiscard]] std::array<double, 3> reach(const DecaySolution& solution, const Noise& noise,
                                             const std::vector<double>& decay, const std::vector<double>& turn) const {
     const double decay_variance = noise.variance_of_sum(decay);
@@ -170,8 +171,10 @@ class Fitter {
     const double both = (noise.variance_of_sum(sum) - 2 * decay_variance) / (2 * balance);
 
     const auto spare = static_cast<double>(freedom(solution));
-    const double scale = std::pow(errors_in_95(spare), 2) * cost(solution) / spare *
-                         std::max({1.0, sum_of_squares(decay) / decay_variance, sum_of_squares(turn) / turn_variance});
+    const double scale =
+        std::pow(errors_in_95(spare), 2) * cost(solution) / spare *
+        std::max({1.0, sum_of_squares(decay) / decay_variance, sum_of_squares(turn) / turn_variance}) *
+        std::max(excess_where_weighed(solution.residuals, decay), excess_where_weighed(solution.residuals, turn));
     return {scale * decay_variance / std::pow(step_s_, 2), scale * turn_variance / std::pow(step_s_, 4),
             scale * both / std::pow(step_s_, 3)};
   }
@@ -234,8 +237,12 @@ class Fitter {
                            scale_ * std::hypot(solution.weights[2 * mode], sine),
                            rescaled(mode_curve(problem_, solution, mode))});
     }
+    double greatest = 0;
+    for (const FittedMode& mode : fit.modes) greatest = std::max(greatest, is_drift(mode) ? 0 : mode.peak());
     std::ranges::stable_sort(fit.modes, std::ranges::greater(), [&](const FittedMode& mode) {
-      return std::pair(!is_drift(mode), sum_of_squares(mode.curve));
+      // Given a long enough record, any hum outweighs the decay that it rides on.
+      const bool is_hum = std::abs(mode.estimate.pole.decay) * duration_ * step_s_ < 0.1 && mode.peak() < greatest;
+      return std::tuple(!is_drift(mode), !is_hum, sum_of_squares(mode.curve));
     });
     fit.offset = level_ + (problem_.has_offset ? scale_ * solution.weights.back() : 0);
     for (const FittedMode& mode : std::span(fit.modes).subspan(1))
@@ -253,6 +260,8 @@ class Fitter {
 };
 
 }  // namespace
+
+double FittedMode::peak() const { return std::max(std::ranges::max(curve), -std::ranges::min(curve)); }
 
 bool FittedMode::settles() const {
   const auto [least, greatest] = std::ranges::minmax(curve);

@@ -30,12 +30,15 @@ struct FittedMode {
   double amplitude = 0;       ///< Its envelope at the first sample, if it rings.
   std::vector<double> curve;  ///< Its part in each sample.
 
+  /// The greatest magnitude in `curve`.
+  [[nodiscard]] double peak() const;
+
   /// Whether, in the last quarter of the samples, it covers under a tenth of its range.
   [[nodiscard]] bool settles() const;
 };
 
 struct DecayFit {
-  std::vector<FittedMode> modes;  ///< At least one. Strongest first, by sum of squares, but a drift is last.
+  std::vector<FittedMode> modes;  ///< At least one. Strongest first, by sum of squares, but hum and drift are last.
   double offset = 0;              ///< At the first sample, if it drifts.
   std::vector<double> residuals;
   std::size_t freedom = 0;  ///< Samples less parameters.

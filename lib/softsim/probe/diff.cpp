@@ -68,12 +68,13 @@ class Comparison {
     }
     if (!greatest_q8) return;
     ++ticks_;
+    has_stepped_ = has_stepped_ || tick != 0;
     if (differing_ > differing_before) ++differing_ticks_;
     growth_.add(tick, *greatest_q8);
   }
 
   [[nodiscard]] const std::array<Gap, 2>& gaps() const { return gaps_; }
-  [[nodiscard]] bool is_empty() const { return ticks_ == 0; }
+  [[nodiscard]] bool has_stepped() const { return has_stepped_; }
   [[nodiscard]] bool agrees() const { return differing_ == 0; }
 
   [[nodiscard]] Json report() const {
@@ -111,7 +112,7 @@ class Comparison {
     return words ? &*words : nullptr;
   }
 
-  /// Returns the greatest finite error.
+  /// Returns the greatest error.
   double compare(std::int64_t tick, const PartPair& pair, const Words& a, const Words& b) {
     double greatest_q8 = 0;
     for (std::size_t word = 0; word < word_count; ++word) {
@@ -126,7 +127,7 @@ class Comparison {
       if (std::isnan(error_q8)) error_q8 = HUGE_VAL;
       const Difference difference{tick, &pair, word, a[word], b[word], error_q8};
       if (!worst_ || error_q8 > worst_->error_q8 * (1 + 1e-6)) worst_ = difference;
-      if (std::isfinite(error_q8)) greatest_q8 = std::max(greatest_q8, error_q8);
+      greatest_q8 = std::max(greatest_q8, error_q8);
       if (error_q8 <= tolerance_q8_) continue;
       ++differing_;
       std::optional<Difference>& first = differences_[static_cast<std::size_t>(&pair - pairs_.data())];
@@ -153,6 +154,7 @@ class Comparison {
   std::optional<Difference> worst_;
   std::array<Gap, 2> gaps_;
   ErrorGrowth growth_;
+  bool has_stepped_ = false;  ///< A tick besides the seated state was compared.
   std::int64_t ticks_ = 0;
   std::int64_t differing_ticks_ = 0;
   std::int64_t compared_ = 0;
@@ -177,9 +179,11 @@ void walk(Trajectory& a, Trajectory& b, std::int64_t tick_offset, Comparison& co
 }
 
 Json to_json(const Trajectory& side, const Gap& gap, const std::vector<std::string>& unpaired) {
-  return {{"file", printable(side.place)},   {"trajectory", side.kind},
-          {"assumptions", side.assumptions}, {"unmatched_parts", unpaired},
-          {"unmatched_rows", gap.rows},      {"first_unmatched_tick", or_null(gap.first_tick)}};
+  return {{"file", printable(side.place)},
+          {"trajectory", side.kind},
+          {"unmatched_parts", unpaired},
+          {"unmatched_rows", gap.rows},
+          {"first_unmatched_tick", or_null(gap.first_tick)}};
 }
 
 }  // namespace
@@ -190,7 +194,10 @@ Json diff_report(Trajectory a, Trajectory b, const DiffOptions& options, const P
   const Pairing pairing = pair_parts(a, b, options.part);
   Comparison comparison(pairing.pairs, unit_m, tolerance_in_q8(options.tolerance, unit_m));
   walk(a, b, options.tick_offset, comparison, progress);
-  if (comparison.is_empty()) throw Error("", "the two have no tick in common", "Line them up with --tick-offset");
+  if (!comparison.has_stepped()) {
+    throw Error("", "the two have no tick in common after tick 0",
+                "Dump more ticks, or line them up with --tick-offset");
+  }
 
   const auto& [ours, theirs] = comparison.gaps();
   const bool is_complete =

@@ -88,14 +88,15 @@ std::vector<Row> read_rows(Table& table, const DumpColumns& columns, std::vector
 Trajectory read_dump(const std::filesystem::path& path) {
   Trajectory dump{.place = path.string(), .kind = "table"};
   const std::optional<std::string> text = decode_text(read_file(path));
-  std::optional<Table> table = text ? Table::open(*text, dump.place, names_words) : std::nullopt;
+  std::optional<Table> table =
+      text && !trim(*text).starts_with('{') ? Table::open(*text, dump.place, names_words) : std::nullopt;
   if (!table) {
     throw Error(dump.place, "this is not a run file, or a table with a header that softsim knows",
                 "A dump needs a column tick, and columns such as px, py, pz, vx, vy and vz");
   }
   const DumpColumns columns = find_dump_columns(table->header(), at_line(dump.place, table->line()));
   if (!columns.ignored.empty()) {
-    dump.assumptions.push_back(fmt::format("these columns are not compared: {}", fmt::join(columns.ignored, ", ")));
+    dump.warnings.push_back(fmt::format("these columns are not compared: {}", fmt::join(columns.ignored, ", ")));
   }
   const auto rows = std::make_shared<std::vector<Row>>(read_rows(*table, columns, dump.parts));
   if (const auto line = table->cut_off_line()) dump.warnings.push_back(cut_off_warning(*line));

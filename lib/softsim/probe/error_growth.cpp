@@ -1,6 +1,7 @@
 #include "softsim/probe/error_growth.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace softsim {
@@ -19,7 +20,9 @@ Json ErrorGrowth::report() const {
   const std::size_t count = errors_.size();
   if (count == 0) return nullptr;
   std::string_view trend = "stays bounded";
-  if (count < 10) {
+  if (std::isinf(errors_.back().second)) {
+    trend = "blows up";
+  } else if (count < 10) {
     trend = "too short to tell";
   } else if (greatest(count - count / 10, count) == 0) {
     trend = "dies out";

@@ -11,7 +11,7 @@ namespace softsim {
 /// How the difference between two trajectories develops, from the first tick at which there is any.
 class ErrorGrowth {
  public:
-  /// The greatest finite error of a tick. Ticks rise.
+  /// The greatest error of a tick: infinite for a value that is no number, and then null in the report. Ticks rise.
   void add(std::int64_t tick, double error_q8);
 
   /// `trend`, `windows` and `curve_q8`; or null if there never was an error.

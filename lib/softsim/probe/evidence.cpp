@@ -18,6 +18,8 @@
 namespace softsim {
 namespace {
 
+constexpr std::string_view nothing_moves = "nothing shakes it in this run. Give a --trace that does";
+
 template <typename Probe>
 Json guarded(const Probe& probe) {
   try {
@@ -84,6 +86,7 @@ Finding Evidence::find(std::size_t point, const Limit& limit) {
                                      Probe{"ringdown", &Evidence::ringdown, true},
                                      Probe{"excursion", &Evidence::excursion, true},
                                      Probe{"band", &Evidence::band, false},
+                                     Probe{"settling", &Evidence::settling, true},
                                      Probe{"spectrum", &Evidence::spectrum, false}};
   const Probe& probe = choose(probes, limit.metric->probe, "probe");
   const std::tuple key(probe.name, distinct_.plant_of_point[point], limit.axis);
@@ -117,6 +120,7 @@ Json Evidence::run(std::size_t point, const Limit& limit) {
   if (!runs_) runs_ = guarded([&] { return measure_points(*job_, engine_, *progress_); });
   if (!runs_->is_array()) return *runs_;
   Json report = (*runs_)[point];
+  if (report["peak_length_q8"] == 0 && report["clamp_ticks"] == 0) return {{"detail", nothing_moves}};
   report["peak_to_peak_m"] = Json(report["peak_to_peak_m"][axis_called(limit.axis)]);
   report["detail"] = fmt::format("{:.1f}% of ticks are on the clamp", 100 * report["clamp_share"].get<double>());
   return report;
@@ -137,6 +141,14 @@ Json Evidence::lag(std::size_t point, const Limit& limit) {
 Json Evidence::ringdown(std::size_t point, const Limit& limit) {
   const Reading reading = softsim::ringdown(plant(point), {.axis = limit.axis}).readings.whole;
   return reading.measured ? to_json(reading.measured) : Json{{"detail", reading.status}};
+}
+
+Json Evidence::settling(std::size_t point, const Limit& limit) {
+  const Ringdown result = softsim::ringdown(plant(point), {.axis = limit.axis});
+  if (const std::optional<double> seen = observed_settling_s(plant(point), result))
+    return {{"observed_settling_s", *seen}};
+  const std::string_view status = result.readings.whole.status;
+  return {{"detail", result.trials.empty() || status == "hit the clamp" ? status : "it never stays within 2%"}};
 }
 
 Json Evidence::excursion(std::size_t point, const Limit& limit) {
@@ -164,6 +176,8 @@ Json Evidence::band(std::size_t point, const Limit& limit) {
 Json Evidence::spectrum(std::size_t point, const Limit& /*limit*/) {
   const std::array<Spectrum, 3> spectra = anchor_spectra(*job_, point, *progress_);
   if (spectra[0].segments == 0) return {{"detail", "the run is too short for a spectrum. Give a second or more"}};
+  const auto is_flat = [](const Spectrum& each) { return std::ranges::max(each.amplitude_m) == 0; };
+  if (std::ranges::all_of(spectra, is_flat)) return {{"detail", nothing_moves}};
   const std::vector<Resonance> found = find_resonances(plant(point).spring, plant(point).rate_hz, spectra);
   return {{"no_resonance", found.empty()}, {"detail", found.empty() ? "" : "it " + softsim::describe(found[0])}};
 }

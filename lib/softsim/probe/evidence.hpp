@@ -35,6 +35,7 @@ class Evidence {
   Json laws(std::size_t point, const Limit& limit);
   Json lag(std::size_t point, const Limit& limit);
   Json ringdown(std::size_t point, const Limit& limit);
+  Json settling(std::size_t point, const Limit& limit);
   Json excursion(std::size_t point, const Limit& limit);
   Json band(std::size_t point, const Limit& limit);
   Json spectrum(std::size_t point, const Limit& limit);

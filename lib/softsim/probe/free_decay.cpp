@@ -72,6 +72,19 @@ double noise_of(const Samples& samples) {
   return median(std::move(differences)) / (0.6745 * std::sqrt(20.0));
 }
 
+/// Without its constant end, a brief motion lets the offset float far from where the signal is seen to rest. Then the
+/// fit is made again about that level.
+std::optional<DecayFit> tied_to(double level, const Samples& samples, DecayFit fit, std::size_t modes,
+                                const Progress& progress) {
+  std::vector<double> values(samples.values.begin(), samples.values.end());
+  double greatest = 0;
+  for (double& value : values) greatest = std::max(greatest, std::abs(value -= level));
+  if (std::abs(fit.offset - level) <= 0.02 * greatest) return fit;
+  std::optional<DecayFit> tied = fit_decay(std::array{Samples{samples.time_s, values}}, {false, modes}, progress);
+  if (tied) tied->offset += level;
+  return tied;
+}
+
 /// An F test of whether the samples that only `whole` has cost more than noise would.
 bool fits_as_well(const DecayFit& whole, const DecayFit& late) {
   if (whole.residual < 1e-8) return true;
@@ -83,14 +96,19 @@ bool fits_as_well(const DecayFit& whole, const DecayFit& late) {
 
 }  // namespace
 
-FreeDecay find_free_decay(const Signal& signal, const FitOptions& options, const Progress& progress) {
+FreeDecay find_free_decay(const Signal& signal, std::size_t wanted_modes, const Progress& progress) {
   const Samples all = Samples{signal.time_s, signal.values}.slice(0, end_of_motion(signal.values));
   const std::span<const double> ending = std::span(signal.values).last(signal.values.size() / 4);
   FreeDecay decay{.samples = all, .with_lead = all, .noise = noise_of({signal.time_s, signal.values})};
   decay.final_level = all.size() < signal.values.size() ? signal.values.back() : median({ending.begin(), ending.end()});
   const auto fit_from = [&](std::size_t first, std::size_t modes) {
     if (first + least_fit_samples > all.size()) return std::optional<DecayFit>();
-    return fit_decay(std::array{all.slice(first, all.size())}, {options.has_offset, modes}, progress);
+    const Samples samples = all.slice(first, all.size());
+    std::optional<DecayFit> fit = fit_decay(std::array{samples}, {true, modes}, progress);
+    if (!fit || signal.values.size() - all.size() < least_fit_samples) return fit;
+    fit = tied_to(decay.final_level, samples, std::move(*fit), modes, progress);
+    if (fit) fit->misfit = fit->residual;  // A signal that stands quite still has no noise to excuse what is left.
+    return fit;
   };
 
   const FirstSwing swing = signal.starts_by_choice ? FirstSwing{} : first_large_swing(all.values, decay.final_level);
@@ -99,10 +117,10 @@ FreeDecay find_free_decay(const Signal& signal, const FitOptions& options, const
   const std::size_t start = std::max(swing.falling, unclipped);
   decay.is_clipped = flats.size() > 1 || unclipped > swing.falling;  // One in the first swing may be a hold.
   decay.with_lead = all.slice(std::max(swing.peak, unclipped), all.size());
-  decay.fit = fit_from(start, options.modes);
+  decay.fit = fit_from(start, wanted_modes);
   if (start > 0 && !decay.is_clipped) {
     // With no more modes than the late fit has, or they would imitate the lead-in.
-    std::optional<DecayFit> whole = fit_from(0, decay.fit ? decay.fit->modes.size() : options.modes);
+    std::optional<DecayFit> whole = fit_from(0, decay.fit ? decay.fit->modes.size() : wanted_modes);
     if (!decay.fit || (whole && fits_as_well(*whole, *decay.fit))) {
       decay.fit = std::move(whole);
       return decay;

@@ -19,7 +19,7 @@ struct FreeDecay {
 
 /// A lead-in may be quiet, or a slow pull and a hold. Either is over once the first large swing is falling, so the
 /// decay starts there. It starts at the first sample if the samples before fit just as well, or if the user chose that
-/// one. It ends where the signal stops changing.
-FreeDecay find_free_decay(const Signal& signal, const FitOptions& options, const Progress& progress);
+/// one. It ends where the signal stops changing. `wanted_modes` is as in `FitOptions`.
+FreeDecay find_free_decay(const Signal& signal, std::size_t wanted_modes, const Progress& progress);
 
 }  // namespace softsim

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <numbers>
 #include <numeric>
 
 namespace softsim {
@@ -70,6 +71,11 @@ Eigen::VectorXcd pencil_roots(const std::vector<std::vector<double>>& series, In
 
 /// Each complex pair of roots is a mode that rings, and each two real ones are an overdamped mode.
 std::vector<Pole> poles_of(const Eigen::VectorXcd& roots, double width) {
+  // A bounce on every sample is one real, negative root. It has no partner, since its sine is 0 at each of them.
+  const auto bounces = [](const std::complex<double>& root) { return root.imag() == 0 && root.real() < -0.9; };
+  if (width == 1 && roots.size() == 2 && std::ranges::any_of(roots, bounces)) {
+    return {{0, std::pow(0.999 * std::numbers::pi, 2)}};
+  }
   std::vector<Pole> poles;
   std::vector<double> creep_rates;
   for (const std::complex<double>& root : roots) {

@@ -89,9 +89,9 @@ Pairing pair_parts(const Trajectory& a, const Trajectory& b, const std::string& 
   }
   for (PartPair& pair : pairing.pairs) {
     pair.words = a.parts[pair.a].words & b.parts[pair.b].words;
-    if (pair.words.none()) {
-      throw Error("", "the two have no field in common for " + in_quotes(pair.name),
-                  "Dump the same quantity, in the same unit");
+    if ((pair.words & ~anchor_words).none()) {
+      throw Error("", "the two have no position, velocity or offset in common for " + in_quotes(pair.name),
+                  "Dump one, under a name such as px, and in the same unit");
     }
   }
   return pairing;

@@ -24,7 +24,7 @@ struct Pairing {
 
 /// By name; or else by name without case or punctuation; or, if one side numbers its parts from 0, by the other's
 /// order. A part with no name goes with `only`, or with the other side's one part. `only` may be empty. Throws if no
-/// part, or no word, is on both sides.
+/// part is on both sides, or if a pair shares no word but anchors.
 Pairing pair_parts(const Trajectory& a, const Trajectory& b, const std::string& only);
 
 }  // namespace softsim

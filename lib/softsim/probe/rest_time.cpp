@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <limits>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace softsim {
@@ -68,7 +68,7 @@ std::optional<RestTime> time_to_rest(const Axis& axis, std::int64_t most_bytes, 
       const std::uint32_t ticks = times.of({offset, velocity});
       if (ticks == Times::never) {
         result.restless_states += images;
-      } else if (ticks > result.worst_ticks) {
+      } else if (std::cmp_greater(ticks, result.worst_ticks)) {
         result.worst_ticks = ticks;
         result.start = {offset, velocity};
       }

@@ -142,6 +142,12 @@ Json to_json(const Trial& trial) {
           {"offset_q8", trial.offset_q8}};
 }
 
+/// To within half as long again. Null is never.
+bool settles_as_fitted(const Json& observed_s, const Json& fitted_s) {
+  if (observed_s.is_null() || fitted_s.is_null()) return observed_s == fitted_s;
+  return std::abs(std::log(observed_s.get<double>() / fitted_s.get<double>())) < std::log(1.5);
+}
+
 Json against_amplitude(const Plant& plant, RingdownOptions options, std::vector<Q8> amplitudes) {
   for (const Q8 amplitude : amplitudes) require_amplitude(amplitude, plant, "--amplitudes");
   if (amplitudes.empty()) {
@@ -219,13 +225,23 @@ Ringdown ringdown(const Plant& plant, const RingdownOptions& options) {
     measure();
   }
   readings.whole.predicted = prediction.pole;
-  for (std::size_t side = 0; side < (sides_differ ? 2 : 0); ++side) {
+  for (std::size_t side = 0; sides_differ && side < 2; ++side) {
     const Prediction alone = predict(side == 0 ? axis.above : axis.below, plant.rate_hz);
     if (readings.sides.size() == side)
       readings.sides.push_back({alone.status == "ok" ? readings.whole.status : alone.status});
     readings.sides[side].predicted = alone.pole;
   }
   return result;
+}
+
+std::optional<double> observed_settling_s(const Plant& plant, const Ringdown& result) {
+  std::optional<double> longest;
+  for (const Trial& trial : result.trials) {
+    const std::optional<std::int64_t> ticks = observed_settling_ticks(axis_of(plant.spring, result.axis), trial);
+    if (!ticks || trial.hit_clamp) return std::nullopt;
+    longest = std::max(longest.value_or(0), static_cast<double>(*ticks) / plant.rate_hz);
+  }
+  return longest;
 }
 
 Json to_json(const Ringdown& result) {
@@ -239,12 +255,18 @@ Json ringdown_report(const Plant& plant, const RingdownOptions& options) {
   const Ringdown result = ringdown(plant, options);
   Json json{{"plant", to_json(plant)}};
   json.update(to_json(result));
+  json["observed_settling_s"] = or_null(observed_settling_s(plant, result));
   json["trials"] = Json::array();
   for (const Trial& trial : result.trials) json["trials"].push_back(to_json(trial));
   json["amplitudes"] =
       options.amplitudes_q8 ? against_amplitude(plant, options, *options.amplitudes_q8) : Json::array();
   json["warnings"] = plant.warnings;
   for (const std::string& warning : result.readings.warnings()) json["warnings"].push_back(warning);
+  if (result.readings.whole.measured &&
+      !settles_as_fitted(json["observed_settling_s"], json["measured"]["settling_time_s"])) {
+    json["warnings"].push_back(
+        "the motion does not settle as the fit says, since rounding, the snap or a change of sides decides its end");
+  }
   return json;
 }
 

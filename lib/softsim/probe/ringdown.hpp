@@ -62,6 +62,9 @@ struct RingdownOptions {
 
 Ringdown ringdown(const Plant& plant, const RingdownOptions& options);
 
+/// The longest that any trial took to stay within 2% of its first swing. Nothing if one never does, or there is none.
+std::optional<double> observed_settling_s(const Plant& plant, const Ringdown& result);
+
 /// Without the trials.
 Json to_json(const Ringdown& result);
 

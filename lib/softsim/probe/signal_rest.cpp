@@ -8,13 +8,14 @@
 #include "softsim/probe/decay_fit.hpp"
 #include "softsim/probe/statistics.hpp"
 #include "softsim/scene/scene.hpp"
+#include "softsim/trace/recording.hpp"
 
 namespace softsim {
 namespace {
 
 /// What the end of a signal does, before any tolerance is applied.
 struct Ending {
-  std::string_view motion;  ///< "still", "repeats", "oscillates", "decays" or "moves".
+  std::string_view motion;  ///< "still", "repeats", "oscillates", "decays", "grows" or "moves".
   double level = 0;
   double amplitude = 0;  ///< About that level, without noise.
   double noise = 0;
@@ -45,33 +46,59 @@ std::optional<Ending> exact_ending(const Samples& samples) {
                 0,         step_s * static_cast<double>(*period), period};
 }
 
+/// The RMS of Gaussian noise, from the median, so that a few pops do not pass for it.
+double robust_rms(std::vector<double> values) {
+  for (double& value : values) value = std::abs(value);
+  return median(std::move(values)) / 0.6745;
+}
+
+/// How far the furthest of `samples` is from `level`, less the most that noise would add to any of so many.
+double sure_reach(const Samples& samples, double level, double noise) {
+  const auto [least, greatest] = std::ranges::minmax(samples.values);
+  return std::max(greatest - level, level - least) -
+         noise * (2 + std::sqrt(2 * std::log(static_cast<double>(samples.size()))));
+}
+
 Ending fitted_ending(const Samples& tail, const Progress& progress) {
-  const auto count = static_cast<double>(tail.size());
-  const double mean = std::accumulate(tail.values.begin(), tail.values.end(), 0.0) / count;
+  const double mean = std::accumulate(tail.values.begin(), tail.values.end(), 0.0) / static_cast<double>(tail.size());
   std::vector<double> about_mean(tail.values.begin(), tail.values.end());
   for (double& value : about_mean) value -= mean;
   const auto [least, greatest] = std::ranges::minmax(about_mean);
   const std::optional<DecayFit> fit = fit_decay(std::array{tail}, {.has_offset = true}, progress);
   if (!fit || !fit->stands_out) {
-    // A few samples of a wide swing look like noise too, and so does a wander that no mode fits.
-    const bool is_noise = tail.size() >= 32 && fit_noise(about_mean).new_share > 0.5;
-    return is_noise ? Ending{"still", mean, 0, rms(about_mean)} : Ending{"moves", mean, (greatest - least) / 2};
+    // A few samples of a wide swing look like noise too, and so do pops, and a wander that no mode fits.
+    const double noise = robust_rms(about_mean);
+    const bool is_noise =
+        tail.size() >= 32 && fit_noise(about_mean).new_share > 0.5 && sure_reach(tail, mean, noise) <= 0;
+    return is_noise ? Ending{"still", mean, 0, noise} : Ending{"moves", mean, (greatest - least) / 2};
   }
   const FittedMode& mode = fit->modes[0];
+  const double noise = std::min(robust_rms(fit->residuals), fit->noise);
   const double duration_s = tail.time_s.back() - tail.time_s.front();
   const double periods = duration_s * mode_of(mode.estimate.pole).damped_hz;
-  if (periods < 2) return {"moves", mean, (greatest - least) / 2, fit->noise};
+  if (periods < 2) return {"moves", mean, (greatest - least) / 2, noise};
+  const auto in_a_period = static_cast<std::size_t>(static_cast<double>(tail.size()) / periods) + 1;
+  const auto half_range = [](std::span<const double> values) {
+    return (std::ranges::max(values) - std::ranges::min(values)) / 2;
+  };
+  const double amplitude = half_range(std::span(mode.curve).last(in_a_period));
+  const double change = amplitude / half_range(std::span(mode.curve).first(in_a_period)) - 1;
   const double decay = mode.estimate.pole.decay;
-  const bool fades = decay > std::sqrt(mode.estimate.reach[0]) && decay * duration_s > 0.02;
-  return {fades ? "decays" : "oscillates", fit->offset, mode.amplitude * std::exp(-decay * duration_s), fit->noise,
-          duration_s / periods};
+  const bool is_sure = std::abs(decay) > std::max(std::sqrt(mode.estimate.reach[0]), 0.02 / duration_s);
+  std::string_view motion = "oscillates";
+  if (is_sure && std::abs(change) > 0.02) motion = decay > 0 ? "decays" : "grows";
+  return {motion, fit->offset, amplitude, noise, duration_s / periods};
 }
 
-std::string_view verdict_of(const Ending& ending, double rest, double tolerance) {
-  const double hidden = ending.motion == "still" ? 3 * ending.noise : 0;
-  if (std::abs(ending.level - rest) + ending.amplitude <= std::max(tolerance, hidden)) return "rests";
-  if (ending.amplitude <= tolerance) return "sticks";
-  return ending.motion == "repeats" || ending.motion == "oscillates" ? "cycles" : "unproved";
+std::string_view verdict_of(const Ending& ending, const Samples& tail, double rest, double tolerance) {
+  const double level_error = 3 * ending.noise / std::sqrt(static_cast<double>(tail.size()));
+  const double off_rest = std::abs(ending.level - rest) - level_error;
+  const bool is_within = std::max(off_rest + ending.amplitude, sure_reach(tail, rest, ending.noise)) <= tolerance;
+  if (is_within && ending.motion != "grows") return "rests";
+  if (ending.motion == "still") return "sticks";
+  if (ending.motion != "repeats" && ending.motion != "oscillates") return "unproved";
+  const double swing = std::max(ending.amplitude, sure_reach(tail, ending.level, ending.noise));
+  return swing <= tolerance && off_rest > tolerance ? "sticks" : "cycles";
 }
 
 }  // namespace
@@ -89,7 +116,7 @@ void require_one_kind(bool has_signal, const DeadzoneChoices& for_plant, const S
 Json deadzone_report(const Signal& signal, const SignalRestOptions& options, const Progress& progress) {
   const double rest = require_in({-1e300, 1e300}, options.rest.value_or(0), "--rest");
   const auto [least, greatest] = std::ranges::minmax(signal.values);
-  const double tolerance = require_in({0, 1e300}, options.tolerance.value_or(1e-9 * (greatest - least)), "--tolerance");
+  if (options.tolerance) require_in({0, 1e300}, *options.tolerance, "--tolerance");
   const Samples all{signal.time_s, signal.values};
   const auto last = [&](std::size_t count) {
     return all.slice(all.size() - std::max(count, least_fit_samples), all.size());
@@ -104,7 +131,10 @@ Json deadzone_report(const Signal& signal, const SignalRestOptions& options, con
     if (ending) tail = later;
   }
   if (!ending) ending = fitted_ending(tail, progress);
-  const std::string_view verdict = verdict_of(*ending, rest, tolerance);
+  // A sensor's zero is seldom known better than its noise.
+  const double usual = std::max(1e-9 * (greatest - least), ending->motion == "still" ? 3 * ending->noise : 0);
+  const double tolerance = options.tolerance.value_or(usual);
+  const std::string_view verdict = verdict_of(*ending, tail, rest, tolerance);
   return {{"signal", to_json(signal)},
           {"rests", verdict == "rests"},
           {"verdict", verdict},
@@ -114,6 +144,7 @@ Json deadzone_report(const Signal& signal, const SignalRestOptions& options, con
           {"offset", ending->level - rest},
           {"amplitude", ending->amplitude},
           {"noise_rms", ending->noise},
+          {"tolerance", tolerance},
           {"period_s", or_null(ending->period_s)},
           {"period_samples", or_null(ending->period_samples)},
           {"warnings", signal.warnings}};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numbers>
 
 #include "softsim/probe/free_decay.hpp"
 #include "softsim/probe/statistics.hpp"
@@ -20,7 +21,8 @@ Reading reading_of(const std::optional<DecayFit>& fit, std::optional<double> dur
   const std::vector<double>& curve = fit->modes[0].curve;
   const bool surely_grows = estimate.rings() ? estimate.pole.decay + 2 * std::sqrt(estimate.reach[0]) < 0
                                              : std::abs(curve.back()) > 2 * std::abs(curve.front());
-  const bool is_vague = !(estimate.natural_reach() < 0.5);
+  const bool is_glimpse = duration_s && *duration_s * mode_of(estimate.pole).natural_hz < 0.5 && fit->residual > 1e-4;
+  const bool is_vague = !(estimate.natural_reach() < 0.5) || is_glimpse;
 
   // Over less than two periods the model can bend to almost any wander, so it must fit more closely.
   const bool is_brief = duration_s.value_or(0) * mode_of(estimate.pole).damped_hz < 2;
@@ -34,7 +36,11 @@ Reading reading_of(const std::optional<DecayFit>& fit, std::optional<double> dur
   } else if (slowest * duration_s.value_or(0) < -0.01 && surely_grows) {
     reading.status = "unstable";
   } else if (!estimate.rings()) {
-    reading.status = fit->modes[0].settles() ? "overdamped" : "poor fit";
+    const auto swings_too = [&](const FittedMode& mode) {
+      return mode.estimate.rings() && mode.peak() > fit->modes[0].peak() / 5;
+    };
+    reading.status =
+        fit->modes[0].settles() && std::ranges::none_of(fit->modes, swings_too) ? "overdamped" : "poor fit";
   } else {
     reading.measured = estimate;
   }
@@ -56,9 +62,22 @@ bool are_far_apart(const PoleEstimate& a, const PoleEstimate& b) {
   return gap > std::log(1.25) && gap > 2 * (a.natural_reach() + b.natural_reach());
 }
 
+/// Whether the swing after the greatest on one side is far slighter, or far from as long, as that side's mode would
+/// make it. `least_peak` is the slightest that could be seen.
+bool next_swing_belies(const Samples& motion, bool is_above, const Pole& pole, double least_peak) {
+  const std::vector<Swing> swings = find_swings(motion, least_peak);
+  const auto greatest = std::ranges::max_element(
+      swings, {}, [&](const Swing& each) { return each.is_above == is_above ? each.peak : 0; });
+  const double half_period_s = std::numbers::pi / std::sqrt(pole.turn_squared);
+  const double expected = greatest->peak * std::exp(-pole.decay * half_period_s);
+  if (expected < 3 * least_peak || !greatest->end_s) return false;
+  const Swing next = greatest + 1 == swings.end() ? Swing{} : greatest[1];
+  const double length = next.start_s && next.end_s ? (*next.end_s - *next.start_s) / half_period_s : 1;
+  return next.peak < 0.4 * expected || length < 0.6 || length > 1.6;
+}
+
 /// Readings of the swings above and below the level at which the motion ends, if the two sides differ and that
-/// describes the motion as well as whole modes do. One side may be too slight to measure, if the other belies those
-/// modes.
+/// describes the motion as well as whole modes do. One side may be too slight to measure.
 std::optional<Readings> read_two_sides(const FreeDecay& decay, const DecayFit& modes) {
   const Samples& samples = decay.with_lead;
   std::vector<double> values(samples.values.begin(), samples.values.end());
@@ -80,10 +99,11 @@ std::optional<Readings> read_two_sides(const FreeDecay& decay, const DecayFit& m
   if (estimates.empty()) return std::nullopt;
   const double left =
       rms(residuals) / rms(std::span(modes.residuals).first(std::min(residuals.size(), modes.residuals.size())));
-  const double ratio = mode_of(estimates[0].pole).natural_hz / mode_of(modes.modes[0].estimate.pole).natural_hz;
+  const double slightest = std::max(greatest / 100, 5 * decay.noise);
   const bool differ = estimates.size() == 2
                           ? left < 1.2 && are_far_apart(estimates[0], estimates[1])
-                          : left < 0.6 && estimates[0].natural_reach() < 0.05 && !(ratio > 0.8 && ratio < 1.25);
+                          : left < 0.6 && next_swing_belies(motion[0], readings.sides[0].measured.has_value(),
+                                                            estimates[0].pole, std::min(slightest, least_peak));
   if (!differ) return std::nullopt;
   readings.whole = join_sides(readings.sides[0], readings.sides[1]);
   readings.checks = cross_check(motion, least_peak, true);
@@ -109,8 +129,20 @@ Json against_amplitude(const Samples& motion, const Mode& mode, double noise) {
   return rows;
 }
 
+/// Throws for an option that is for a plant.
+std::size_t wanted_modes(const RingdownOptions& options) {
+  if (options != RingdownOptions{.modes = options.modes} &&
+      options != RingdownOptions{.amplitudes_q8 = std::vector<std::int64_t>(), .modes = options.modes}) {
+    throw Error("--signal", "a signal is already in motion",
+                "Leave out --axis, --protocol, --side, --amplitude, --kick and any list after --amplitudes");
+  }
+  return options.modes
+             ? static_cast<std::size_t>(require_in({1, most_modes}, static_cast<double>(*options.modes), "--modes"))
+             : 0;
+}
+
 /// Adds what only a fit of whole modes has.
-void add_modes(const FreeDecay& decay, const DecayFit& fit, Json& json) {
+void add_modes(const DecayFit& fit, Json& json) {
   json["offset"] = fit.offset;
   json["residual_rms"] = rms(fit.residuals);
   for (const FittedMode& mode : fit.modes) {
@@ -121,6 +153,11 @@ void add_modes(const FreeDecay& decay, const DecayFit& fit, Json& json) {
     } else if (fit.modes.size() > 1) {
       json["warnings"].push_back("a drift or a creep was fitted too, and is not listed among the modes");
     }
+    if (is_sure && sum_of_squares(mode.curve) > sum_of_squares(fit.modes[0].curve)) {
+      json["warnings"].push_back(
+          fmt::format("a steady tone at {:.4g} Hz is listed among the modes, and is not taken for the decay",
+                      mode_of(mode.estimate.pole).damped_hz));
+    }
   }
   if (json["status"] == "ok" && fit.misfit > 0.05) {
     json["warnings"].push_back(
@@ -128,21 +165,13 @@ void add_modes(const FreeDecay& decay, const DecayFit& fit, Json& json) {
                     "--amplitudes shows how it changes",
                     100 * fit.misfit));
   }
-  if (json["status"] == "ok" && duration_of(decay.samples) * mode_of(fit.modes[0].estimate.pole).natural_hz < 0.5) {
-    json["warnings"].push_back("the samples span under half a period, so the figures rest on the model's being exact");
-  }
 }
 
 }  // namespace
 
 Json ringdown_report(const Signal& signal, const RingdownOptions& options, const Progress& progress) {
-  if (options != RingdownOptions{.modes = options.modes} &&
-      options != RingdownOptions{.amplitudes_q8 = std::vector<std::int64_t>(), .modes = options.modes}) {
-    throw Error("--signal", "a signal is already in motion",
-                "Leave out --axis, --protocol, --side, --amplitude, --kick and any list after --amplitudes");
-  }
-  const double modes = options.modes ? require_in({1, most_modes}, static_cast<double>(*options.modes), "--modes") : 0;
-  const FreeDecay decay = find_free_decay(signal, {true, static_cast<std::size_t>(modes)}, progress);
+  const std::size_t modes = wanted_modes(options);
+  const FreeDecay decay = find_free_decay(signal, modes, progress);
   const std::optional<DecayFit>& fit = decay.fit;
   Readings readings{reading_of(fit, duration_of(decay.samples))};
   const double natural_hz = readings.whole.measured ? mode_of(readings.whole.measured->pole).natural_hz : 0;
@@ -177,7 +206,7 @@ Json ringdown_report(const Signal& signal, const RingdownOptions& options, const
   }
   const std::string_view status = readings.whole.status;
   if (fit && readings.sides.empty() && (status == "ok" || status == "overdamped" || status == "unstable")) {
-    add_modes(decay, *fit, json);
+    add_modes(*fit, json);
     if (options.amplitudes_q8 && readings.whole.measured) {
       json["amplitudes"] = against_amplitude(motion[0], mode_of(readings.whole.measured->pole), fit->noise);
     }

@@ -33,6 +33,21 @@ double errors_in_95(double freedom) {
   return most;
 }
 
+double excess_where_weighed(std::span<const double> residuals, std::span<const double> weights) {
+  const double total = sum_of_squares(weights);
+  double variance = 0;
+  double concentration = 0;
+  for (std::size_t index = 0; index < weights.size(); ++index) {
+    const double share = weights[index] * weights[index] / total;
+    variance += share * residuals[index] * residuals[index];
+    concentration += share * share;
+  }
+  const double excess = variance / std::pow(rms(residuals), 2);
+  const double error = std::sqrt(2 * concentration);
+  // The variance then rests on few samples, so it is taken one standard error high.
+  return excess > 1 + 3 * error ? excess * (1 + error) : 1;
+}
+
 std::vector<double> Noise::whiten(std::span<const double> values) const {
   std::vector<double> white;
   for (std::size_t index = memory.size(); index < values.size(); ++index) {

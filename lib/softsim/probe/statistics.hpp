@@ -17,6 +17,10 @@ double f_tail(double ratio, double numerator_freedom, double denominator_freedom
 /// How many standard errors make half of a 95% interval, by Student's t. `freedom` is 1 or more.
 double errors_in_95(double freedom);
 
+/// How many times greater the residuals' variance is where `weights` are large than it is overall. 1 unless that is
+/// more than chance, by three standard errors.
+double excess_where_weighed(std::span<const double> residuals, std::span<const double> weights);
+
 /// Noise in which each sample is a weighted sum of those before it, plus something new.
 struct Noise {
   std::vector<double> memory;  ///< The weights, the latest sample's first. Empty for white noise.

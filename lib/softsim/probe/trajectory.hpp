@@ -23,6 +23,9 @@ inline constexpr std::array<std::string_view, 6> quantities{"anchor_q8", "positi
 inline constexpr std::size_t word_count = 3 * quantities.size();
 inline constexpr std::size_t first_word_in_metres = 12;
 
+/// The words of the anchors, which are a solver's input.
+inline constexpr std::bitset<word_count> anchor_words(0b000'111'000'000'000'111);
+
 /// "position_q8_y".
 inline std::string word_name(std::size_t word) {
   return std::string(quantities[word / 3]) + "_" + std::string(axis_names[word % 3]);
@@ -48,7 +51,6 @@ struct Trajectory {
   std::optional<double> unit_m;  ///< A table does not say these.
   std::optional<double> rate_hz;
   std::int64_t last_tick = 0;
-  std::vector<std::string> assumptions;
   std::vector<std::string> warnings;
 
   /// Fills in the next frame, in rising order of ticks, or returns false after the last.

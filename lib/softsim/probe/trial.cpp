@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "softsim/probe/decay_fit.hpp"
+#include "softsim/probe/orbit.hpp"
 
 namespace softsim {
 namespace {
@@ -49,6 +50,24 @@ double reach_of_unit_kick(Axis axis, Q8 sign) {
 
 Q8 Trial::reach(Q8 sign) const {
   return std::max<Q8>(0, sign > 0 ? std::ranges::max(offset_q8) : -std::ranges::min(offset_q8));
+}
+
+std::optional<std::int64_t> observed_settling_ticks(const Axis& axis, const Trial& trial) {
+  const Q8 band = trial.reach(trial.sign()) / 50;
+  std::int64_t tick = 0;
+  std::int64_t settled = 1;
+  const auto step = [&](const AxisState& state) {
+    const AxisState next = step_axis(axis, state).state;
+    ++tick;
+    if (std::abs(next.offset) > band) settled = tick + 1;
+    return next;
+  };
+  std::int64_t steps_left = 1'000'000;
+  const std::optional<AxisState> end = state_on_final_cycle(trial.start, step, steps_left);
+  if (!end) return std::nullopt;
+  const std::int64_t before_last_lap = settled;
+  for (AxisState state = step(*end); state != *end;) state = step(state);
+  return settled == before_last_lap ? std::optional(settled) : std::nullopt;
 }
 
 Trial run_trial(const Axis& axis, const TrialPlan& plan) {

@@ -36,6 +36,10 @@ struct Trial {
   [[nodiscard]] q8::Q8 sign() const { return start.offset + start.velocity < 0 ? -1 : 1; }
 };
 
+/// The tick from which the trial's own motion stays within 2% of its first swing. Nothing if it never does, or takes
+/// over a million ticks to show it.
+std::optional<std::int64_t> observed_settling_ticks(const Axis& axis, const Trial& trial);
+
 /// Both sides of `axis` are stable springs.
 Trial run_trial(const Axis& axis, const TrialPlan& plan);
 

@@ -31,6 +31,7 @@ void add_integers(std::string& text, const Words& words, std::size_t first, std:
 
 void write_csv(const Source& source, const AtomicFile& output) {
   std::vector<std::string> cells;
+  cells.reserve(source.model->points.size());
   for (const Point& point : source.model->points) cells.push_back(name_cell(point.name));
   // Without the mark, a spreadsheet takes UTF-8 for some older encoding. Most programs are better off without it.
   const bool is_ascii = std::ranges::all_of(source.points, [&](std::size_t point) {
@@ -114,6 +115,9 @@ Json export_run(const std::filesystem::path& run, const std::filesystem::path& o
         static_cast<std::size_t>(&choose(job.model.points, options.part, "point", "--part") - job.model.points.data())};
   }
   require_distinct(output, {&run, 1});
+  if (const std::string ending = lower(output.extension().string()); ending == ".h5" || ending == ".hdf5") {
+    throw Error(output.string(), "export writes text, not HDF5", "Name it .csv or .json");
+  }
   AtomicFile written(output);
   const Trajectory trajectory = run_trajectory(file, job, progress);
   if (trajectory.kind == "stored") require_verified(file, {}, progress);
