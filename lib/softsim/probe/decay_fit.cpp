@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "softsim/probe/matrix_pencil.hpp"
-#include "softsim/probe/statistics.hpp"
 #include "softsim/trace/recording.hpp"
 
 namespace softsim {
@@ -199,8 +198,7 @@ class Fitter {
   }
 
   void judge_residuals(const Noise& noise, DecayFit& fit) const {
-    const Pole& pole = fit.modes[0].estimate.pole;
-    const double slowest = (pole.decay - std::sqrt(std::max(0.0, -pole.turn_squared))) * step_s_;
+    const double slowest = fit.modes[0].estimate.pole.slowest_decay() * step_s_;
     const std::vector<double> motion = motion_of(fit);
     std::vector<double> early_motion;
     std::vector<double> early;
@@ -261,7 +259,11 @@ class Fitter {
 
 }  // namespace
 
-double FittedMode::peak() const { return std::max(std::ranges::max(curve), -std::ranges::min(curve)); }
+std::vector<double> Samples::about(double level) const {
+  std::vector<double> shifted(values.begin(), values.end());
+  for (double& value : shifted) value -= level;
+  return shifted;
+}
 
 bool FittedMode::settles() const {
   const auto [least, greatest] = std::ranges::minmax(curve);

@@ -7,6 +7,7 @@
 
 #include "softsim/core/progress.hpp"
 #include "softsim/probe/mode.hpp"
+#include "softsim/probe/statistics.hpp"
 
 /// Damped modes, with error bars, from samples alone. A fit never starts from a prediction.
 namespace softsim {
@@ -20,6 +21,11 @@ struct Samples {
   std::span<const double> values;
 
   [[nodiscard]] std::size_t size() const { return values.size(); }
+  [[nodiscard]] double duration_s() const { return time_s.back() - time_s.front(); }
+
+  /// The values less `level`.
+  [[nodiscard]] std::vector<double> about(double level) const;
+
   [[nodiscard]] Samples slice(std::size_t first, std::size_t end) const {
     return {time_s.subspan(first, end - first), values.subspan(first, end - first)};
   }
@@ -30,8 +36,7 @@ struct FittedMode {
   double amplitude = 0;       ///< Its envelope at the first sample, if it rings.
   std::vector<double> curve;  ///< Its part in each sample.
 
-  /// The greatest magnitude in `curve`.
-  [[nodiscard]] double peak() const;
+  [[nodiscard]] double peak() const { return greatest_magnitude(curve); }
 
   /// Whether, in the last quarter of the samples, it covers under a tenth of its range.
   [[nodiscard]] bool settles() const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -15,6 +17,9 @@ namespace softsim {
 struct Pole {
   double decay = 0;         ///< Negative if it grows.
   double turn_squared = 0;  ///< The square of the damped angular frequency. Negative if it is overdamped.
+
+  /// The decay of its slower part, if it is overdamped.
+  [[nodiscard]] double slowest_decay() const { return decay - std::sqrt(std::max(0.0, -turn_squared)); }
 };
 
 /// Samples of unbroken free motion. Time rises from 0, in steps of about 1.

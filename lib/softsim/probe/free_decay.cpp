@@ -76,10 +76,8 @@ double noise_of(const Samples& samples) {
 /// fit is made again about that level.
 std::optional<DecayFit> tied_to(double level, const Samples& samples, DecayFit fit, std::size_t modes,
                                 const Progress& progress) {
-  std::vector<double> values(samples.values.begin(), samples.values.end());
-  double greatest = 0;
-  for (double& value : values) greatest = std::max(greatest, std::abs(value -= level));
-  if (std::abs(fit.offset - level) <= 0.02 * greatest) return fit;
+  const std::vector<double> values = samples.about(level);
+  if (std::abs(fit.offset - level) <= 0.02 * greatest_magnitude(values)) return fit;
   std::optional<DecayFit> tied = fit_decay(std::array{Samples{samples.time_s, values}}, {false, modes}, progress);
   if (tied) tied->offset += level;
   return tied;

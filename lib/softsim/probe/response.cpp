@@ -15,10 +15,10 @@ namespace softsim {
 namespace {
 
 /// Of the tick rate. Nearer to a half, a sine and its alias cannot be told apart.
-constexpr Range drive_shares{1e-5, 0.49};
+constexpr Range drive_percent{0.001, 49};
 
 double require_frequency(double hz, const Plant& plant, std::string_view flag) {
-  return require_in({drive_shares.least * plant.rate_hz, drive_shares.most * plant.rate_hz}, hz, flag);
+  return require_in({plant.rate_hz * drive_percent.least / 100, plant.rate_hz * drive_percent.most / 100}, hz, flag);
 }
 
 std::vector<double> frequencies_for(const Plant& plant, const Axis& axis, const ResponseOptions& options) {
@@ -125,8 +125,8 @@ Json response_report(const PlantOptions& plant_options, const InputOptions& inpu
     rows.push_back(row_at(hz, plant, axis, options));
   }
   const LinearResponse linear(alone);
-  const double peak = linear.peak_between(drive_shares.least, drive_shares.most);
-  const bool has_peak = linear.predicts() && alone.above.k > 0 && peak > drive_shares.least;
+  const double peak = linear.peak_between(drive_percent.least / 100, drive_percent.most / 100);
+  const bool has_peak = linear.predicts() && alone.above.k > 0 && peak > drive_percent.least / 100;
   Json report{{"plant", to_json(plant)},
               {"axis", axis_names[axis]},
               {"stable", alone.is_stable()},

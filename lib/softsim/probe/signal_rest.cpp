@@ -41,7 +41,7 @@ std::optional<Ending> exact_ending(const Samples& samples) {
   if (!period) return std::nullopt;
   const auto [least, greatest] = std::ranges::minmax(samples.values);
   if (*period == 1) return Ending{"still", least};
-  const double step_s = (samples.time_s.back() - samples.time_s.front()) / static_cast<double>(samples.size() - 1);
+  const double step_s = samples.duration_s() / static_cast<double>(samples.size() - 1);
   return Ending{"repeats", std::midpoint(least, greatest),        (greatest - least) / 2,
                 0,         step_s * static_cast<double>(*period), period};
 }
@@ -61,8 +61,7 @@ double sure_reach(const Samples& samples, double level, double noise) {
 
 Ending fitted_ending(const Samples& tail, const Progress& progress) {
   const double mean = std::accumulate(tail.values.begin(), tail.values.end(), 0.0) / static_cast<double>(tail.size());
-  std::vector<double> about_mean(tail.values.begin(), tail.values.end());
-  for (double& value : about_mean) value -= mean;
+  const std::vector<double> about_mean = tail.about(mean);
   const auto [least, greatest] = std::ranges::minmax(about_mean);
   const std::optional<DecayFit> fit = fit_decay(std::array{tail}, {.has_offset = true}, progress);
   if (!fit || !fit->stands_out) {
@@ -74,7 +73,7 @@ Ending fitted_ending(const Samples& tail, const Progress& progress) {
   }
   const FittedMode& mode = fit->modes[0];
   const double noise = std::min(robust_rms(fit->residuals), fit->noise);
-  const double duration_s = tail.time_s.back() - tail.time_s.front();
+  const double duration_s = tail.duration_s();
   const double periods = duration_s * mode_of(mode.estimate.pole).damped_hz;
   if (periods < 2) return {"moves", mean, (greatest - least) / 2, noise};
   const auto in_a_period = static_cast<std::size_t>(static_cast<double>(tail.size()) / periods) + 1;

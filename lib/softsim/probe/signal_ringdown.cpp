@@ -17,7 +17,6 @@ namespace {
 Reading reading_of(const std::optional<DecayFit>& fit, std::optional<double> duration_s) {
   if (!fit) return {"too small to measure"};
   const PoleEstimate& estimate = fit->modes[0].estimate;
-  const double slowest = estimate.pole.decay - std::sqrt(std::max(0.0, -estimate.pole.turn_squared));
   const std::vector<double>& curve = fit->modes[0].curve;
   const bool surely_grows = estimate.rings() ? estimate.pole.decay + 2 * std::sqrt(estimate.reach[0]) < 0
                                              : std::abs(curve.back()) > 2 * std::abs(curve.front());
@@ -33,7 +32,7 @@ Reading reading_of(const std::optional<DecayFit>& fit, std::optional<double> dur
     reading.status = "poor fit";
   } else if (!fit->stands_out || (estimate.rings() && is_vague)) {
     reading.status = fit->noise < rms(fit->residuals) / 2 ? "poor fit" : "too small to measure";
-  } else if (slowest * duration_s.value_or(0) < -0.01 && surely_grows) {
+  } else if (estimate.pole.slowest_decay() * duration_s.value_or(0) < -0.01 && surely_grows) {
     reading.status = "unstable";
   } else if (!estimate.rings()) {
     const auto swings_too = [&](const FittedMode& mode) {
@@ -46,8 +45,6 @@ Reading reading_of(const std::optional<DecayFit>& fit, std::optional<double> dur
   }
   return reading;
 }
-
-double duration_of(const Samples& samples) { return samples.time_s.back() - samples.time_s.front(); }
 
 /// The samples without the offset, or any mode but the first.
 std::vector<double> first_mode_alone(const DecayFit& fit) {
@@ -80,9 +77,8 @@ bool next_swing_belies(const Samples& motion, bool is_above, const Pole& pole, d
 /// describes the motion as well as whole modes do. One side may be too slight to measure.
 std::optional<Readings> read_two_sides(const FreeDecay& decay, const DecayFit& modes) {
   const Samples& samples = decay.with_lead;
-  std::vector<double> values(samples.values.begin(), samples.values.end());
-  double greatest = 0;
-  for (double& value : values) greatest = std::max(greatest, std::abs(value -= decay.final_level));
+  const std::vector<double> values = samples.about(decay.final_level);
+  const double greatest = greatest_magnitude(values);
   const std::array motion{Samples{samples.time_s, values}};
   const double least_peak = std::max(greatest / 20, std::min(5 * decay.noise, greatest / 4));
 
@@ -111,7 +107,7 @@ std::optional<Readings> read_two_sides(const FreeDecay& decay, const DecayFit& m
 }
 
 Json against_amplitude(const Samples& motion, const Mode& mode, double noise) {
-  const double window_s = std::max(2 / mode.damped_hz, duration_of(motion) / 40);
+  const double window_s = std::max(2 / mode.damped_hz, motion.duration_s() / 40);
   Json rows = Json::array();
   for (std::size_t first = 0; motion.time_s[first] + window_s <= motion.time_s.back();) {
     const auto end = std::ranges::lower_bound(motion.time_s, motion.time_s[first] + window_s) - motion.time_s.begin();
@@ -173,9 +169,9 @@ Json ringdown_report(const Signal& signal, const RingdownOptions& options, const
   const std::size_t modes = wanted_modes(options);
   const FreeDecay decay = find_free_decay(signal, modes, progress);
   const std::optional<DecayFit>& fit = decay.fit;
-  Readings readings{reading_of(fit, duration_of(decay.samples))};
+  Readings readings{reading_of(fit, decay.samples.duration_s())};
   const double natural_hz = readings.whole.measured ? mode_of(readings.whole.measured->pole).natural_hz : 0;
-  if (decay.is_clipped && duration_of(decay.samples) * natural_hz < 0.5) readings.whole = {"hit the clamp"};
+  if (decay.is_clipped && decay.samples.duration_s() * natural_hz < 0.5) readings.whole = {"hit the clamp"};
 
   const std::vector<double> alone = fit ? first_mode_alone(*fit) : std::vector<double>();
   const std::array motion{Samples{decay.samples.time_s, alone}};

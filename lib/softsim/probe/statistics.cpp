@@ -15,6 +15,12 @@ double rms(std::span<const double> values) {
   return values.empty() ? 0 : std::sqrt(sum_of_squares(values) / static_cast<double>(values.size()));
 }
 
+double greatest_magnitude(std::span<const double> values) {
+  double greatest = 0;
+  for (const double value : values) greatest = std::max(greatest, std::abs(value));
+  return greatest;
+}
+
 double f_tail(double ratio, double numerator_freedom, double denominator_freedom) {
   constexpr double most_freedom = 10000;  // Past this, the continued fraction in betainc is cut short.
   if (!(ratio > 0)) return 1;

@@ -8,8 +8,9 @@ namespace softsim {
 
 double sum_of_squares(std::span<const double> values);
 
-/// 0 of none.
+/// Each is 0 of none.
 double rms(std::span<const double> values);
+double greatest_magnitude(std::span<const double> values);
 
 /// The chance that Fisher's F, with these degrees of freedom, exceeds `ratio`.
 double f_tail(double ratio, double numerator_freedom, double denominator_freedom);
