@@ -30,6 +30,7 @@ def write(tmp_path, header, row="{t:.2f},{y:.9f}", values=DECAY, encoding="utf-8
         ({"header": "Decay against time, rig 2\nStarted,12:30\n\ntime,y"}, ""),
         ({"header": "# time y", "row": "{t:.2f}  {y:.9f}"}, ""),
         ({"header": "Time,Angle,Load\n[ms],[deg],", "row": "{ms},{y:.9f},0"}, "--column angle"),
+        ({"header": "time,remarks,y,spare", "row": "{t:.2f},ok,{y:.9f},"}, ""),
         ({"header": ""}, ""),
         ({"header": "", "row": "{t:.2f},0,{y:.9f}"}, "--column 3"),
         ({"header": "y,time_ms", "row": "{y:.9f},{ms}"}, ""),

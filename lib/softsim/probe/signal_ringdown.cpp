@@ -80,6 +80,7 @@ std::optional<Readings> read_two_sides(const FreeDecay& decay, const DecayFit& m
   const std::vector<double> values = samples.about(decay.final_level);
   const double greatest = greatest_magnitude(values);
   const std::array motion{Samples{samples.time_s, values}};
+  if (modes.noise > greatest / 10) return std::nullopt;  // Noise would decide where each swing ends.
   const double least_peak = std::max(greatest / 20, std::min(5 * decay.noise, greatest / 4));
 
   Readings readings;
@@ -147,7 +148,7 @@ void add_modes(const DecayFit& fit, Json& json) {
       json["modes"].push_back(to_json(std::optional(mode.estimate)));
       json["modes"].back()["amplitude"] = mode.amplitude;
     } else if (fit.modes.size() > 1) {
-      json["warnings"].push_back("a drift or a creep was fitted too, and is not listed among the modes");
+      json["warnings"].push_back("a drift, or a mode too faint to measure, was fitted too, and is not listed");
     }
     if (is_sure && sum_of_squares(mode.curve) > sum_of_squares(fit.modes[0].curve)) {
       json["warnings"].push_back(
@@ -157,7 +158,7 @@ void add_modes(const DecayFit& fit, Json& json) {
   }
   if (json["status"] == "ok" && fit.misfit > 0.05) {
     json["warnings"].push_back(
-        fmt::format("the fit leaves {:.0f}% of the motion that is not noise, so the decay is not quite linear. "
+        fmt::format("the fit leaves {:.0f}% of the motion besides white noise, so the decay may be not quite linear. "
                     "--amplitudes shows how it changes",
                     100 * fit.misfit));
   }

@@ -74,6 +74,17 @@ TimeColumn find_time(const Table& table, const TraceFile& file, const SignalOpti
   return {};
 }
 
+/// Whether each column holds a number in any row, as one of remarks does not. It reads a copy of the table.
+std::vector<bool> columns_with_numbers(Table table) {
+  std::vector<bool> has_number(table.header().size());
+  while (std::ranges::count(has_number, false) > 0 && table.next_row()) {
+    for (std::size_t column = 0; column < has_number.size(); ++column) {
+      if (is_number(table.cell(column))) has_number[column] = true;
+    }
+  }
+  return has_number;
+}
+
 std::size_t find_values(const Table& table, std::size_t time, const std::string& wanted, const std::string& place) {
   const std::vector<std::string>& header = table.header();
   if (!wanted.empty()) {
@@ -81,13 +92,15 @@ std::size_t find_values(const Table& table, std::size_t time, const std::string&
     if (column == time) throw Error(place, "column " + in_quotes(wanted) + " is the time", "Name a column of values");
     return column;
   }
+  const std::vector<bool> has_number = columns_with_numbers(table);
   std::vector<std::string> others;
   for (std::size_t column = 0; column < header.size(); ++column) {
-    if (column != time && !header[column].empty() && !counts_ticks(header[column])) others.push_back(header[column]);
+    if (column != time && has_number[column] && !header[column].empty() && !counts_ticks(header[column]))
+      others.push_back(header[column]);
   }
   if (others.size() == 1) return column_called(table, others[0], place);
   if (others.empty()) throw Error(place, "there is no column of values", "Add one beside the time");
-  throw Error(place, "there are " + counted(others.size(), "column") + " besides the time",
+  throw Error(place, "there are " + counted(others.size(), "column") + " of numbers besides the time",
               "Name one with --column. " + suggest("", others));
 }
 

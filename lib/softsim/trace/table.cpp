@@ -70,9 +70,9 @@ bool could_group_thousands(std::string_view number, std::size_t mark_at) {
          number[first_digit] != '0';
 }
 
-bool is_number(std::string_view cell) { return parse_number(cell) || parse_number(cell, ','); }
-
 }  // namespace
+
+bool is_number(std::string_view cell) { return parse_number(cell) || parse_number(cell, ','); }
 
 bool Table::find_header(const IsHeader& accepts) {
   while (!rest_.empty() && next_line_ <= 200) {

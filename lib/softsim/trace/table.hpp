@@ -83,6 +83,9 @@ class Table {
   std::optional<std::size_t> cut_off_line_;
 };
 
+/// With either decimal mark.
+bool is_number(std::string_view cell);
+
 /// What to say of `Table::cut_off_line`.
 std::string cut_off_warning(std::size_t line);
 
