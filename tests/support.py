@@ -15,6 +15,7 @@ from softsim_oracle.runfile import content_hash
 ROOT = Path(__file__).resolve().parent.parent
 CORPORA = ROOT / "corpora"
 GAIT = CORPORA / "traces" / "gait.csv"
+REGIONS = ["hair", "chest", "skirt", "belly", "glute", "thigh"]
 BIN = Path(sys.executable).parent
 
 

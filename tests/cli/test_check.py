@@ -43,10 +43,11 @@ def test_every_metric_is_the_figure_that_its_probe_gives_and_can_miss():
     plant = {"k": [300, 200, 200, 250], "c": 200, "clamp_units": 2}
     scene = {"points": [plant | {"name": "p"}]}
     summary = softsim.run(scene, trace=GAIT).summary["p"]
-    measured = vars(softsim.ringdown(**plant, axis="z").measured)
+    ringdown = softsim.ringdown(**plant, axis="z")
+    measured = vars(ringdown.measured)
     expected = {f"{name}/z": value for name, value in measured.items() if name != "intervals"} | {
         "stiffness_ratio": 1,
-        "observed_settling_s/z": softsim.ringdown(**plant, axis="z").observed_settling_s,
+        "observed_settling_s/z": ringdown.observed_settling_s,
         "worst_time_to_rest_s": softsim.deadzone(**plant).worst_time_to_rest_s,
         "lag_m/z": softsim.conservation(scene).plants[0].lag[2].measured_m,
         "excursion_ratio/z": softsim.response(**plant).excursion_ratios["z"],

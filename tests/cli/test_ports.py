@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 import softsim
-from support import CORPORA, GAIT, cli, dataset, oracle, refusal, report, write_json
+from support import CORPORA, GAIT, REGIONS, cli, dataset, oracle, refusal, report, write_json
 
-REGIONS = ["hair", "chest", "skirt", "belly", "glute", "thigh"]
 WORDS = "px,py,pz,vx,vy,vz"
 
 

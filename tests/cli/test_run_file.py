@@ -16,6 +16,7 @@ from softsim_oracle import cli as oracle_cli
 from support import (
     BIN,
     GAIT,
+    REGIONS,
     cli,
     dataset,
     dataset_names,
@@ -25,8 +26,6 @@ from support import (
     report,
     write_json,
 )
-
-REGIONS = ["hair", "chest", "skirt", "belly", "glute", "thigh"]
 
 
 def flip_last_bit(path, name):

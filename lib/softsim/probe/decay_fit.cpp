@@ -48,7 +48,7 @@ class Fitter {
       if (!next && modes != 0) return std::nullopt;
       if (!next || (modes == 0 && !is_better(*next, *latest))) break;
       if (modes == 0) next = pruned(*next, *latest);
-      if (modes != 0 || is_credible(*next)) chosen = *next;
+      if (modes != 0 || is_credible(*next, flat)) chosen = *next;
       latest = std::move(next);
     }
     DecayFit result = describe(chosen);
@@ -139,20 +139,19 @@ class Fitter {
   }
 
   /// Modes that overlap can imitate any one mode that is not quite linear. They count only if they leave just noise.
-  [[nodiscard]] bool is_credible(const DecaySolution& solution) const {
+  [[nodiscard]] bool is_credible(const DecaySolution& solution, const DecaySolution& flat) const {
     // Two that nearly cancel imitate a decay that is not exponential, as under dry friction, and they do it exactly.
-    const double whole = cost(fit_weights(problem_, {}));
+    const double whole = cost(flat);
     for (std::size_t mode = 0; mode < solution.poles.size(); ++mode) {
-      const bool rings = std::sqrt(std::max(0.0, solution.poles[mode].turn_squared)) * duration_ > pi;
+      const bool rings = solution.poles[mode].turn() * duration_ > pi;
       if (rings && sum_of_squares(mode_curve(problem_, solution, mode)) > 10 * whole) return false;
     }
     if (rms(solution.residuals) < negligible || fit_noise(solution.residuals).new_share > 0.9) return true;
-    const auto turn = [](const Pole& pole) { return std::sqrt(std::max(0.0, pole.turn_squared)); };
     for (std::size_t second = 1; second < solution.poles.size(); ++second) {
       for (std::size_t first = 0; first < second; ++first) {
         const Pole& a = solution.poles[first];
         const Pole& b = solution.poles[second];
-        if (std::abs(turn(a) - turn(b)) < 2 * (std::abs(a.decay) + std::abs(b.decay)) + 2 * pi / duration_)
+        if (std::abs(a.turn() - b.turn()) < 2 * (std::abs(a.decay) + std::abs(b.decay)) + 2 * pi / duration_)
           return false;
       }
     }
@@ -266,9 +265,7 @@ std::vector<double> Samples::about(double level) const {
 }
 
 bool FittedMode::settles() const {
-  const auto [least, greatest] = std::ranges::minmax(curve);
-  const auto [late_least, late_greatest] = std::ranges::minmax(std::span(curve).last(curve.size() / 4 + 1));
-  return late_greatest - late_least < 0.1 * (greatest - least);
+  return half_range(std::span(curve).last(curve.size() / 4 + 1)) < 0.1 * half_range(curve);
 }
 
 std::optional<DecayFit> fit_decay(std::span<const Samples> motions, const FitOptions& options,

@@ -18,6 +18,9 @@ struct Pole {
   double decay = 0;         ///< Negative if it grows.
   double turn_squared = 0;  ///< The square of the damped angular frequency. Negative if it is overdamped.
 
+  /// The damped angular frequency, or 0 if it is overdamped.
+  [[nodiscard]] double turn() const { return std::sqrt(std::max(0.0, turn_squared)); }
+
   /// The decay of its slower part, if it is overdamped.
   [[nodiscard]] double slowest_decay() const { return decay - std::sqrt(std::max(0.0, -turn_squared)); }
 };

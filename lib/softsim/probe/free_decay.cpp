@@ -67,9 +67,9 @@ double noise_of(const Samples& samples) {
   std::vector<double> differences;
   for (std::size_t index = 3; index < samples.size(); ++index) {
     const std::span<const double> four = samples.values.subspan(index - 3, 4);
-    differences.push_back(std::abs(four[3] - 3 * four[2] + 3 * four[1] - four[0]));
+    differences.push_back(four[3] - 3 * four[2] + 3 * four[1] - four[0]);
   }
-  return median(std::move(differences)) / (0.6745 * std::sqrt(20.0));
+  return robust_rms(std::move(differences)) / std::sqrt(20.0);
 }
 
 /// Without its constant end, a brief motion lets the offset float far from where the signal is seen to rest. Then the

@@ -46,7 +46,7 @@ double overshoot_of(double zeta) {
 
 Mode mode_of(const Pole& pole) {
   const double natural = std::sqrt(std::max(0.0, pole.decay * pole.decay + pole.turn_squared));
-  return {natural / (2 * pi), std::sqrt(std::max(0.0, pole.turn_squared)) / (2 * pi), pole.decay / natural};
+  return {natural / (2 * pi), pole.turn() / (2 * pi), pole.decay / natural};
 }
 
 bool PoleEstimate::rings() const { return pole.turn_squared > 0 && std::abs(mode_of(pole).zeta) < 0.999; }

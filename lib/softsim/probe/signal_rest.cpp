@@ -8,7 +8,6 @@
 #include "softsim/probe/decay_fit.hpp"
 #include "softsim/probe/statistics.hpp"
 #include "softsim/scene/scene.hpp"
-#include "softsim/trace/recording.hpp"
 
 namespace softsim {
 namespace {
@@ -46,12 +45,6 @@ std::optional<Ending> exact_ending(const Samples& samples) {
                 0,         step_s * static_cast<double>(*period), period};
 }
 
-/// The RMS of Gaussian noise, from the median, so that a few pops do not pass for it.
-double robust_rms(std::vector<double> values) {
-  for (double& value : values) value = std::abs(value);
-  return median(std::move(values)) / 0.6745;
-}
-
 /// How far the furthest of `samples` is from `level`, less the most that noise would add to any of so many.
 double sure_reach(const Samples& samples, double level, double noise) {
   const auto [least, greatest] = std::ranges::minmax(samples.values);
@@ -62,24 +55,20 @@ double sure_reach(const Samples& samples, double level, double noise) {
 Ending fitted_ending(const Samples& tail, const Progress& progress) {
   const double mean = std::accumulate(tail.values.begin(), tail.values.end(), 0.0) / static_cast<double>(tail.size());
   const std::vector<double> about_mean = tail.about(mean);
-  const auto [least, greatest] = std::ranges::minmax(about_mean);
   const std::optional<DecayFit> fit = fit_decay(std::array{tail}, {.has_offset = true}, progress);
   if (!fit || !fit->stands_out) {
     // A few samples of a wide swing look like noise too, and so do pops, and a wander that no mode fits.
     const double noise = robust_rms(about_mean);
     const bool is_noise =
         tail.size() >= 32 && fit_noise(about_mean).new_share > 0.5 && sure_reach(tail, mean, noise) <= 0;
-    return is_noise ? Ending{"still", mean, 0, noise} : Ending{"moves", mean, (greatest - least) / 2};
+    return is_noise ? Ending{"still", mean, 0, noise} : Ending{"moves", mean, half_range(about_mean)};
   }
   const FittedMode& mode = fit->modes[0];
   const double noise = std::min(robust_rms(fit->residuals), fit->noise);
   const double duration_s = tail.duration_s();
   const double periods = duration_s * mode_of(mode.estimate.pole).damped_hz;
-  if (periods < 2) return {"moves", mean, (greatest - least) / 2, noise};
+  if (periods < 2) return {"moves", mean, half_range(about_mean), noise};
   const auto in_a_period = static_cast<std::size_t>(static_cast<double>(tail.size()) / periods) + 1;
-  const auto half_range = [](std::span<const double> values) {
-    return (std::ranges::max(values) - std::ranges::min(values)) / 2;
-  };
   const double amplitude = half_range(std::span(mode.curve).last(in_a_period));
   const double change = amplitude / half_range(std::span(mode.curve).first(in_a_period)) - 1;
   const double decay = mode.estimate.pole.decay;

@@ -21,14 +21,14 @@ constexpr double least_line_m = 0.001;
 /// The amplitude of the step from tick to tick, in each bin. Steps leave out the travel, which would swamp the rest.
 std::vector<double> step_amplitudes(std::span<const double> path, std::size_t bins, Eigen::FFT<double>& fft) {
   const auto steps = static_cast<double>(path.size() - 1);
-  const auto weight = [&](std::size_t tick) {
-    return 1 - std::cos(2 * pi * (static_cast<double>(tick) - 0.5) / steps);
-  };
-  double mean = 0;
-  for (std::size_t tick = 1; tick < path.size(); ++tick) mean += weight(tick) * (path[tick] - path[tick - 1]) / steps;
   std::vector<double> windowed(2 * bins);
-  for (std::size_t tick = 1; tick < path.size(); ++tick)
-    windowed[tick - 1] = weight(tick) * (path[tick] - path[tick - 1] - mean);
+  double mean = 0;
+  for (std::size_t tick = 1; tick < path.size(); ++tick) {
+    const double weight = 1 - std::cos(2 * pi * (static_cast<double>(tick) - 0.5) / steps);
+    windowed[tick - 1] = weight;
+    mean += weight * (path[tick] - path[tick - 1]) / steps;
+  }
+  for (std::size_t tick = 1; tick < path.size(); ++tick) windowed[tick - 1] *= path[tick] - path[tick - 1] - mean;
   std::vector<std::complex<double>> transform;
   fft.fwd(transform, windowed);
   std::vector<double> amplitudes(bins);

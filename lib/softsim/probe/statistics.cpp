@@ -5,6 +5,8 @@
 #include <numeric>
 #include <unsupported/Eigen/SpecialFunctions>
 
+#include "softsim/trace/recording.hpp"
+
 namespace softsim {
 
 double sum_of_squares(std::span<const double> values) {
@@ -19,6 +21,16 @@ double greatest_magnitude(std::span<const double> values) {
   double greatest = 0;
   for (const double value : values) greatest = std::max(greatest, std::abs(value));
   return greatest;
+}
+
+double half_range(std::span<const double> values) {
+  const auto [least, greatest] = std::ranges::minmax(values);
+  return (greatest - least) / 2;
+}
+
+double robust_rms(std::vector<double> values) {
+  for (double& value : values) value = std::abs(value);
+  return median(std::move(values)) / 0.6745;
 }
 
 double f_tail(double ratio, double numerator_freedom, double denominator_freedom) {

@@ -12,6 +12,12 @@ double sum_of_squares(std::span<const double> values);
 double rms(std::span<const double> values);
 double greatest_magnitude(std::span<const double> values);
 
+/// Half of the gap between the least and the greatest, of at least one.
+double half_range(std::span<const double> values);
+
+/// The RMS of Gaussian noise about 0, from the median, so that a few pops do not pass for it.
+double robust_rms(std::vector<double> values);
+
 /// The chance that Fisher's F, with these degrees of freedom, exceeds `ratio`.
 double f_tail(double ratio, double numerator_freedom, double denominator_freedom);
 

@@ -38,16 +38,18 @@ Table open_table(std::string_view text, const std::string& place, const SignalOp
 
 std::size_t column_called(const Table& table, const std::string& name, const std::string& place) {
   const std::vector<std::string>& header = table.header();
-  const auto as_written = [](std::string_view each) { return std::string(each); };
-  const auto without_unit = [](std::string_view each) { return squash(each.substr(0, each.find_first_of("(["))); };
-  for (const auto spelling :
-       std::initializer_list<std::string (*)(std::string_view)>{as_written, squash, without_unit}) {
-    if (spelling == +without_unit && without_unit(name) != squash(name)) break;  // The user named another unit.
+  const auto find_by = [&](const auto& spelling) -> std::optional<std::size_t> {
     const auto count = std::ranges::count(header, spelling(name), spelling);
     if (count > 1) throw Error(place, "several columns are called " + in_quotes(name), "Rename or remove all but one");
-    if (count == 1)
-      return static_cast<std::size_t>(std::ranges::find(header, spelling(name), spelling) - header.begin());
-  }
+    if (count == 0) return std::nullopt;
+    return static_cast<std::size_t>(std::ranges::find(header, spelling(name), spelling) - header.begin());
+  };
+  const auto without_unit = [](std::string_view each) { return squash(each.substr(0, each.find_first_of("(["))); };
+  const bool names_unit = without_unit(name) != squash(name);
+  std::optional<std::size_t> column = find_by(std::identity());
+  if (!column) column = find_by(&squash);
+  if (!column && !names_unit) column = find_by(without_unit);
+  if (column) return *column;
   throw Error(place, "there is no column " + in_quotes(name), suggest(name, header));
 }
 
