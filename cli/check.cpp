@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "phrases.hpp"
+#include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
 #include "softsim/core/text.hpp"
@@ -25,6 +26,7 @@ struct Arguments {
   SceneFlags settings;
   EngineFlags engine;
   bool all = false;
+  PlotFlag plot;
   bool json = false;
 };
 
@@ -76,11 +78,13 @@ void print_report(const Json& report, bool all) {
 }
 
 int run(const Arguments& arguments) {
+  arguments.plot.require_possible({arguments.scene, arguments.input.trace, arguments.junit});
   const CheckOptions options{arguments.engine.resolved(), arguments.max_states, arguments.search, arguments.junit};
   const Json report = with_progress([&](const Progress& progress) {
     return check_report(arguments.settings.load(arguments.scene), arguments.input.resolved(), options, progress);
   });
   present(report, arguments.json, [&] { print_report(report, arguments.all); });
+  arguments.plot.draw("Check", report);
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 
@@ -103,7 +107,7 @@ Command check_command() {
                   arguments->input.options(),
                   arguments->settings.options(),
                   arguments->engine.options(),
-                  {json_option(arguments->json)}}),
+                  {arguments->plot.option(), json_option(arguments->json)}}),
           [arguments] { return run(*arguments); }};
 }
 

@@ -37,7 +37,7 @@ struct Command {
   std::string summary;
   std::string examples;
   Options options;
-  std::function<int()> run;  ///< Owns the options' targets. Returns the exit status.
+  std::function<int()> run;  ///< Owns the options' targets. Returns the exit status. None if Python does the work.
 };
 
 Command run_command();
@@ -46,6 +46,8 @@ Command deadzone_command();
 Command conservation_command();
 Command response_command();
 Command check_command();
+Command sweep_command();
+Command report_command();
 Command diff_command();
 Command export_command();
 Command info_command();

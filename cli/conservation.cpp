@@ -7,6 +7,7 @@
 
 #include "findings.hpp"
 #include "phrases.hpp"
+#include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
 #include "softsim/core/text.hpp"
@@ -22,6 +23,7 @@ struct Arguments {
   SceneFlags settings;
   EngineFlags engine;
   std::optional<double> speed_m_s;
+  PlotFlag plot;
   bool json = false;
 };
 
@@ -121,12 +123,14 @@ void print_report(const Json& report, const std::string& target) {
 }
 
 int run(const Arguments& arguments) {
+  arguments.plot.require_possible({arguments.target, arguments.input.trace});
   const ConservationOptions options{arguments.engine.resolved(), arguments.speed_m_s};
   const Json report = with_progress([&](const Progress& progress) {
     return conservation_of(arguments.target, arguments.settings.resolved(), arguments.input.resolved(), options,
                            progress);
   });
   present(report, arguments.json, [&] { print_report(report, arguments.target); });
+  arguments.plot.draw("Conservation", report);
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 
@@ -146,6 +150,7 @@ Command conservation_command() {
                   arguments->engine.options(),
                   {{"--speed,--speed-m-s", "M/S", "Measure the lag at this speed (default: 1.4 and 3)",
                     &arguments->speed_m_s},
+                   arguments->plot.option(),
                    json_option(arguments->json)}}),
           [arguments] { return run(*arguments); }};
 }

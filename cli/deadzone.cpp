@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "deadzone_text.hpp"
+#include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
 #include "softsim/probe/atlas.hpp"
@@ -20,10 +21,12 @@ struct Arguments {
   EngineFlags engine;
   DeadzoneChoices choices;
   bool atlas = false;
+  PlotFlag plot;
   bool json = false;
 };
 
 int run(Arguments arguments) {
+  arguments.plot.require_possible({arguments.plant.scene, arguments.signal.file});
   const char separator = arguments.atlas ? ':' : ',';
   if (!arguments.k.empty()) arguments.plant.plant.k = to_integers(arguments.k, separator, "--k");
   if (!arguments.c.empty()) arguments.plant.plant.c = to_integers(arguments.c, separator, "--c");
@@ -44,6 +47,11 @@ int run(Arguments arguments) {
       (arguments.atlas ? print_atlas : print_deadzone)(report);
     }
   });
+  if (signal) {
+    arguments.plot.draw("SignalDeadzone", report, [&] { return samples_to_json(*signal); });
+  } else {
+    arguments.plot.draw(arguments.atlas ? "Atlas" : "Deadzone", report);
+  }
   return report.value("rests", true) ? exit_status::passed : exit_status::check_failed;
 }
 
@@ -79,6 +87,7 @@ Command deadzone_command() {
                   {{"--rest", "VALUE", "Where the signal should end (default: 0)", &arguments->rest.rest},
                    {"--tolerance", "VALUE", "How far from there counts as rest", &arguments->rest.tolerance},
                    arguments->engine.threads_option(),
+                   arguments->plot.option(),
                    json_option(arguments->json)}}),
           [arguments] { return run(*arguments); }};
 }

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "phrases.hpp"
+#include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
 #include "softsim/core/text.hpp"
@@ -21,6 +22,7 @@ struct Arguments {
   std::string b;
   DiffOptions options;
   std::optional<std::int64_t> tick_offset;
+  PlotFlag plot;
   bool json = false;
 };
 
@@ -115,12 +117,14 @@ void print_report(const Json& report) {
 }
 
 int run(Arguments arguments) {
+  arguments.plot.require_possible({arguments.a, arguments.b});
   arguments.options.tick_offset = arguments.tick_offset.value_or(0);
   const Json report = with_progress([&](const Progress& progress) {
     Trajectory a = open_trajectory(arguments.a, progress);
     return diff_report(std::move(a), open_trajectory(arguments.b, progress), arguments.options, progress);
   });
   present(report, arguments.json, [&] { print_report(report); });
+  arguments.plot.draw("Diff", report);
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 
@@ -141,6 +145,7 @@ Command diff_command() {
            {"--part", "NAME", "Compare only this part", &options.part},
            {"--common", "", "Pass if the ticks and parts that both have agree", &options.common},
            {"--tick-offset", "N", "Add N to the ticks of B", &arguments->tick_offset},
+           arguments->plot.option(),
            json_option(arguments->json)},
           [arguments] { return run(*arguments); }};
 }

@@ -5,6 +5,7 @@
 
 #include "findings.hpp"
 #include "phrases.hpp"
+#include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
 #include "softsim/store/stored_run.hpp"
@@ -15,10 +16,12 @@ namespace {
 
 struct Arguments {
   std::string file;
+  PlotFlag plot;
   bool json = false;
 };
 
 int run(const Arguments& arguments) {
+  arguments.plot.require_possible({arguments.file});
   const Json report = with_progress([&](const Progress& progress) { return info_report(arguments.file, progress); });
   present(report, arguments.json, [&] {
     const auto every = report.at("every").get<std::int64_t>();
@@ -29,6 +32,7 @@ int run(const Arguments& arguments) {
                            every == 1 ? "every tick" : fmt::format("one tick in {}", every)));
     print_findings(report);
   });
+  arguments.plot.draw_run(arguments.file);
   return exit_status::passed;
 }
 
@@ -39,7 +43,7 @@ Command info_command() {
   return {{"info"},
           "What a run file holds, and its findings",
           "Exits 1 if the file has changed since it was written.\n\nExample:\n  softsim info run.h5",
-          {{"RUN", "", "A run file", &arguments->file, true}, json_option(arguments->json)},
+          {{"RUN", "", "A run file", &arguments->file, true}, arguments->plot.option(), json_option(arguments->json)},
           [arguments] { return run(*arguments); }};
 }
 

@@ -7,6 +7,7 @@
 
 #include "command.hpp"
 #include "progress_bar.hpp"
+#include "python_side.hpp"
 #include "shared_options.hpp"
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
@@ -82,10 +83,15 @@ const CLI::App& named_command(const CLI::App& app) {
 }
 
 int dispatch(int argc, char** argv) {
-  const std::vector<Command> commands{run_command(),          ringdown_command(),   deadzone_command(),
-                                      conservation_command(), response_command(),   check_command(),
-                                      info_command(),         verify_command(),     diff_command(),
-                                      export_command(),       trace_info_command(), trace_generate_command()};
+  const std::vector<Command> commands{
+      run_command(),   ringdown_command(), deadzone_command(),   conservation_command(),  response_command(),
+      check_command(), sweep_command(),    report_command(),     info_command(),          verify_command(),
+      diff_command(),  export_command(),   trace_info_command(), trace_generate_command()};
+  const std::vector<std::string> words(argv, argv + argc);
+  if (!words.empty()) set_program_name(words[0]);
+  for (const Command& command : commands) {
+    if (!command.run && words.size() > 1 && words[1] == command.path[0]) hand_over({words.begin() + 1, words.end()});
+  }
   CLI::App app("Simulate secondary motion offline, and measure what the solver delivers.", "softsim");
   app.set_version_flag("--version", fmt::format("softsim {}", version));
   app.require_subcommand(1);
@@ -111,7 +117,9 @@ int dispatch(int argc, char** argv) {
     fmt::print(stderr, "{}", app.help());
     return exit_status::bad_input;
   }
-  return command_of.at(&named_command(app))->run();
+  const Command& named = *command_of.at(&named_command(app));
+  if (!named.run) hand_over(named.path);
+  return named.run();
 }
 
 int run(int argc, char** argv) {

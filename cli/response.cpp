@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "phrases.hpp"
+#include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
 #include "terminal.hpp"
@@ -20,6 +21,7 @@ struct Arguments {
   PlantFlags plant;
   InputFlags input;
   ResponseOptions options;
+  PlotFlag plot;
   bool json = false;
 };
 
@@ -122,10 +124,12 @@ void print_report(const Json& report) {
 }
 
 int run(const Arguments& arguments) {
+  arguments.plot.require_possible({arguments.plant.scene, arguments.input.trace});
   const Json report = with_progress([&](const Progress& progress) {
     return response_report(arguments.plant.gathered(), arguments.input.resolved(), arguments.options, progress);
   });
   present(report, arguments.json, [&] { print_report(report); });
+  arguments.plot.draw("Response", report);
   return report["stable"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 
@@ -150,7 +154,7 @@ Command response_command() {
                     &options.drive_hz}},
                   arguments->input.options(),
                   arguments->plant.settings.drive_options(),
-                  {json_option(arguments->json)}}),
+                  {arguments->plot.option(), json_option(arguments->json)}}),
           [arguments] { return run(*arguments); }};
 }
 

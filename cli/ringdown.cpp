@@ -3,6 +3,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "ringdown_text.hpp"
 #include "shared_options.hpp"
@@ -16,16 +17,24 @@ struct Arguments {
   PlantFlags plant;
   SignalFlags signal;
   RingdownOptions options;
+  PlotFlag plot;
   bool json = false;
 };
 
 int run(const Arguments& arguments) {
+  arguments.plot.require_possible({arguments.plant.scene, arguments.signal.file});
   const std::optional<Signal> signal = arguments.signal.resolved(arguments.plant);
+  std::vector<double> fitted;
   const Json report = signal ? with_progress([&](const Progress& progress) {
-    return ringdown_report(*signal, arguments.options, progress);
+    return ringdown_report(*signal, arguments.options, progress, &fitted);
   })
                              : ringdown_report(arguments.plant.resolved(), arguments.options);
   present(report, arguments.json, [&] { signal ? print_signal_ringdown(report, *signal) : print_ringdown(report); });
+  if (signal) {
+    arguments.plot.draw("SignalRingdown", report, [&] { return samples_to_json(*signal, fitted); });
+  } else {
+    arguments.plot.draw("Ringdown", report);
+  }
   return report["status"] == "unstable" ? exit_status::check_failed : exit_status::passed;
 }
 
@@ -53,6 +62,7 @@ Command ringdown_command() {
                     &options.amplitudes_q8}},
                   arguments->signal.options(),
                   {{"--modes", "1..4", "How many modes the signal has (default: as many as stand out)", &options.modes},
+                   arguments->plot.option(),
                    json_option(arguments->json)}}),
           [arguments] { return run(*arguments); }};
 }

@@ -4,8 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "findings.hpp"
+#include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
+#include "softsim/core/output_file.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/store/write_run.hpp"
 #include "terminal.hpp"
@@ -20,15 +22,19 @@ struct Arguments {
   InputFlags input;
   SceneFlags settings;
   EngineFlags engine;
+  PlotFlag plot;
   bool json = false;
 };
 
 int run(const Arguments& arguments) {
+  arguments.plot.require_possible({arguments.scene, arguments.input.trace, arguments.output});
   const RunOptions options{arguments.every.value_or(1), arguments.engine.resolved()};
   const Job job = prepare(arguments.settings.load(arguments.scene), arguments.input.resolved());
+  std::optional<AtomicFile> scratch;  // A plot is drawn from a file, whether or not one is to be kept.
+  if (arguments.output.empty() && !arguments.plot.file.empty()) scratch.emplace(arguments.plot.file);
+  const std::string stored = scratch ? scratch->draft().string() : arguments.output;
   const Json findings = with_progress([&](const Progress& progress) {
-    return arguments.output.empty() ? probe_run(job, options, progress)
-                                    : write_run(job, options, arguments.output, progress);
+    return stored.empty() ? probe_run(job, options, progress) : write_run(job, options, stored, progress);
   });
   present(findings, arguments.json, [&] {
     print_findings(findings);
@@ -36,6 +42,7 @@ int run(const Arguments& arguments) {
                                         : fmt::format("Wrote {0}. To check it independently: softsim-oracle verify {0}",
                                                       printable(arguments.output)));
   });
+  arguments.plot.draw_run(stored);
   return exit_status::passed;
 }
 
@@ -55,7 +62,7 @@ Command run_command() {
                   arguments->input.options(),
                   arguments->settings.options(),
                   arguments->engine.options(),
-                  {json_option(arguments->json)}}),
+                  {arguments->plot.option(), json_option(arguments->json)}}),
           [arguments] { return run(*arguments); }};
 }
 

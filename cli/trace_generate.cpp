@@ -25,19 +25,14 @@ int run(const Arguments& arguments) {
   if (!arguments.motions.empty()) options.motions = arguments.motions;
   options.seconds = arguments.seconds.value_or(options.seconds);
   options.rate_hz = arguments.rate_hz.value_or(options.rate_hz);
-  const std::size_t frames = with_progress(
+  const Json report = with_progress(
       [&](const Progress& progress) { return write_synthetic_trace(options, arguments.output, progress); });
-  const double duration_s = static_cast<double>(frames - 1) / options.rate_hz;
   if (arguments.json) {
-    print_json({{"file", printable(arguments.output)},
-                {"synthetic", true},
-                {"motions", options.motions},
-                {"frames", frames},
-                {"rate_hz", options.rate_hz},
-                {"duration_s", duration_s}});
+    print_json(report);
   } else {
     print_line(fmt::format("Wrote {}: a synthetic {} ({} frames at {} Hz, {:.1f} s)", printable(arguments.output),
-                           fmt::join(options.motions, ", "), frames, options.rate_hz, duration_s));
+                           fmt::join(options.motions, ", "), report["frames"].dump(), options.rate_hz,
+                           report["duration_s"].get<double>()));
   }
   return exit_status::passed;
 }

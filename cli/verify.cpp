@@ -21,30 +21,17 @@ struct Arguments {
   bool json = false;
 };
 
-Json to_json(const Mismatch& mismatch) {
-  return {{"tick", mismatch.tick ? Json(*mismatch.tick) : Json()},
-          {"part", mismatch.part.empty() ? Json() : Json(mismatch.part)},
-          {"field", mismatch.field},
-          {"stored", mismatch.stored},
-          {"replayed", mismatch.replayed}};
-}
-
 /// Adds to `result`, and returns the exit status.
 int verify_one(const std::string& path, const q8::Engine& engine, bool quiet, Json& result) {
   try {
     RunFile file(path);
     const Verdict verdict = with_progress([&](const Progress& progress) { return verify(file, engine, progress); });
+    result.update(to_json(verdict));
     if (verdict.mismatch) {
-      result["mismatch"] = to_json(*verdict.mismatch);
       if (!quiet)
         print_line(fmt::format("{} {}: {}", paint(Tone::bad, "FAIL"), printable(path), describe(*verdict.mismatch)));
       return exit_status::check_failed;
     }
-    result.update({{"passed", true},
-                   {"ticks", verdict.ticks},
-                   {"points", verdict.points},
-                   {"values_compared", verdict.values_compared},
-                   {"final_hash", hash_text(verdict.final_hash)}});
     if (!quiet) {
       print_line(fmt::format("{} {}: a replay of {} and {} reproduces all {} values; final hash {}",
                              paint(Tone::good, "PASS"), printable(path),

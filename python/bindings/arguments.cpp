@@ -61,10 +61,13 @@ SceneOptions scene_options(const py::dict& arguments) {
           integer_from(arguments, "seed")};
 }
 
+TraceOptions trace_options(const py::dict& arguments) {
+  return {text_from(arguments, "units"), text_from(arguments, "axes"), text_from(arguments, "time_unit")};
+}
+
 InputOptions input_options(const py::dict& arguments) {
-  return {text_from(arguments, "trace"),
-          {text_from(arguments, "units"), text_from(arguments, "axes"), text_from(arguments, "time_unit")},
-          integer_from(arguments, "ticks")};
+  return {text_from(arguments, "trace"), trace_options(arguments), integer_from(arguments, "ticks"),
+          take<std::shared_ptr<Trace>>(arguments, "loaded_trace", "a trace").value_or(nullptr)};
 }
 
 PlantOptions plant_options(const py::dict& arguments) {
@@ -78,10 +81,43 @@ q8::Engine engine_from(const py::dict& arguments) {
           thread_count(integer_from(arguments, "threads").value_or(0))};
 }
 
+RingdownOptions ringdown_options(const py::dict& arguments) {
+  return {text_from(arguments, "axis"),       text_from(arguments, "protocol"),
+          text_from(arguments, "side"),       integer_from(arguments, "amplitude_q8"),
+          integer_from(arguments, "kick_q8"), integers_from(arguments, "amplitudes"),
+          integer_from(arguments, "modes")};
+}
+
+DeadzoneChoices deadzone_choices(const py::dict& arguments) {
+  return {integer_from(arguments, "max_states"), integer_from(arguments, "kicks"), integer_from(arguments, "search"),
+          integer_from(arguments, "search_seed"), arguments.contains("timing") && !flag_from(arguments, "timing")};
+}
+
+ConservationOptions conservation_options(const py::dict& arguments) {
+  return {engine_from(arguments), real_from(arguments, "speed_m_s")};
+}
+
+ResponseOptions response_options(const py::dict& arguments) {
+  return {text_from(arguments, "axis"),     real_from(arguments, "min_hz"),          real_from(arguments, "max_hz"),
+          integer_from(arguments, "steps"), integer_from(arguments, "amplitude_q8"), real_from(arguments, "drive_hz")};
+}
+
+CheckOptions check_options(const py::dict& arguments) {
+  return {engine_from(arguments), integer_from(arguments, "max_states"), integer_from(arguments, "search"),
+          text_from(arguments, "junit")};
+}
+
 std::optional<Scene> scene_from(const py::dict& arguments) {
   if (const auto text = take<std::string>(arguments, "scene_json", "a string")) return parse_scene(*text, "scene");
   if (const auto name = take<std::string>(arguments, "scene", "a name or a path")) return load_scene(*name);
   return std::nullopt;
+}
+
+Scene required_scene(const py::dict& arguments) {
+  std::optional<Scene> scene = scene_from(arguments);
+  if (!scene) throw py::type_error("scene must be a preset's name, a path or a dict, not None");
+  apply(scene_options(arguments), *scene);
+  return std::move(*scene);
 }
 
 std::optional<Signal> signal_from(const py::dict& arguments) {

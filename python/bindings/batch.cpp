@@ -7,8 +7,6 @@
 namespace softsim::python {
 namespace {
 
-using Words = py::array_t<std::int64_t, py::array::c_style>;
-
 /// The array's own memory as rows of `Row`. The package has checked its shape.
 template <typename Row>
 std::span<const Row> rows_of(const Words& array) {
@@ -46,11 +44,31 @@ py::tuple read_out(const Words& position_q8, const Words& velocity_q8, const Wor
   return py::make_tuple(lengths, energies);
 }
 
+/// The offset and the velocity at each tick from a start, with a still anchor.
+Words orbit(const q8::Branches& k, const q8::Branches& c, std::int64_t clamp_units, bool snap, const q8::Q8Vec& offset,
+            const q8::Q8Vec& velocity, std::size_t ticks) {
+  const q8::Spring spring = q8::compile({k, c, clamp_units, snap}, "orbit");
+  if (!q8::within(offset, q8::most_magnitude) || !q8::within(velocity, q8::most_magnitude)) {
+    q8::refuse(q8::Fault::jump, 0, "0");
+  }
+  Words result({ticks + 1, std::size_t{6}});
+  const std::span states(reinterpret_cast<q8::State*>(result.mutable_data()), ticks + 1);
+  states[0] = {offset, velocity};
+  for (std::size_t tick = 1; tick <= ticks; ++tick) {
+    states[tick] = states[tick - 1];
+    if (const q8::Fault fault = q8::step(spring, states[tick], {}); fault != q8::Fault::none) {
+      q8::refuse(fault, static_cast<std::int64_t>(tick), "0");
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 void bind_batch(py::module_& module) {
   module.def("step_batch", step_batch);
   module.def("read_out", read_out);
+  module.def("orbit", orbit);
   module.def("kernels", q8::kernel_names);
 }
 

@@ -4,6 +4,7 @@
 
 #include "bindings.hpp"
 #include "softsim/core/error.hpp"
+#include "softsim/core/parallel.hpp"
 #include "softsim/core/version.hpp"
 #include "softsim/math/elementary.hpp"
 
@@ -34,9 +35,13 @@ void bind_elementary(py::module_& module) {
 
 PYBIND11_MODULE(_core, module) {
   module.attr("version") = softsim::version;
+  module.def("thread_count", softsim::thread_count);
   pybind11::register_local_exception_translator(softsim::python::translate);
   softsim::python::bind_elementary(module);
   softsim::python::bind_runs(module);
   softsim::python::bind_probes(module);
   softsim::python::bind_batch(module);
+  softsim::python::bind_files(module);
+  softsim::python::bind_stepper(module);
+  softsim::python::bind_sweeps(module);
 }

@@ -2,10 +2,7 @@
 
 #include "bindings.hpp"
 #include "softsim/probe/atlas.hpp"
-#include "softsim/probe/check.hpp"
-#include "softsim/probe/conservation.hpp"
 #include "softsim/probe/diff.hpp"
-#include "softsim/probe/response.hpp"
 #include "softsim/probe/signal_rest.hpp"
 #include "softsim/probe/signal_ringdown.hpp"
 #include "softsim/store/export.hpp"
@@ -17,18 +14,13 @@ namespace {
 std::string ringdown(const py::dict& arguments) {
   const PlantOptions plant = plant_options(arguments);
   const std::optional<Signal> signal = signal_from(arguments);
-  const RingdownOptions options{text_from(arguments, "axis"),       text_from(arguments, "protocol"),
-                                text_from(arguments, "side"),       integer_from(arguments, "amplitude_q8"),
-                                integer_from(arguments, "kick_q8"), integers_from(arguments, "amplitudes"),
-                                integer_from(arguments, "modes")};
+  const RingdownOptions options = ringdown_options(arguments);
   const py::gil_scoped_release released;
-  return (signal ? ringdown_report(*signal, options, interruptible()) : ringdown_report(make_plant(plant), options))
-      .dump();
-}
-
-DeadzoneChoices deadzone_choices(const py::dict& arguments) {
-  return {integer_from(arguments, "max_states"), integer_from(arguments, "kicks"), integer_from(arguments, "search"),
-          integer_from(arguments, "search_seed"), arguments.contains("timing") && !flag_from(arguments, "timing")};
+  if (!signal) return ringdown_report(make_plant(plant), options).dump();
+  std::vector<double> fitted;
+  Json report = ringdown_report(*signal, options, interruptible(), &fitted);
+  report["samples"] = samples_to_json(*signal, fitted);
+  return report.dump();
 }
 
 std::string deadzone(const py::dict& arguments) {
@@ -39,8 +31,10 @@ std::string deadzone(const py::dict& arguments) {
   const std::size_t threads = engine_from(arguments).threads;
   require_one_kind(signal.has_value(), choices, rest);
   const py::gil_scoped_release released;
-  if (signal) return deadzone_report(*signal, rest, interruptible()).dump();
-  return deadzone_report(make_plant(plant), choices.resolved(threads), interruptible()).dump();
+  if (!signal) return deadzone_report(make_plant(plant), choices.resolved(threads), interruptible()).dump();
+  Json report = deadzone_report(*signal, rest, interruptible());
+  report["samples"] = samples_to_json(*signal);
+  return report.dump();
 }
 
 std::string atlas(const py::dict& arguments) {
@@ -54,7 +48,7 @@ std::string atlas(const py::dict& arguments) {
 std::string conservation(const py::dict& arguments) {
   const SceneOptions settings = scene_options(arguments);
   const InputOptions input = input_options(arguments);
-  const ConservationOptions options{engine_from(arguments), real_from(arguments, "speed_m_s")};
+  const ConservationOptions options = conservation_options(arguments);
   const std::string target = text_from(arguments, "scene");
   std::optional<Scene> scene = target.empty() ? scene_from(arguments) : std::nullopt;
   const py::gil_scoped_release released;
@@ -66,22 +60,17 @@ std::string conservation(const py::dict& arguments) {
 std::string response(const py::dict& arguments) {
   const PlantOptions plant = plant_options(arguments);
   const InputOptions input = input_options(arguments);
-  const ResponseOptions options{
-      text_from(arguments, "axis"),     real_from(arguments, "min_hz"),          real_from(arguments, "max_hz"),
-      integer_from(arguments, "steps"), integer_from(arguments, "amplitude_q8"), real_from(arguments, "drive_hz")};
+  const ResponseOptions options = response_options(arguments);
   const py::gil_scoped_release released;
   return response_report(plant, input, options, interruptible()).dump();
 }
 
 std::string check(const py::dict& arguments) {
-  std::optional<Scene> scene = scene_from(arguments);
-  if (!scene) throw py::type_error("scene must be a name, a path or a dict, not None");
-  apply(scene_options(arguments), *scene);
+  Scene scene = required_scene(arguments);
   const InputOptions input = input_options(arguments);
-  const CheckOptions options{engine_from(arguments), integer_from(arguments, "max_states"),
-                             integer_from(arguments, "search"), text_from(arguments, "junit")};
+  const CheckOptions options = check_options(arguments);
   const py::gil_scoped_release released;
-  return check_report(std::move(*scene), input, options, interruptible()).dump();
+  return check_report(std::move(scene), input, options, interruptible()).dump();
 }
 
 std::string diff(const py::dict& arguments) {

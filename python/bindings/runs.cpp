@@ -56,13 +56,10 @@ class PreparedRun {
  public:
   explicit PreparedRun(const py::dict& arguments)
       : options_{integer_from(arguments, "every").value_or(1), engine_from(arguments)} {
-    std::optional<Scene> scene = scene_from(arguments);
-    if (!scene) throw py::type_error("scene must be a preset's name, a path or a dict, not None");
-    const SceneOptions settings = scene_options(arguments);
+    Scene scene = required_scene(arguments);
     const InputOptions input = input_options(arguments);
     const py::gil_scoped_release released;
-    apply(settings, *scene);
-    job_ = prepare(std::move(*scene), input);
+    job_ = prepare(std::move(scene), input);
     for (std::filesystem::path& file : job_.files)
       file = std::filesystem::absolute(file);  // Saving may follow a chdir.
   }
@@ -82,6 +79,13 @@ class PreparedRun {
     return write_run(job_, options_, path, interruptible()).dump();
   }
 
+  /// Those that the run was read from.
+  [[nodiscard]] std::vector<py::bytes> files() const {
+    std::vector<py::bytes> names(job_.files.size());
+    std::ranges::transform(job_.files, names.begin(), [](const auto& file) { return py::bytes(file.string()); });
+    return names;
+  }
+
  private:
   RunOptions options_;
   Job job_;
@@ -93,7 +97,8 @@ void bind_runs(py::module_& module) {
   py::class_<PreparedRun>(module, "PreparedRun")
       .def(py::init<const py::dict&>())
       .def("record", &PreparedRun::record)
-      .def("write", &PreparedRun::write);
+      .def("write", &PreparedRun::write)
+      .def("files", &PreparedRun::files);
 }
 
 }  // namespace softsim::python

@@ -10,7 +10,7 @@
 Only the names here are public. Their arguments are the command line's options.
 """
 
-from softsim import _core
+from softsim import _core, trace
 from softsim._batch import kernels, step_batch
 from softsim._check import Check, check
 from softsim._conservation import Conservation, conservation
@@ -19,7 +19,10 @@ from softsim._errors import DamagedRunError, Error, InputError, SoftsimWarning
 from softsim._ports import Diff, diff, export
 from softsim._response import Response, response
 from softsim._ringdown import Ringdown, SignalRingdown, ringdown
-from softsim._run import Run, run
+from softsim._run import Run, open, run
+from softsim._stepper import Stepper
+from softsim._stored import Verification, info, verify
+from softsim._trace import Trace
 
 __version__: str = _core.version
 
@@ -38,15 +41,22 @@ __all__ = [
     "SignalDeadzone",
     "SignalRingdown",
     "SoftsimWarning",
+    "Stepper",
+    "Trace",
+    "Verification",
     "atlas",
     "check",
     "conservation",
     "deadzone",
     "diff",
     "export",
+    "info",
     "kernels",
+    "open",
     "response",
     "ringdown",
     "run",
     "step_batch",
+    "trace",
+    "verify",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from softsim._errors import InputError
 
@@ -25,6 +25,32 @@ def path_bytes(path: Path, name: str) -> bytes:
     return encoded
 
 
+def word_array(values: ArrayLike, name: str) -> NDArray[np.int64]:
+    """`values` as C-ordered int64: itself if it already is. No value is ever rounded or wrapped."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must hold integers that fit 64 bits, not {array.dtype}")
+    if array.dtype.kind != "i":
+        exact = (np.abs(array) < 2**53) & (array == np.floor(array))
+        if not exact.all():
+            place = [int(index) for index in np.argwhere(~exact)[0]]
+            raise InputError(
+                f"{name}{place}: {array[tuple(place)]} is not an exact integer. Round it, and pass int64."
+            )
+    return np.require(array, np.int64, ["C", "A"])
+
+
+def real_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    """A C-ordered copy, with NaN for what is masked."""
+    try:
+        array = np.asanyarray(values)
+    except ValueError:
+        raise InputError(f"{name}: its rows differ in length.") from None
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
+    return np.asarray(np.ma.filled(array.astype(np.float64, order="C"), np.nan))
+
+
 def _as_json(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
@@ -40,7 +66,7 @@ def _as_samples(signal: Sequence[ArrayLike]) -> list[list[float]]:
         raise TypeError(
             "signal must be a path, or two flat arrays of real numbers: times in seconds, and values"
         )
-    return [np.ma.filled(np.ma.asarray(each, dtype=float), np.nan).tolist() for each in signal]
+    return [real_array(each, "signal").tolist() for each in signal]
 
 
 def _as_amplitudes(amplitudes: ArrayLike | None) -> list[int] | None:

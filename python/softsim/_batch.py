@@ -4,22 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from softsim import _core
+from softsim._arguments import word_array
 from softsim._errors import InputError, warn
-
-
-def _words(values: ArrayLike, name: str) -> NDArray[np.int64]:
-    """`values` as C-ordered int64: itself if it already is. No value is ever rounded or wrapped."""
-    array = np.asarray(values)
-    if array.dtype.kind not in "iuf":
-        raise TypeError(f"{name} must hold integers that fit 64 bits, not {array.dtype}")
-    if array.dtype.kind != "i":
-        exact = (np.abs(array) < 2**53) & (array == np.floor(array))
-        if not exact.all():
-            place = [int(index) for index in np.argwhere(~exact)[0]]
-            raise InputError(
-                f"{name}{place}: {array[tuple(place)]} is not an exact integer. Round it, and pass int64."
-            )
-    return np.require(array, np.int64, ["C", "A"])
 
 
 def _require_shape(array: NDArray[np.int64], name: str, fits: bool, wanted: str) -> None:
@@ -57,8 +43,8 @@ def step_batch(
     Raises:
         InputError: For a wrong shape, or a jump too large for the arithmetic. It names the tick.
     """
-    k, c = _words(k, "k"), _words(c, "c")
-    clamp_units, anchor_q8 = _words(clamp_units, "clamp_units"), _words(anchor_q8, "anchor_q8")
+    k, c = word_array(k, "k"), word_array(c, "c")
+    clamp_units, anchor_q8 = word_array(clamp_units, "clamp_units"), word_array(anchor_q8, "anchor_q8")
     _require_shape(k, "k", k.shape[1:] == (4,), "(point, 4)")
     _require_shape(c, "c", c.shape == k.shape, f"{k.shape}, as k has")
     _require_shape(clamp_units, "clamp_units", clamp_units.shape == (len(k),), f"({len(k)},), one a point")

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from softsim import _core
-from softsim._arguments import Path, Scene, for_core
-from softsim._results import from_report
+from softsim._arguments import Path, Scene
+from softsim._results import Plottable, from_report
+from softsim._trace import TraceLike, for_core_with_trace
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class StaleWaiver:
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Plottable):
     """True only if it `passed`: nothing missed its limit without a waiver, or went unmeasured."""
 
     passed: bool
@@ -48,7 +49,7 @@ class Check:
 
 def check(
     scene: Scene,
-    trace: Path | None = None,
+    trace: TraceLike | None = None,
     *,
     junit: Path | None = None,
     max_states: int | None = None,
@@ -72,4 +73,4 @@ def check(
     `junit` is a file to write the report to as well. `max_states` and `search` are as for `deadzone`, and
     the rest as for `run`. With neither `trace` nor `ticks`, a synthetic trace drives the scene.
     """
-    return from_report(Check, _core.check(for_core(locals())))
+    return from_report(Check, _core.check(for_core_with_trace(locals())))

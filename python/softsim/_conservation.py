@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from softsim import _core
-from softsim._arguments import Path, Scene, for_core
-from softsim._results import Plant, Words, from_report
+from softsim._arguments import Scene
+from softsim._results import Plant, Plottable, Words, from_report
+from softsim._trace import TraceLike, for_core_with_trace
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Laws:
 
 
 @dataclass(frozen=True)
-class Conservation:
+class Conservation(Plottable):
     """`closes` is True only if every tick of every point balances exactly, and `holds` if every law does.
 
     A `Run` keeps only the ledgers, so there `holds` and `passed` are None.
@@ -104,7 +105,7 @@ class Conservation:
 
 def conservation(
     scene: Scene,
-    trace: Path | None = None,
+    trace: TraceLike | None = None,
     *,
     speed_m_s: float | None = None,
     ticks: int | None = None,
@@ -126,4 +127,4 @@ def conservation(
     The lag is measured at `speed_m_s`, or else at 1.4 and 3. The other arguments are those of `run`. With
     neither `trace` nor `ticks`, a synthetic walk, run, jump and stop drives the scene.
     """
-    return from_report(Conservation, _core.conservation(for_core(locals())))
+    return from_report(Conservation, _core.conservation(for_core_with_trace(locals())))

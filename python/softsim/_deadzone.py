@@ -6,7 +6,7 @@ from typing import Any, overload
 from softsim import _core
 from softsim._arguments import Branches, Scene, Signal, for_core
 from softsim._errors import InputError
-from softsim._results import Plant, SignalSource, Texts, Words, from_report
+from softsim._results import Plant, Plottable, Samples, SignalSource, Texts, Words, from_report
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class CoupledSearch:
 
 
 @dataclass(frozen=True)
-class Deadzone:
+class Deadzone(Plottable):
     """`rests` is True only if that is proved for each axis, and no search on all three found otherwise."""
 
     plant: Plant = field(repr=False)
@@ -103,10 +103,11 @@ class Deadzone:
 
 
 @dataclass(frozen=True)
-class SignalDeadzone:
+class SignalDeadzone(Plottable):
     """How a recorded signal ends."""
 
     signal: SignalSource = field(repr=False)
+    samples: Samples = field(repr=False, compare=False)
     rests: bool
     verdict: str
     motion: str
@@ -125,7 +126,7 @@ class SignalDeadzone:
 
 
 @dataclass(frozen=True, eq=False)
-class Atlas:
+class Atlas(Plottable):
     """`verdicts` is (k, c)."""
 
     clamp_units: int

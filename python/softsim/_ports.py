@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from softsim import _core
 from softsim._arguments import Path, for_core
-from softsim._results import Reals, from_report
+from softsim._results import Plottable, Reals, from_report
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Growth:
 
 
 @dataclass(frozen=True)
-class Diff:
+class Diff(Plottable):
     """True only if it `passed`, which needs both `agrees` and, unless `common` was given, `complete`."""
 
     passed: bool

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from softsim import _core
-from softsim._arguments import Branches, Path, Scene, for_core
-from softsim._results import Plant, Reals, from_report
+from softsim._arguments import Branches, Scene
+from softsim._results import Plant, Plottable, Reals, from_report
+from softsim._trace import TraceLike, for_core_with_trace
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class OnRecording:
 
 
 @dataclass(frozen=True)
-class Response:
+class Response(Plottable):
     """Gain and phase against frequency on one axis. `resonates` and `recording` are None without a trace."""
 
     plant: Plant = field(repr=False)
@@ -86,7 +87,7 @@ def response(
     steps: int | None = None,
     amplitude_q8: int | None = None,
     drive_hz: float | None = None,
-    trace: Path | None = None,
+    trace: TraceLike | None = None,
     ticks: int | None = None,
     units: str | None = None,
     axes: str | None = None,
@@ -111,4 +112,4 @@ def response(
         drive_hz: Compare the axes' excursions at this frequency. By default 2.5.
         trace: A recording. If the spring resonates with it, that is a warning.
     """
-    return from_report(Response, _core.response(for_core(locals())))
+    return from_report(Response, _core.response(for_core_with_trace(locals())))

@@ -9,17 +9,33 @@ import types
 import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from softsim._arguments import Path
 from softsim._errors import warn
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Result = TypeVar("Result")
 Words = NDArray[np.int64]
 Reals = NDArray[np.float64]
 Texts = NDArray[np.str_]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Plottable:
+    def plot(self, path: Path | None = None) -> Figure:
+        """Draw it with matplotlib, and return the figure. With `path`, write it there as .png or .svg."""
+        from softsim._plots import draw  # Slow to import.
+
+        return draw(self, path)
 
 
 @dataclass(frozen=True)
@@ -46,6 +62,15 @@ class SignalSource:
     first_s: float
     last_s: float
     assumptions: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """A signal as it was read. `fitted` is NaN outside the fit's span, and None if there is no one fit."""
+
+    time_s: Reals
+    values: Reals
+    fitted: Reals | None
 
 
 @dataclass(frozen=True)

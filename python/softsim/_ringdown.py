@@ -6,7 +6,7 @@ from typing import Any, overload
 
 from softsim import _core
 from softsim._arguments import Branches, Scene, Signal, for_core
-from softsim._results import Plant, SignalSource, Words, from_report
+from softsim._results import Plant, Plottable, Samples, SignalSource, Words, from_report
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Window:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Readings:
+class _Readings(Plottable):
     status: str
     method: str
     measured: Measured | None
@@ -111,6 +111,7 @@ class SignalRingdown(_Readings):
     """The decay in a recorded signal. `measured` is its strongest mode, or None unless `status` is "ok"."""
 
     signal: SignalSource = field(repr=False)
+    samples: Samples = field(repr=False, compare=False)
     from_s: float
     to_s: float
     offset: float | None

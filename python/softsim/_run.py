@@ -3,58 +3,57 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from softsim import _core
-from softsim._arguments import Path, Scene, for_core, path_bytes
+from softsim._arguments import Path, Scene
 from softsim._conservation import Conservation
 from softsim._deadzone import Deadzone
 from softsim._errors import warn
-from softsim._results import Summary, from_json
+from softsim._results import Plottable, Reals, Summary, Texts, Words, from_json
 from softsim._ringdown import Ringdown
+from softsim._sources import Simulated, Stored
+from softsim._trace import TraceLike, for_core_with_trace
 
 if TYPE_CHECKING:
     import xarray
 
 
-class _Field(NamedTuple):
-    values: NDArray[Any]
-    dimensions: list[str]
-    units: str
+_Array = TypeVar("_Array")
 
 
-def _as_fields(recorded: Mapping[str, tuple[NDArray[Any], list[str], str]]) -> dict[str, _Field]:
-    fields = {}
-    for path, (values, dimensions, units) in recorded.items():
-        if values.dtype.kind == "S":
-            values = np.char.decode(values, "utf-8")
-        # What `save` writes is the run itself, so an edit here would be lost without a word.
-        values.flags.writeable = False
-        fields[path] = _Field(values, dimensions, units)
-    return fields
+class _Dataset(Generic[_Array]):
+    """The dataset of the same name under /points, read when it is asked for."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._path = f"/points/{name}"
+
+    def __get__(self, points: Points | None, owner: type) -> _Array:
+        return cast(_Array, self if points is None else points._source.read(self._path, slice(None)))
 
 
 class Points:
     """The arrays of a run file's /points group, and the solver's read-outs. All are read-only."""
 
-    def __init__(self, run: Run) -> None:
-        self.name: NDArray[np.str_] = run["points/name"]
-        self.solver: NDArray[np.str_] = run["points/solver"]
-        self.anchor_m: NDArray[np.float64] = run["points/anchor_m"]
-        self.position_m: NDArray[np.float64] = run["points/position_m"]
-        self.q8_index: NDArray[np.int64] = run["points/q8_index"]
-        self.k: NDArray[np.int64] = run["points/k"]
-        self.c: NDArray[np.int64] = run["points/c"]
-        self.clamp_units: NDArray[np.int64] = run["points/clamp_units"]
-        self.anchor_q8: NDArray[np.int64] = run["points/anchor_q8"]
-        self.position_q8: NDArray[np.int64] = run["points/position_q8"]
-        self.velocity_q8: NDArray[np.int64] = run["points/velocity_q8"]
-        self.checksum: NDArray[np.int64] = run["points/checksum"]
+    name = _Dataset[Texts]()
+    solver = _Dataset[Texts]()
+    anchor_m = _Dataset[Reals]()
+    position_m = _Dataset[Reals]()
+    q8_index = _Dataset[Words]()
+    k = _Dataset[Words]()
+    c = _Dataset[Words]()
+    clamp_units = _Dataset[Words]()
+    anchor_q8 = _Dataset[Words]()
+    position_q8 = _Dataset[Words]()
+    velocity_q8 = _Dataset[Words]()
+    checksum = _Dataset[Words]()
+
+    def __init__(self, source: Simulated | Stored) -> None:
+        self._source = source
 
     @property
     def offset_q8(self) -> NDArray[np.int64]:
@@ -76,11 +75,12 @@ class Points:
         return values.reshape(self.position_q8.shape[:2])
 
     def __repr__(self) -> str:
-        return f"<Points: {len(self.name)} points, {len(self.position_m)} rows>"
+        found = self._source.findings
+        return f"<Points: {len(found['summary'])} points, {found['ticks'] // found['every'] + 1} rows>"
 
 
-class Run:
-    """A finished run: its trajectory as NumPy arrays, and its findings. `softsim.run` makes one.
+class Run(Plottable):
+    """A finished run: its trajectory as NumPy arrays, and its findings. `run` and `open` make one.
 
     `run["input/position_m"]` gives any dataset by its path in a run file.
 
@@ -88,22 +88,24 @@ class Run:
         findings: The object that `softsim run --json` prints.
     """
 
-    def __init__(self, prepared: _core.PreparedRun, output: Path | None) -> None:
-        self._prepared = prepared
-        if output is None:
-            findings, recorded = prepared.record()
-            self._fields = _as_fields(recorded)
-        else:
-            findings = prepared.write(path_bytes(output, "output"))
-        self.findings: dict[str, Any] = json.loads(findings)
-
-    @cached_property
-    def _fields(self) -> dict[str, _Field]:
-        """A run that was streamed to a file keeps no arrays until they are asked for."""
-        return _as_fields(self._prepared.record()[1])
+    def __init__(self, source: Simulated | Stored) -> None:
+        self._source = source
+        self.findings: dict[str, Any] = source.findings
 
     def __getitem__(self, path: str) -> NDArray[Any]:
-        return self._fields["/" + path.removeprefix("/")].values
+        return self.read(path)
+
+    def read(self, path: str, rows: slice = slice(None)) -> NDArray[Any]:
+        """Some rows of a dataset. Of a run from `open`, only those are read."""
+        if not isinstance(path, str) or not isinstance(rows, slice):
+            raise TypeError('give a path and a slice, as in read("points/position_m", slice(0, 100))')
+        return self._source.read("/" + path.removeprefix("/"), rows)
+
+    @property
+    def scene(self) -> dict[str, Any]:
+        """The scene that was run, with every default written out."""
+        scene: dict[str, Any] = json.loads(self["scene"][0])
+        return scene
 
     @property
     def tick(self) -> NDArray[np.int64]:
@@ -122,7 +124,7 @@ class Run:
 
     @cached_property
     def points(self) -> Points:
-        return Points(self)
+        return Points(self._source)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -162,18 +164,17 @@ class Run:
 
     def save(self, path: Path) -> None:
         """Write the run file, atomically. It is the file that `softsim run -o` writes, byte for byte."""
-        self._prepared.write(path_bytes(path, "path"))
+        self._source.save(path)
 
     def to_xarray(self) -> xarray.Dataset:
-        """The /points group, with `time` and `hash`, sharing this run's memory."""
-        import xarray  # Slow to import, and needed nowhere else.
+        """The /points group, with `time` and `hash`. It shares this run's memory, or reads lazily."""
+        return self._source.to_xarray()
 
-        paths = [path for path in self._fields if path.startswith("/points/")] + ["/time", "/hash"]
-        variables = {}
-        for path in paths:
-            values, dimensions, units = self._fields[path]
-            variables[path.rpartition("/")[2]] = (dimensions, values, {"units": units} if units else {})
-        return xarray.Dataset(variables).set_coords("time")
+    def __enter__(self) -> Run:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """A run holds no file open, so there is nothing to close."""
 
     def __repr__(self) -> str:
         found = self.findings
@@ -186,7 +187,7 @@ class Run:
 
 def run(
     scene: Scene,
-    trace: Path | None = None,
+    trace: TraceLike | None = None,
     *,
     output: Path | None = None,
     every: int = 1,
@@ -208,7 +209,7 @@ def run(
 
     Args:
         scene: A preset's name, the path of a JSON file, or the same content as a dict.
-        trace: The path of a BSOR, BVH or CSV recording.
+        trace: The path of a BSOR, BVH or CSV recording; a dict of arrays, as for `Trace`; or a `Trace`.
         output: Stream the run to this file. Its arrays then take no memory until they are read.
         every: Keep every nth tick of the trajectory. The probes still see them all.
         ticks: Stop after this many. With no trace, the anchors stay still.
@@ -229,6 +230,19 @@ def run(
         InputError: For a bad scene, recording or argument, or a jump too large for the arithmetic.
         OSError: If a file cannot be read or written.
     """
-    result = Run(_core.PreparedRun(for_core(locals())), output)
+    result = Run(Simulated(_core.PreparedRun(for_core_with_trace(locals())), output))
     warn(result.warnings)
     return result
+
+
+def open(run: Path) -> Run:
+    """A stored run. Its findings are read now, and each array when it is first asked for.
+
+    What is read is checked against HDF5's checksums. `info` also checks the content hash, which catches an
+    edit, and `verify` replays the run.
+
+    Raises:
+        InputError: If the file is missing, cut short, or no run.
+        DamagedRunError: Now or at a later read, if what is read is damaged.
+    """
+    return Run(Stored(run))

@@ -47,7 +47,7 @@ Fault single_precision(const Spring& spring, State& state, const Q8Vec& anchor) 
   return fault;
 }
 
-Invariance invariance_of(Stepper step) {
+Invariance invariance_of(StepFunction step) {
   Invariance invariance;
   invariance.add(hair, {.tick = 7, .stages = q8::stages(hair, {{301, -77, 12}, {5, 90, -40}}, {})}, step);
   return invariance;

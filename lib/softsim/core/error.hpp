@@ -5,10 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "softsim/core/export.hpp"
+
 namespace softsim {
 
 /// The one exception for anything that is not a bug of ours. `what()` reads "PLACE: CAUSE. REMEDY."
-class Error : public std::runtime_error {
+class SOFTSIM_PUBLIC Error : public std::runtime_error {
  public:
   /// The Python package maps these to exceptions by their order.
   enum class Kind : std::uint8_t {

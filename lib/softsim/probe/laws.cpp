@@ -69,7 +69,7 @@ q8::Fault solver_step(const q8::Spring& spring, q8::State& state, const q8::Q8Ve
   return q8::step(spring, state, anchor);
 }
 
-Passivity check_passivity(const q8::Spring& spring, Stepper step) {
+Passivity check_passivity(const q8::Spring& spring, StepFunction step) {
   Passivity passivity{.is_stable = q8::is_stable(spring)};
   for (q8::State state : trial_starts(spring.limit)) {
     for (std::int64_t tick = 0; tick < trial_ticks; ++tick) {
@@ -82,7 +82,7 @@ Passivity check_passivity(const q8::Spring& spring, Stepper step) {
   return passivity;
 }
 
-Persistence check_persistence(const q8::Spring& spring, Stepper step) {
+Persistence check_persistence(const q8::Spring& spring, StepFunction step) {
   constexpr Q8 large_kick = Q8{1} << 17U;
   // One truncation moves the offset and the velocity alike by under 1, and that step has an energy of under 1.
   Persistence persistence{.bound = static_cast<double>(trial_ticks) / large_kick};
@@ -100,7 +100,7 @@ Persistence check_persistence(const q8::Spring& spring, Stepper step) {
   return persistence;
 }
 
-void Invariance::add(const q8::Spring& spring, const TickView& view, Stepper step) {
+void Invariance::add(const q8::Spring& spring, const TickView& view, StepFunction step) {
   constexpr q8::Q8Vec far{1'638'400'001, -1'638'400'127, -999'999'937};
   const auto stepped = [&](q8::State state, const q8::Q8Vec& anchor) {
     state = q8::to_state({state.position, state.velocity}, anchor);

@@ -12,7 +12,7 @@
 namespace softsim {
 
 /// The step under test. It is the solver's own, except where a test shows that a law can fail.
-using Stepper = q8::Fault (*)(const q8::Spring& spring, q8::State& state, const q8::Q8Vec& anchor);
+using StepFunction = q8::Fault (*)(const q8::Spring& spring, q8::State& state, const q8::Q8Vec& anchor);
 
 q8::Fault solver_step(const q8::Spring& spring, q8::State& state, const q8::Q8Vec& anchor);
 
@@ -28,7 +28,7 @@ struct Passivity {
   [[nodiscard]] bool holds() const { return is_stable && gain_q8 <= bound_q8; }
 };
 
-Passivity check_passivity(const q8::Spring& spring, Stepper step = solver_step);
+Passivity check_passivity(const q8::Spring& spring, StepFunction step = solver_step);
 
 /// Without its damper, each branch keeps its energy to within rounding, and the least kick never dies.
 struct Persistence {
@@ -39,13 +39,13 @@ struct Persistence {
   [[nodiscard]] bool holds() const { return !stops && drift <= bound; }
 };
 
-Persistence check_persistence(const q8::Spring& spring, Stepper step = solver_step);
+Persistence check_persistence(const q8::Spring& spring, StepFunction step = solver_step);
 
 /// Each tick of a run gives the same motion 100 km away, and the mirror image of it in a mirror. The y axis is not
 /// mirrored where its two sides differ.
 class Invariance {
  public:
-  void add(const q8::Spring& spring, const TickView& view, Stepper step = solver_step);
+  void add(const q8::Spring& spring, const TickView& view, StepFunction step = solver_step);
 
   [[nodiscard]] std::optional<std::int64_t> first_moved_tick() const { return moved_; }
   [[nodiscard]] std::optional<std::int64_t> first_mirrored_tick() const { return mirrored_; }

@@ -108,7 +108,7 @@ Json response_report(const PlantOptions& plant_options, const InputOptions& inpu
       require_frequency(options.drive_hz.value_or(std::min(usual_drive_hz, plant.rate_hz / 4)), plant, "--drive-hz");
   if (options.amplitude_q8) require_in({1, 1e8}, static_cast<double>(*options.amplitude_q8), "--amplitude");
   std::optional<Job> job;
-  if (!input.trace.empty()) {
+  if (input.has_trace()) {
     job = prepare(scene_of(plant_options), input);
     std::ranges::transform(
         job->model.points, job->model.springs, job->model.springs.begin(),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <numbers>
 
@@ -126,6 +127,13 @@ Json against_amplitude(const Samples& motion, const Mode& mode, double noise) {
   return rows;
 }
 
+std::vector<double> curve_of(const Signal& signal, const Samples& span, const DecayFit& fit) {
+  std::vector<double> curve(signal.values.size(), std::numeric_limits<double>::quiet_NaN());
+  const auto first = std::ranges::lower_bound(signal.time_s, span.time_s.front()) - signal.time_s.begin();
+  std::ranges::transform(span.values, fit.residuals, curve.begin() + first, std::minus());
+  return curve;
+}
+
 /// Throws for an option that is for a plant.
 std::size_t wanted_modes(const RingdownOptions& options) {
   if (options != RingdownOptions{.modes = options.modes} &&
@@ -166,7 +174,8 @@ void add_modes(const DecayFit& fit, Json& json) {
 
 }  // namespace
 
-Json ringdown_report(const Signal& signal, const RingdownOptions& options, const Progress& progress) {
+Json ringdown_report(const Signal& signal, const RingdownOptions& options, const Progress& progress,
+                     std::vector<double>* fitted) {
   const std::size_t modes = wanted_modes(options);
   const FreeDecay decay = find_free_decay(signal, modes, progress);
   const std::optional<DecayFit>& fit = decay.fit;
@@ -204,6 +213,7 @@ Json ringdown_report(const Signal& signal, const RingdownOptions& options, const
   const std::string_view status = readings.whole.status;
   if (fit && readings.sides.empty() && (status == "ok" || status == "overdamped" || status == "unstable")) {
     add_modes(*fit, json);
+    if (fitted != nullptr) *fitted = curve_of(signal, decay.samples, *fit);
     if (options.amplitudes_q8 && readings.whole.measured) {
       json["amplitudes"] = against_amplitude(motion[0], mode_of(readings.whole.measured->pole), fit->noise);
     }

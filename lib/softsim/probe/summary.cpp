@@ -20,16 +20,21 @@ void Excursion::add(const TickView& view) {
   }
 }
 
+Summary summary_of(Int128 sum_of_squares, std::int64_t peak_square, std::int64_t clamp_ticks, std::int64_t ticks,
+                   double unit_m) {
+  return {.rms_offset_m = to_m(std::sqrt(static_cast<double>(sum_of_squares) / static_cast<double>(ticks)), unit_m),
+          .peak_offset_m = to_m(std::sqrt(static_cast<double>(peak_square)), unit_m),
+          .clamp_ticks = clamp_ticks,
+          .clamp_share = static_cast<double>(clamp_ticks) / static_cast<double>(ticks)};
+}
+
 Summary Excursion::summary(double unit_m) const {
-  const auto ticks = static_cast<double>(ticks_);
+  Summary summary = summary_of(sum_of_squares_, peak_square_, clamp_ticks_, ticks_, unit_m);
   const q8::Q8Vec span = q8::difference(greatest_, least_);
-  return {to_m(std::sqrt(static_cast<double>(sum_of_squares_) / ticks), unit_m),
-          to_m(std::sqrt(static_cast<double>(peak_square_)), unit_m),
-          {to_m(span[0], unit_m), to_m(span[1], unit_m), to_m(span[2], unit_m)},
-          peak_.length,
-          peak_.energy_proxy,
-          clamp_ticks_,
-          static_cast<double>(clamp_ticks_) / ticks};
+  summary.peak_to_peak_m = {to_m(span[0], unit_m), to_m(span[1], unit_m), to_m(span[2], unit_m)};
+  summary.peak_length_q8 = peak_.length;
+  summary.peak_energy_proxy = peak_.energy_proxy;
+  return summary;
 }
 
 Json to_json(const Summary& summary) {

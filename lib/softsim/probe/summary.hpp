@@ -18,6 +18,10 @@ struct Summary {
   double clamp_share = 0;
 };
 
+/// The part of a summary that follows from the squares of a run's offsets and its count of clamped ticks.
+Summary summary_of(Int128 sum_of_squares, std::int64_t peak_square, std::int64_t clamp_ticks, std::int64_t ticks,
+                   double unit_m);
+
 /// Gathers a `Summary` from the ticks of a simulated run.
 class Excursion {
  public:

@@ -23,9 +23,7 @@ class Compiler {
   }
 
   void add(const PointSpec& spec, const std::string& place) {
-    const q8::Params params = spec.request ? q8::derive(*spec.request, scene_->rate_hz, spec.clamp_units)
-                                           : q8::Params{spec.k, spec.c, spec.clamp_units};
-    add_point({spec.name, tracker_index(spec.follow), spec.offset_m, 0, params, spec.request}, place);
+    add_point({spec.name, tracker_index(spec.follow), spec.offset_m, 0, params_of(spec, *scene_), spec.request}, place);
   }
 
   void add(const BodySpec& spec, const std::string& place) {
@@ -46,16 +44,8 @@ class Compiler {
   }
 
   void add(const KickSpec& spec, const std::string& place) {
-    Kick kick{spec.tick, 0, model_.points.size(), spec.velocity_q8};
-    if (const auto part = parts_.find(spec.part); part != parts_.end()) {
-      std::tie(kick.first_point, kick.end_point) = part->second;
-    } else if (!spec.part.empty()) {
-      std::vector<std::string> names;
-      names.reserve(parts_.size());
-      for (const auto& each : parts_) names.push_back(each.first);
-      throw Error(place + ".part", "there is no point or body " + in_quotes(spec.part), suggest(spec.part, names));
-    }
-    model_.kicks.push_back(kick);
+    const auto [first, end] = model_.points_of(spec.part, place + ".part");
+    model_.kicks.push_back({spec.tick, first, end, spec.velocity_q8});
   }
 
   template <typename Spec>
@@ -79,7 +69,7 @@ class Compiler {
 
   /// Gives `name` to the points from `first` to the last one added.
   void name_part(const std::string& name, std::size_t first, const std::string& place) {
-    if (!parts_.emplace(name, std::pair(first, model_.points.size())).second) {
+    if (!model_.parts.emplace(name, std::pair(first, model_.points.size())).second) {
       throw Error(place, "the name " + in_quotes(name) + " is used twice",
                   "Give each point and body a name of its own");
     }
@@ -95,7 +85,6 @@ class Compiler {
   const Scene* scene_;
   Model model_;
   std::map<std::string, std::size_t> trackers_;
-  std::map<std::string, std::pair<std::size_t, std::size_t>> parts_;
 };
 
 q8::Q8 to_q8(double metres, const Model& model) {
@@ -107,9 +96,25 @@ q8::Q8 to_q8(double metres, const Model& model) {
 
 }  // namespace
 
+std::pair<std::size_t, std::size_t> Model::points_of(const std::string& part, std::string_view place) const {
+  if (part.empty()) return {0, points.size()};
+  if (const auto found = parts.find(part); found != parts.end()) return found->second;
+  std::vector<std::string> names;
+  names.reserve(parts.size());
+  for (const auto& each : parts) names.push_back(each.first);
+  throw Error(place, "there is no point or body " + in_quotes(part), suggest(part, names));
+}
+
 std::span<const Kick> Model::kicks_in(std::int64_t first, std::int64_t last) const {
   const auto begin = std::ranges::lower_bound(kicks, first, {}, &Kick::tick);
   return {begin, std::ranges::upper_bound(begin, kicks.end(), last, {}, &Kick::tick)};
+}
+
+q8::Params params_of(const PointSpec& spec, const Scene& scene) {
+  q8::Params params = spec.request ? q8::derive(*spec.request, scene.rate_hz, spec.clamp_units)
+                                   : q8::Params{spec.k, spec.c, spec.clamp_units};
+  params.snap = scene.snap;
+  return params;
 }
 
 Model compile(const Scene& scene) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -25,6 +26,8 @@ struct Kick {
   std::size_t first_point = 0;
   std::size_t end_point = 0;  ///< One past the last.
   q8::Q8Vec velocity{};
+
+  [[nodiscard]] bool reaches(std::size_t point) const { return point >= first_point && point < end_point; }
 };
 
 /// A scene, checked and ready to step. It never changes.
@@ -37,10 +40,17 @@ struct Model {
   std::vector<q8::Spring> springs;    ///< One for each point.
   std::vector<Kick> kicks;            ///< By tick, and within a tick as listed.
   std::vector<std::string> warnings;  ///< About the scene as a whole. See also `point_warnings`.
+  std::map<std::string, std::pair<std::size_t, std::size_t>> parts;  ///< What `points_of` gives for each name.
+
+  /// The first point of a point or a body, and one past its last. An empty name means all. Throws for an unknown one.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> points_of(const std::string& part, std::string_view place) const;
 
   /// The kicks that come before ticks `first` to `last`.
   [[nodiscard]] std::span<const Kick> kicks_in(std::int64_t first, std::int64_t last) const;
 };
+
+/// A point's spring, derived from its request if it has one.
+q8::Params params_of(const PointSpec& spec, const Scene& scene);
 
 /// Throws for a name that is used twice, a kick at an unknown part, or over a million points.
 Model compile(const Scene& scene);

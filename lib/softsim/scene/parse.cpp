@@ -128,6 +128,11 @@ Scene parse_scene(std::string_view text, const std::string& place) {
   for (const JsonNode& node : list_at(root, "kicks")) scene.kicks.push_back(parse_kick(node));
   if (const auto node = root.find("limits")) scene.limits = parse_limits(*node);
   for (const JsonNode& node : list_at(root, "waivers")) scene.waivers.push_back(parse_waiver(node));
+  Json gate;
+  for (const char* key : {"limits", "waivers"}) {
+    if (document.contains(key)) gate[key] = document[key];
+  }
+  if (!gate.is_null()) scene.gate_json = gate.dump();
   if (scene.points.empty() && scene.bodies.empty()) {
     throw Error(place, "the scene has nothing to simulate", R"(Add "points" or "bodies")");
   }

@@ -78,6 +78,7 @@ struct Scene {
   std::vector<KickSpec> kicks;
   std::vector<PartLimits> limits;
   std::vector<Waiver> waivers;
+  std::string gate_json;  ///< An object of the limits and the waivers, as they were written. Empty if there are none.
 };
 
 /// Settings from the command line, which outrank a scene's own. An empty one changes nothing.

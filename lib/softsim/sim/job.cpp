@@ -72,9 +72,10 @@ Job start_job(Scene scene, std::int64_t ticks) {
   return job;
 }
 
-}  // namespace
-
-Job prepare(Scene scene, Trace trace, const std::string& place, std::optional<std::int64_t> ticks) {
+/// `place` names the trace in messages.
+Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const std::string& place,
+               std::optional<std::int64_t> ticks) {
+  const Trace& trace = *loaded;
   resolve_trackers(scene, [&](const std::string& wanted) { return tracker_for(wanted, trace, place).name; });
   const double rate_hz = scene.rate_hz;
   Job job = start_job(std::move(scene), ticks_of(trace, rate_hz, ticks, place));
@@ -83,31 +84,36 @@ Job prepare(Scene scene, Trace trace, const std::string& place, std::optional<st
   job.source = source.dump();
   for (const Json& warning : source["warnings"]) job.warnings.push_back(warning.get<std::string>());
 
-  auto followed = std::make_shared<std::vector<Tracker>>();
-  for (const std::string& name : job.model.trackers) {
-    followed->push_back(std::move(*std::ranges::find(trace.trackers, name, &Tracker::name)));
-  }
+  std::vector<const Tracker*> followed(job.model.trackers.size());
+  std::ranges::transform(job.model.trackers, followed.begin(),
+                         [&](const std::string& name) { return trace.find(name); });
   for (const Point& point : job.model.points) {
-    if (const Tracker& tracker = (*followed)[point.tracker];
+    if (const Tracker& tracker = *followed[point.tracker];
         !tracker.has_rotation && point.offset_m.value_or(Vec3{}) != Vec3{}) {
       job.warnings.push_back(
           fmt::format("{}: {} has no rotation, so offset_m stays in world axes", point.name, tracker.name));
     }
   }
-  job.read_input = [followed, rate_hz](std::int64_t first, std::span<Pose> poses) {
+  job.read_input = [loaded, followed, rate_hz](std::int64_t first, std::span<Pose> poses) {
     for (std::size_t index = 0; index < poses.size(); ++index) {
-      const std::int64_t tick = first + static_cast<std::int64_t>(index / followed->size());
-      poses[index] = pose_at((*followed)[index % followed->size()], static_cast<double>(tick) / rate_hz);
+      const std::int64_t tick = first + static_cast<std::int64_t>(index / followed.size());
+      poses[index] = pose_at(*followed[index % followed.size()], static_cast<double>(tick) / rate_hz);
     }
   };
   return job;
 }
 
+}  // namespace
+
 Job prepare(Scene scene, const InputOptions& options) {
-  if (!options.trace.empty()) {
-    Job job =
-        prepare(std::move(scene), read_trace(options.trace, options.reading), options.trace.string(), options.ticks);
-    job.files.push_back(options.trace);
+  if (options.has_trace()) {
+    const auto read = options.loaded ? nullptr : std::make_shared<Trace>(read_trace(options.trace, options.reading));
+    Job job = drive_with(std::move(scene), read ? read : options.loaded,
+                         options.trace.empty() ? "trace" : options.trace.string(), options.ticks);
+    if (!options.trace.empty()) job.files.push_back(options.trace);
+    for (Tracker& tracker : read ? std::span(read->trackers) : std::span<Tracker>()) {
+      if (std::ranges::count(job.model.trackers, tracker.name) == 0) tracker.samples = std::vector<Sample>();
+    }
     return job;
   }
   if (!options.ticks) {
@@ -126,7 +132,8 @@ Job prepare(Scene scene, const InputOptions& options) {
 
 Job prepare_or_make_up(Scene scene, const InputOptions& options) {
   if (options != InputOptions{}) return prepare(std::move(scene), options);
-  return prepare(std::move(scene), synthetic_trace({}), "the synthetic trace, used for want of --trace", {});
+  return drive_with(std::move(scene), std::make_shared<Trace>(synthetic_trace({})),
+                    "the synthetic trace, used for want of --trace", {});
 }
 
 }  // namespace softsim

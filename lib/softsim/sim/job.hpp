@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,7 +36,10 @@ struct Job {
 struct InputOptions {
   std::filesystem::path trace;
   TraceOptions reading;
-  std::optional<std::int64_t> ticks;  ///< Stop after this many. Needed if there is no trace.
+  std::optional<std::int64_t> ticks;    ///< Stop after this many. Needed if there is no trace.
+  std::shared_ptr<const Trace> loaded;  ///< A trace that is already read. `trace` then only names it.
+
+  [[nodiscard]] bool has_trace() const { return !trace.empty() || loaded; }
 
   bool operator==(const InputOptions&) const = default;
 };
@@ -43,9 +47,6 @@ struct InputOptions {
 /// Reads the trace and binds each part to a tracker. A part that names none follows `hips`, or else `head`, or else the
 /// only tracker. Throws for a tracker that the trace lacks.
 Job prepare(Scene scene, const InputOptions& options);
-
-/// The same for a trace that is already read. `place` names it in messages.
-Job prepare(Scene scene, Trace trace, const std::string& place, std::optional<std::int64_t> ticks);
 
 /// For probes that need some motion: with no options at all, the default synthetic trace drives the scene.
 Job prepare_or_make_up(Scene scene, const InputOptions& options);

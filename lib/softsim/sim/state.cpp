@@ -21,12 +21,14 @@ State seat(const Model& model, std::span<const Pose> poses) {
   return state;
 }
 
-void apply_kicks(const Model& model, State& state) {
-  for (const Kick& kick : model.kicks_in(state.tick + 1, state.tick + 1)) {
-    for (std::size_t index = kick.first_point; index < kick.end_point; ++index) {
-      require_no_fault(q8::kick(state.points[index], kick.velocity), kick.tick, model.points[index]);
-    }
+void apply_kick(const Model& model, const Kick& kick, State& state) {
+  for (std::size_t index = kick.first_point; index < kick.end_point; ++index) {
+    require_no_fault(q8::kick(state.points[index], kick.velocity), kick.tick, model.points[index]);
   }
+}
+
+void apply_kicks(const Model& model, State& state) {
+  for (const Kick& kick : model.kicks_in(state.tick + 1, state.tick + 1)) apply_kick(model, kick, state);
 }
 
 void step(const Model& model, State& state, std::span<const Pose> poses) {

@@ -17,7 +17,10 @@ struct State {
 /// Row 0: every point at rest on its anchor. `poses` has one pose for each of the model's trackers.
 State seat(const Model& model, std::span<const Pose> poses);
 
-/// Applies the kicks that come before the next tick. Throws, naming the tick, if one is too large.
+/// Throws, naming the kick's tick, if it is too large.
+void apply_kick(const Model& model, const Kick& kick, State& state);
+
+/// Applies the kicks that come before the next tick.
 void apply_kicks(const Model& model, State& state);
 
 /// One tick, kicks included (spec 3.4). It reads no clock, does no I/O and allocates nothing.

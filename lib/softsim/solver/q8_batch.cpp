@@ -1,70 +1,20 @@
 #include "softsim/solver/q8_batch.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 #include "softsim/core/parallel.hpp"
 #include "softsim/math/elementary.hpp"
+#include "softsim/solver/q8_tiles.hpp"
 
 namespace softsim::q8 {
 namespace {
 
-/// Ticks between range checks. A teleport sends a point down the 64-bit path for about this long.
-constexpr std::size_t shared_span_ticks = 256;
+/// Ticks between range checks, where each point has a path of its own.
 constexpr std::size_t recorded_span_ticks = 64;
 
 /// Ticks between reports of progress.
 constexpr std::size_t stretch_ticks = 256 * shared_span_ticks;
-
-/// Stands for a step to or from an anchor that is out of range. No lane can take it.
-constexpr Q8 impossible_step = most_magnitude;
-
-/// Some rows of the anchors of some points.
-struct Path {
-  std::span<const Q8Vec> anchors;
-  std::size_t row_size = 1;  ///< 1 if all points share the path.
-
-  [[nodiscard]] const Q8Vec& at(std::size_t row, std::size_t point) const {
-    return anchors[row_size == 1 ? row : row * row_size + point];
-  }
-
-  /// The greatest component of any step after row `from`, up to row `to`.
-  [[nodiscard]] Q8 most_step(std::size_t from, std::size_t to, std::size_t point) const {
-    Q8 most = 0;
-    for (std::size_t row = from + 1; row <= to; ++row) {
-      if (!within(at(row - 1, point), most_magnitude) || !within(at(row, point), most_magnitude))
-        return impossible_step;
-      for (const Q8 step : difference(at(row, point), at(row - 1, point))) most = std::max(most, std::abs(step));
-    }
-    return most;
-  }
-
-  /// The step to `row`, whose `most_step` is not impossible.
-  [[nodiscard]] std::array<float, 3> step_to(std::size_t row, std::size_t point) const {
-    const Q8Vec step = difference(at(row, point), at(row - 1, point));
-    return {static_cast<float>(step[0]), static_cast<float>(step[1]), static_cast<float>(step[2])};
-  }
-};
-
-/// The least magnitude that `coefficient` turns into a force.
-float least_felt(std::int64_t coefficient) {
-  const std::int64_t least = (coefficient_one + coefficient - 1) / coefficient;
-  return static_cast<float>(least);
-}
-
-void load_spring(Tile& tile, std::size_t lane, const Spring& spring) {
-  for (std::size_t branch = 0; branch < tile.branch.size(); ++branch) {
-    const bool snaps = spring.snap && spring.k[branch] > 0 && spring.c[branch] > 0;
-    BranchLanes& lanes = tile.branch[branch];
-    lanes.k[lane] = static_cast<float>(spring.k[branch]) / coefficient_one;
-    lanes.c[lane] = static_cast<float>(spring.c[branch]) / coefficient_one;
-    lanes.snap_offset[lane] = snaps ? least_felt(spring.k[branch]) : 0;
-    lanes.snap_velocity[lane] = snaps ? least_felt(spring.c[branch]) : 0;
-  }
-  tile.limit[lane] = static_cast<float>(spring.limit);
-  tile.limit_squared[lane] = static_cast<float>(std::min(spring.limit * spring.limit, (Q8{1} << 24U) - 1));
-}
 
 /// Takes up to `tile_points` points through spans of ticks: in lanes where that is exact, else one by one.
 class TileWorker {
@@ -155,37 +105,9 @@ class TileWorker {
   std::optional<Refusal> refusal_;
 };
 
-std::vector<std::size_t> in_order(std::size_t points) {
-  std::vector<std::size_t> order(points);
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  return order;
-}
-
-/// A whole vector pays for the clamp if one lane needs it, so points that reach theirs as easily belong together.
-/// The guess is from the lag at a steady speed, |C - K| / K, and from an acceleration, 1 / K. It decides no result.
-std::vector<std::size_t> grouped_by_clamping(std::span<const Spring> springs) {
-  std::vector<float> eagerness;
-  eagerness.reserve(springs.size());
-  for (const Spring& spring : springs) {
-    float lag = 0;
-    for (std::size_t branch = 0; branch < spring.k.size(); ++branch) {
-      lag = std::max(lag, static_cast<float>(std::abs(spring.c[branch] - spring.k[branch]) + 200) /
-                              static_cast<float>(spring.k[branch] + 100));
-    }
-    eagerness.push_back(lag / static_cast<float>(spring.limit + 1));
-  }
-  std::vector<std::size_t> order = in_order(springs.size());
-  std::ranges::sort(order, std::ranges::greater(), [&](std::size_t point) { return eagerness[point]; });
-  return order;
-}
-
-std::span<const std::size_t> tile_of(std::span<const std::size_t> order, std::size_t tile) {
-  return order.subspan(tile * tile_points, std::min(tile_points, order.size() - tile * tile_points));
-}
-
 /// One slot for each tile, so that the answer does not depend on which thread came first.
 std::vector<std::optional<Refusal>> refusal_slots(std::size_t points) {
-  return std::vector<std::optional<Refusal>>((points + tile_points - 1) / tile_points);
+  return std::vector<std::optional<Refusal>>(tile_count(points));
 }
 
 std::optional<Refusal> earliest(std::span<const std::optional<Refusal>> refusals) {
@@ -204,27 +126,18 @@ std::optional<Refusal> advance(std::span<const Spring> springs, std::span<State>
   const Path path{anchors};
   const std::size_t ticks = anchors.size() - 1;
   auto refusals = refusal_slots(states.size());
-  std::vector<std::array<float, 3>> steps(std::min(ticks, stretch_ticks));
-  std::vector<Q8> most_steps;
-  const bool worth_sorting = ticks >= 2 * shared_span_ticks;
-  const std::vector<std::size_t> order = worth_sorting ? grouped_by_clamping(springs) : in_order(springs.size());
+  const std::vector<std::size_t> order = order_for(springs, ticks);
 
   for (std::size_t start = 0; start < ticks && !earliest(refusals); start += stretch_ticks) {
     const std::size_t stop = std::min(start + stretch_ticks, ticks);
-    most_steps.clear();
-    for (std::size_t from = start; from < stop; from += shared_span_ticks) {
-      const std::size_t to = std::min(from + shared_span_ticks, stop);
-      most_steps.push_back(path.most_step(from, to, 0));
-      if (most_steps.back() == impossible_step) continue;
-      for (std::size_t row = from; row < to; ++row) steps[row - start] = path.step_to(row + 1, 0);
-    }
+    const SharedSteps shared(anchors.subspan(start, stop - start + 1), shared_span_ticks);
     const auto run_tile = [&](std::size_t tile) {
       TileWorker worker(springs, states, path, {}, engine.kernel, tile_of(order, tile));
       for (std::size_t from = start; from < stop && !worker.is_refused(); from += shared_span_ticks) {
         const std::size_t to = std::min(from + shared_span_ticks, stop);
         worker.run_span(
-            from, to, [&](std::size_t /*point*/) { return most_steps[(from - start) / shared_span_ticks]; },
-            [&](auto /*points*/) { return TileDrive{.ticks = to - from, .shared = &steps[from - start]}; });
+            from, to, [&](std::size_t /*point*/) { return shared.most_steps[(from - start) / shared_span_ticks]; },
+            [&](auto /*points*/) { return TileDrive{.ticks = to - from, .shared = &shared.steps[from - start]}; });
       }
       refusals[tile] = worker.finish();
     };

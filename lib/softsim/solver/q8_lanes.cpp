@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 
 #include "softsim/core/choice.hpp"
 
@@ -43,11 +44,12 @@ HWY_INLINE void integrate(const Tile& tile, std::size_t first, Mask below, Vecto
 
 /// Step 5 of a tick.
 template <std::size_t axis>
-HWY_INLINE void snap_and_store(Tile& tile, std::size_t first, Mask below, Vector offset, Vector velocity) {
+HWY_INLINE void snap_and_store(Tile& tile, std::size_t first, Mask below, Vector& offset, Vector velocity) {
   const Mask snaps =
       hn::And(hn::Lt(hn::Abs(offset), coefficient<axis>(tile, &BranchLanes::snap_offset, first, below)),
               hn::Lt(hn::Abs(velocity), coefficient<axis>(tile, &BranchLanes::snap_velocity, first, below)));
-  store(hn::IfThenZeroElse(snaps, offset), tile.motion.offset.axis[axis], first);
+  offset = hn::IfThenZeroElse(snaps, offset);
+  store(offset, tile.motion.offset.axis[axis], first);
   store(hn::IfThenZeroElse(snaps, velocity), tile.motion.velocity.axis[axis], first);
 }
 
@@ -88,8 +90,32 @@ HWY_INLINE void load_axis(const Tile& tile, std::size_t first, Vector& offset, V
   velocity = load(tile.motion.velocity.axis[axis], first);
 }
 
+HWY_INLINE void count(Mask where, Lanes& counts, std::size_t first) {
+  store(hn::Add(load(counts, first), hn::IfThenElseZero(where, hn::Set(Tag(), 1.0F))), counts, first);
+}
+
+HWY_INLINE void count_restless(const Tile& tile, std::size_t first, TallyLanes& tally) {
+  Vector size = hn::Zero(Tag());
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    size = hn::Add(size, hn::Add(hn::Abs(load(tile.motion.offset.axis[axis], first)),
+                                 hn::Abs(load(tile.motion.velocity.axis[axis], first))));
+  }
+  count(hn::Gt(size, hn::Zero(Tag())), tally.restless, first);
+}
+
+/// Where the square is below 2^24 so is each step to it, and fusing them changes nothing.
+HWY_INLINE void tally_offset(Vector x, Vector y, Vector z, TallyLanes& tally, std::size_t first) {
+  const hn::RebindToSigned<Tag> whole;
+  const Vector square = hn::MulAdd(z, z, hn::MulAdd(y, y, hn::Mul(x, x)));
+  store(hn::Max(load(tally.peak, first), square), tally.peak, first);
+  std::int32_t* const sums = &tally.squares[first];
+  hn::Store(hn::Add(hn::Load(whole, sums), hn::ConvertTo(whole, square)), whole, sums);
+}
+
 /// One tick of the vector of points that starts at lane `first`, whose anchors move by the three steps.
-HWY_INLINE void step_vector(Tile& tile, std::size_t first, Vector step_x, Vector step_y, Vector step_z) {
+template <bool tallies>
+HWY_INLINE void step_vector(Tile& tile, std::size_t first, Vector step_x, Vector step_y, Vector step_z,
+                            TallyLanes* tally) {
   const Tag tag;
   Vector x = hn::Sub(load(tile.motion.offset.axis[0], first), step_x);
   Vector y = hn::Sub(load(tile.motion.offset.axis[1], first), step_y);
@@ -105,6 +131,7 @@ HWY_INLINE void step_vector(Tile& tile, std::size_t first, Vector step_x, Vector
   const Vector square = hn::Add(hn::Add(hn::Mul(x, x), hn::Mul(y, y)), hn::Mul(z, z));
   const Mask outside = hn::Gt(square, load(tile.limit_squared, first));
   if (!hn::AllFalse(tag, outside)) {
+    if constexpr (tallies) count(outside, tally->clamps, first);
     const Mask near = hn::Lt(square, hn::Set(tag, 0x1p24F));
     const Mask clamps = hn::And(outside, near);
     const Vector limit = load(tile.limit, first);
@@ -127,25 +154,43 @@ HWY_INLINE void step_vector(Tile& tile, std::size_t first, Vector step_x, Vector
   snap_and_store<0>(tile, first, below, x, vx);
   snap_and_store<1>(tile, first, below, y, vy);
   snap_and_store<2>(tile, first, below, z, vz);
+  if constexpr (tallies) tally_offset(x, y, z, *tally, first);
 }
 
 // Ticks are the outer loop. One vector's ticks depend on each other, so the processor needs other vectors to overlap.
-void step_tile(Tile& tile, const TileDrive& drive) {
+template <bool tallies, bool counts_restless>
+HWY_NOINLINE void step_on_shared_path(Tile& tile, const TileDrive drive) {
   const Tag tag;
   const std::size_t count = tile.count;
-  for (std::size_t tick = 0; tick < drive.ticks; ++tick) {
-    if (drive.shared != nullptr) {
-      const std::array<float, 3> step = drive.shared[tick];
-      for (std::size_t first = 0; first < count; first += hn::Lanes(tag)) {
-        step_vector(tile, first, hn::Set(tag, step[0]), hn::Set(tag, step[1]), hn::Set(tag, step[2]));
-      }
-    } else {
-      const auto& steps = drive.own[tick].axis;
-      for (std::size_t first = 0; first < count; first += hn::Lanes(tag)) {
-        step_vector(tile, first, load(steps[0], first), load(steps[1], first), load(steps[2], first));
-      }
-      drive.record[tick] = tile.motion;
+  for (const std::array<float, 3> step : std::span(drive.shared, drive.ticks)) {
+    for (std::size_t first = 0; first < count; first += hn::Lanes(tag)) {
+      if constexpr (counts_restless) count_restless(tile, first, *drive.tally);
+      step_vector<tallies>(tile, first, hn::Set(tag, step[0]), hn::Set(tag, step[1]), hn::Set(tag, step[2]),
+                           drive.tally);
     }
+  }
+}
+
+void step_and_record(Tile& tile, const TileDrive& drive) {
+  const std::size_t count = tile.count;
+  for (std::size_t tick = 0; tick < drive.ticks; ++tick) {
+    const auto& steps = drive.own[tick].axis;
+    for (std::size_t first = 0; first < count; first += hn::Lanes(Tag())) {
+      step_vector<false>(tile, first, load(steps[0], first), load(steps[1], first), load(steps[2], first), nullptr);
+    }
+    drive.record[tick] = tile.motion;
+  }
+}
+
+void step_tile(Tile& tile, const TileDrive& drive) {
+  if (drive.shared == nullptr) {
+    step_and_record(tile, drive);
+  } else if (drive.tally == nullptr) {
+    step_on_shared_path<false, false>(tile, drive);
+  } else if (drive.counts_restless) {
+    step_on_shared_path<true, true>(tile, drive);
+  } else {
+    step_on_shared_path<true, false>(tile, drive);
   }
 }
 
@@ -190,13 +235,12 @@ Q8 greatest_magnitude(const Q8Vec& v) { return std::max({std::abs(v[0]), std::ab
 // at most reach + limit if it is not clamped, and at most (speed before + spring) / 2 if it is. So `speed` below bounds
 // every tick. Both products then stay under 2^24, and no sum reaches 2^22.
 bool lanes_are_exact(const Spring& spring, const Motion& motion, Q8 most_step) {
-  constexpr Q8 exact_products = Q8{1} << 24U;
   constexpr Q8 exact_terms = Q8{1} << 20U;
   const Q8 reach = std::max(spring.limit, greatest_magnitude(motion.offset)) + most_step;
   if (reach >= exact_terms) return false;
   const Q8 pull = reach * std::ranges::max(spring.k);
   const Q8 speed = std::max({greatest_magnitude(motion.velocity), reach + spring.limit, pull / coefficient_one});
-  return pull < exact_products && speed < exact_terms && speed * std::ranges::max(spring.c) < exact_products;
+  return pull < exact_in_lanes && speed < exact_terms && speed * std::ranges::max(spring.c) < exact_in_lanes;
 }
 
 std::vector<std::string> kernel_names() {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,8 @@ namespace softsim::q8 {
 
 inline constexpr std::size_t tile_points = 64;  ///< A multiple of every vector's width. A tile stays in the L1 cache.
 inline constexpr std::size_t widest_vector = 16;
+inline constexpr Q8 exact_in_lanes = Q8{1} << 24U;      ///< A lane holds every whole number below this.
+inline constexpr std::size_t most_tallied_ticks = 256;  ///< So many exact squares add up to less than 2^32.
 
 /// One value for each point of a tile.
 using Lanes = std::array<float, tile_points>;
@@ -58,12 +61,23 @@ struct Tile {
   std::size_t count;                ///< Lanes in use. The rest of the last `widest_vector` must hold valid points too.
 };
 
+/// What each lane's ticks add up to. A square is of the offset after a tick. The figures are exact for a lane whose
+/// clamp's square is below `exact_in_lanes`, and for any whose `clamps` stays 0.
+struct alignas(64) TallyLanes {
+  std::array<std::int32_t, tile_points> squares;  ///< Modulo 2^32.
+  Lanes peak;
+  Lanes clamps;
+  Lanes restless;  ///< Ticks that began with an offset or a velocity.
+};
+
 /// How the anchors move, tick by tick. Exactly one of `shared` and `own` is given.
 struct TileDrive {
   std::size_t ticks = 0;
   const std::array<float, 3>* shared = nullptr;  ///< One step a tick for all lanes.
   const VecLanes* own = nullptr;                 ///< One step a tick for each lane.
   MotionLanes* record = nullptr;                 ///< With `own`: receives the motion after each tick.
+  TallyLanes* tally = nullptr;                   ///< With `shared`: is added to.
+  bool counts_restless = false;                  ///< With `tally`.
 };
 
 using Kernel = void (*)(Tile& tile, const TileDrive& drive);

@@ -56,8 +56,7 @@ void write_csv(const Source& source, const AtomicFile& output) {
 Json case_head(const Model& model, std::size_t point, std::int64_t ticks) {
   Json kicks = Json::array();
   for (const Kick& kick : model.kicks_in(1, ticks)) {
-    if (point >= kick.first_point && point < kick.end_point)
-      kicks.push_back({{"tick", kick.tick}, {"velocity_q8", kick.velocity}});
+    if (kick.reaches(point)) kicks.push_back({{"tick", kick.tick}, {"velocity_q8", kick.velocity}});
   }
   const q8::Params& params = model.points[point].params;
   return {{"name", model.points[point].name},  {"k", params.k},       {"c", params.c},

@@ -112,11 +112,9 @@ StoredRows read_rows(RunFile& file, const Job& job, std::size_t first, std::size
   return rows;
 }
 
-Json info_report(const std::filesystem::path& path, const Progress& progress) {
-  RunFile file(path);
-  file.require_intact(progress);
+Json describe(RunFile& file) {
   const RunFile::Attributes& attributes = file.attributes();
-  Json json{{"file", printable(path.string())},
+  Json json{{"file", printable(file.place())},
             {"format", run_format},
             {"format_version", attributes.format_version},
             {"softsim_version", printable(attributes.softsim_version)},
@@ -126,6 +124,12 @@ Json info_report(const std::filesystem::path& path, const Progress& progress) {
   json.update(findings);
   json["resolved_scene"] = read_json(file, "/scene");
   return json;
+}
+
+Json info_report(const std::filesystem::path& path, const Progress& progress) {
+  RunFile file(path);
+  file.require_intact(progress);
+  return describe(file);
 }
 
 Json conservation_of(const std::string& target, const SceneOptions& settings, const InputOptions& input,

@@ -21,7 +21,10 @@ struct StoredRows {
 /// `count` rows from row `first` on, of a run that is not thinned.
 StoredRows read_rows(RunFile& file, const Job& job, std::size_t first, std::size_t count);
 
-/// The object that `info --json` prints: the attributes, the resolved scene and the findings.
+/// The attributes, the resolved scene and the findings. It reads nothing else, so it takes no longer for a long run.
+Json describe(RunFile& file);
+
+/// The object that `info --json` prints, which is that one.
 /// Throws if the content hash is wrong, since the findings could then be of another trajectory.
 Json info_report(const std::filesystem::path& path, const Progress& progress);
 

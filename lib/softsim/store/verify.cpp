@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <nlohmann/json.hpp>
 #include <tuple>
 
 #include "softsim/core/error.hpp"
@@ -134,6 +135,23 @@ Verdict verify(RunFile& file, const q8::Engine& engine, const Progress& progress
 
 void require_verified(RunFile& file, const q8::Engine& engine, const Progress& progress) {
   if (const Verdict verdict = verify(file, engine, progress); verdict.mismatch) file.fail(describe(*verdict.mismatch));
+}
+
+Json to_json(const Verdict& verdict) {
+  if (const std::optional<Mismatch>& mismatch = verdict.mismatch) {
+    return {{"passed", false},
+            {"mismatch",
+             {{"tick", or_null(mismatch->tick)},
+              {"part", mismatch->part.empty() ? Json() : Json(mismatch->part)},
+              {"field", mismatch->field},
+              {"stored", mismatch->stored},
+              {"replayed", mismatch->replayed}}}};
+  }
+  return {{"passed", true},
+          {"ticks", verdict.ticks},
+          {"points", verdict.points},
+          {"values_compared", verdict.values_compared},
+          {"final_hash", hash_text(verdict.final_hash)}};
 }
 
 std::string describe(const Mismatch& mismatch) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "softsim/core/json.hpp"
 #include "softsim/solver/q8_batch.hpp"
 #include "softsim/store/run_file.hpp"
 
@@ -33,6 +34,9 @@ Verdict verify(RunFile& file, const q8::Engine& engine, const Progress& progress
 
 /// The same, but a mismatch throws too.
 void require_verified(RunFile& file, const q8::Engine& engine, const Progress& progress);
+
+/// For one of the `files` that `verify --json` prints: `passed`, and then the mismatch or what was compared.
+Json to_json(const Verdict& verdict);
 
 /// "tick 7, point "hair", /points/position_q8[y]: stored 5, replayed 4".
 std::string describe(const Mismatch& mismatch);

@@ -214,4 +214,8 @@ Json to_json(const Signal& signal) {
           {"assumptions", signal.assumptions}};
 }
 
+Json samples_to_json(const Signal& signal, const std::vector<double>& fitted) {
+  return {{"time_s", signal.time_s}, {"values", signal.values}, {"fitted", fitted.empty() ? Json() : Json(fitted)}};
+}
+
 }  // namespace softsim

@@ -40,4 +40,7 @@ Signal make_signal(std::vector<double> time_s, std::vector<double> values, const
 /// What it is, without its samples.
 Json to_json(const Signal& signal);
 
+/// Its samples, for a plot. `fitted` has a value for each, or is empty.
+Json samples_to_json(const Signal& signal, const std::vector<double>& fitted = {});
+
 }  // namespace softsim

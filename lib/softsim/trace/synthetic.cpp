@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <numbers>
 
 #include "softsim/core/choice.hpp"
@@ -146,15 +147,17 @@ std::size_t generate(const SyntheticOptions& options, const Write& write) {
 
 }  // namespace
 
-std::size_t write_synthetic_trace(const SyntheticOptions& options, const std::filesystem::path& path,
-                                  const Progress& progress) {
+Json write_synthetic_trace(const SyntheticOptions& options, const std::filesystem::path& path,
+                           const Progress& progress) {
   AtomicFile file(path);
   const std::size_t frames = generate(options, [&](std::string_view piece, double share) {
     file.append(piece);
     progress("generating", share);
   });
   file.publish();
-  return frames;
+  return {{"file", printable(path.string())}, {"synthetic", true},
+          {"motions", options.motions},       {"frames", frames},
+          {"rate_hz", options.rate_hz},       {"duration_s", static_cast<double>(frames - 1) / options.rate_hz}};
 }
 
 Trace synthetic_trace(const SyntheticOptions& options) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "softsim/core/json.hpp"
 #include "softsim/core/progress.hpp"
 #include "softsim/trace/trace.hpp"
 
@@ -18,9 +19,10 @@ struct SyntheticOptions {
   double rate_hz = 90;
 };
 
-/// Writes the trace as CSV, atomically. A column of ones called `synthetic` labels it. Returns the number of frames.
-std::size_t write_synthetic_trace(const SyntheticOptions& options, const std::filesystem::path& path,
-                                  const Progress& progress = no_progress);
+/// Writes the trace as CSV, atomically. A column of ones called `synthetic` labels it.
+/// Returns the object that `trace generate --json` prints.
+Json write_synthetic_trace(const SyntheticOptions& options, const std::filesystem::path& path,
+                           const Progress& progress = no_progress);
 
 /// What reading that file gives.
 Trace synthetic_trace(const SyntheticOptions& options);

@@ -1,0 +1,192 @@
+#include "softsim/sim/stepper.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "softsim/core/error.hpp"
+#include "softsim/core/hash.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/math/elementary.hpp"
+#include "softsim/scene/json_node.hpp"
+#include "softsim/sim/job.hpp"
+#include "softsim/sim/state.hpp"
+
+namespace softsim {
+namespace {
+
+constexpr std::int64_t saved_version = 1;
+
+Pose checked(const Stepper::Pose& given, const std::string& tracker, std::int64_t tick) {
+  const auto& [p, q] = given;
+  const Pose pose{{p[0], p[1], p[2]}, {q[0], q[1], q[2], q[3]}};
+  const auto place = [&] { return fmt::format("tick {}, tracker {}", tick, in_quotes(tracker)); };
+  if (!std::ranges::all_of(p, [](double each) { return std::isfinite(each); })) {
+    throw Error(place(), "the position is not finite", "Leave the pose out to hold the last one");
+  }
+  const double norm = std::sqrt(dot(pose.rotation, pose.rotation));
+  if (!(std::abs(norm - 1) <= 0.01)) {
+    throw Error(place(), fmt::format("the rotation's norm is {:.4g}", norm), "Give a unit quaternion: x, y, z, w");
+  }
+  // Normalising twice can change the last bit, and a run's input must give that run's bits.
+  return std::abs(norm - 1) < 1e-9 ? pose : Pose{pose.position_m, normalise(pose.rotation)};
+}
+
+std::array<double, 3> in_metres(const q8::Q8Vec& v, double unit_m) {
+  return {to_m(v[0], unit_m), to_m(v[1], unit_m), to_m(v[2], unit_m)};
+}
+
+}  // namespace
+
+struct Stepper::Parts {
+  struct Moment {
+    State state;
+    std::vector<softsim::Pose> poses;
+  };
+
+  explicit Parts(Scene scene) : job(std::make_shared<Job>(prepare(std::move(scene), {.ticks = most_ticks}))) {
+    now.poses.resize(model().trackers.size());
+    now.state = softsim::seat(model(), now.poses);
+  }
+
+  [[nodiscard]] const Model& model() const { return job->model; }
+
+  /// Starts `draft` from the present, with the trackers moved to `poses` if there are any.
+  void start_draft(std::span<const Stepper::Pose> poses, std::int64_t tick) {
+    math::require_strict_arithmetic();
+    const std::vector<std::string>& trackers = model().trackers;
+    if (!poses.empty() && poses.size() != trackers.size()) {
+      throw Error(fmt::format("tick {}", tick), "it has " + counted(poses.size(), "pose"),
+                  fmt::format("Give one for each of: {}", fmt::join(trackers, ", ")));
+    }
+    draft = now;
+    for (std::size_t index = 0; index < poses.size(); ++index) {
+      draft.poses[index] = checked(poses[index], trackers[index], tick);
+    }
+  }
+
+  void keep_draft() { std::swap(now, draft); }
+
+  std::shared_ptr<const Job> job;
+  Moment now;
+  Moment draft;  ///< Where a change is made, so that a refused one leaves nothing behind.
+};
+
+Stepper::Stepper(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Stepper::Stepper(const Stepper& other) : parts_(std::make_unique<Parts>(*other.parts_)) {}
+Stepper::Stepper(Stepper&& other) noexcept = default;
+Stepper& Stepper::operator=(Stepper&& other) noexcept = default;
+Stepper::~Stepper() = default;
+
+Stepper& Stepper::operator=(const Stepper& other) {
+  if (this != &other) parts_ = std::make_unique<Parts>(*other.parts_);
+  return *this;
+}
+
+Stepper Stepper::load(const std::string& scene) { return Stepper(std::make_unique<Parts>(load_scene(scene))); }
+
+Stepper Stepper::parse(std::string_view scene_json) {
+  return Stepper(std::make_unique<Parts>(parse_scene(scene_json, "scene")));
+}
+
+void Stepper::seat(std::span<const Pose> poses) {
+  parts_->start_draft(poses, 0);
+  parts_->draft.state = softsim::seat(parts_->model(), parts_->draft.poses);
+  parts_->keep_draft();
+}
+
+void Stepper::step(std::span<const Pose> poses) {
+  parts_->start_draft(poses, tick() + 1);
+  softsim::step(parts_->model(), parts_->draft.state, parts_->draft.poses);
+  parts_->keep_draft();
+}
+
+void Stepper::kick(const std::array<std::int64_t, 3>& velocity_q8, const std::string& part) {
+  const auto [first, end] = parts_->model().points_of(part, "part");
+  parts_->start_draft({}, tick());
+  apply_kick(parts_->model(), {tick() + 1, first, end, velocity_q8}, parts_->draft.state);
+  parts_->keep_draft();
+}
+
+std::vector<Stepper::Reading> Stepper::read() const {
+  const Model& model = parts_->model();
+  std::vector<Reading> readings;
+  readings.reserve(model.points.size());
+  for (std::size_t point = 0; point < model.points.size(); ++point) {
+    const q8::Q8Vec anchor = anchor_of(model, model.points[point], parts_->now.poses);
+    const auto& [position, velocity] = parts_->now.state.points[point];
+    readings.push_back(
+        {in_metres(anchor, model.unit_m), in_metres(position, model.unit_m), anchor, position, velocity});
+  }
+  return readings;
+}
+
+std::int64_t Stepper::tick() const { return parts_->now.state.tick; }
+std::uint64_t Stepper::hash() const { return state_hash(tick(), parts_->now.state.points); }
+double Stepper::rate_hz() const { return parts_->model().rate_hz; }
+std::vector<std::string> Stepper::trackers() const { return parts_->model().trackers; }
+std::vector<std::string> Stepper::warnings() const { return parts_->job->warnings; }
+
+std::vector<std::string> Stepper::points() const {
+  std::vector<std::string> names(parts_->model().points.size());
+  std::ranges::transform(parts_->model().points, names.begin(), &Point::name);
+  return names;
+}
+
+std::string Stepper::save() const {
+  Json poses = Json::array();
+  for (const auto& [p, q] : parts_->now.poses) poses.push_back({p.x, p.y, p.z, q.x, q.y, q.z, q.w});
+  Json states = Json::array();
+  for (const auto& [p, v] : parts_->now.state.points) states.push_back({p[0], p[1], p[2], v[0], v[1], v[2]});
+  const Json saved{{"format", "softsim-stepper"},
+                   {"format_version", saved_version},
+                   {"scene", to_json(parts_->job->scene)},
+                   {"tick", tick()},
+                   {"poses", std::move(poses)},
+                   {"state_q8", std::move(states)},
+                   {"hash", hash_text(hash())}};
+  return saved.dump();
+}
+
+Stepper Stepper::restore(std::string_view saved) {
+  const std::string place = "the saved stepper";
+  const Json document = parse_json(saved, place);
+  const JsonNode root(document, place);
+  const auto at = [&](const char* key) { return root.at(key, "Give what save returned"); };
+  if (at("format").text() != "softsim-stepper") at("format").reject("softsim-stepper");
+  if (at("format_version").integer() != saved_version) at("format_version").reject("1, or else a newer softsim");
+  root.require_keys({"format", "format_version", "scene", "tick", "poses", "state_q8", "hash"});
+  Stepper stepper = parse(document.value("scene", Json()).dump());
+
+  std::vector<Pose> poses;
+  for (const JsonNode& node : at("poses").list(stepper.trackers().size(), "one pose for each tracker")) {
+    const std::vector<JsonNode> values = node.list(7, "a position and a quaternion");
+    const auto value = [&](std::size_t index) { return values[index].number(); };
+    poses.push_back({{value(0), value(1), value(2)}, {value(3), value(4), value(5), value(6)}});
+  }
+  stepper.seat(poses);
+
+  State& state = stepper.parts_->now.state;
+  state.tick = at("tick").integer();
+  if (state.tick < 0 || state.tick > q8::most_magnitude) at("tick").reject("a tick that a run can reach");
+  const std::vector<JsonNode> states = at("state_q8").list(state.points.size(), "one state for each point");
+  for (std::size_t point = 0; point < states.size(); ++point) {
+    const std::vector<JsonNode> words = states[point].list(6, "a position and a velocity");
+    auto& [position, velocity] = state.points[point];
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      position[axis] = words[axis].integer();
+      velocity[axis] = words[3 + axis].integer();
+    }
+    if (!q8::within(position, 2 * q8::most_magnitude) || !q8::within(velocity, q8::most_magnitude)) {
+      states[point].reject("a state that a run can reach");
+    }
+  }
+  if (at("hash").text() != hash_text(stepper.hash())) {
+    throw Error(place, "its state has changed since it was saved", "Save it again", Error::Kind::damaged);
+  }
+  return stepper;
+}
+
+}  // namespace softsim

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "softsim/core/export.hpp"
+
+namespace softsim {
+
+/// A scene and its state, for a program that drives the solver itself. Given a run's input, it gives that run's bits.
+/// A copy goes its own way. Bad input throws `softsim::Error` and leaves the state as it was.
+class SOFTSIM_PUBLIC Stepper {
+ public:
+  /// Where a tracker is: +Y up, -Z forward.
+  struct Pose {
+    std::array<double, 3> position_m{};
+    std::array<double, 4> rotation{0, 0, 0, 1};  ///< x, y, z, w. Its norm must be within 1% of 1.
+  };
+
+  /// One point, in world space. Q8 is 1/256 of the scene's unit.
+  struct Reading {
+    std::array<double, 3> anchor_m{};
+    std::array<double, 3> position_m{};
+    std::array<std::int64_t, 3> anchor_q8{};
+    std::array<std::int64_t, 3> position_q8{};
+    std::array<std::int64_t, 3> velocity_q8{};  ///< For each tick.
+  };
+
+  /// From a preset's name or a file's path. The points start seated, with every tracker at the origin.
+  static Stepper load(const std::string& scene);
+
+  /// The same from a scene's JSON.
+  static Stepper parse(std::string_view scene_json);
+
+  /// From what `save` gave, in this release or an earlier one.
+  static Stepper restore(std::string_view saved);
+
+  Stepper(const Stepper& other);
+  Stepper& operator=(const Stepper& other);
+  Stepper(Stepper&& other) noexcept;
+  Stepper& operator=(Stepper&& other) noexcept;
+  ~Stepper();
+
+  /// Goes back to tick 0, with each point at rest on its anchor. `poses` has one for each of `trackers()`.
+  void seat(std::span<const Pose> poses);
+
+  /// One tick, after any kicks that the scene has for it. With no poses, the trackers stay where they are.
+  void step(std::span<const Pose> poses = {});
+
+  /// Adds to the velocity of a point, of a body's points, or by default of every point.
+  void kick(const std::array<std::int64_t, 3>& velocity_q8, const std::string& part = {});
+
+  /// One for each of `points()`.
+  [[nodiscard]] std::vector<Reading> read() const;
+
+  [[nodiscard]] std::int64_t tick() const;
+
+  /// Of the whole state, as a run file has it for each tick.
+  [[nodiscard]] std::uint64_t hash() const;
+
+  [[nodiscard]] double rate_hz() const;
+  [[nodiscard]] std::vector<std::string> points() const;
+
+  /// In order of first use. A part that names none follows "root".
+  [[nodiscard]] std::vector<std::string> trackers() const;
+
+  /// Caps that changed a coefficient, unstable springs, and the like.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  /// The scene and the state, as JSON.
+  [[nodiscard]] std::string save() const;
+
+ private:
+  struct Parts;
+
+  explicit Stepper(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace softsim

@@ -1,0 +1,165 @@
+"""Driving the solver tick by tick."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from softsim import _core
+from softsim._arguments import Scene, for_core, real_array, word_array
+from softsim._errors import InputError, warn
+from softsim._results import Reals, Words, counted
+
+Poses: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A stepper at one tick. Each array is (point, xyz), in world space, and is a copy."""
+
+    tick: int
+    time_s: float
+    hash: int
+    anchor_m: Reals
+    position_m: Reals
+    anchor_q8: Words
+    position_q8: Words
+    velocity_q8: Words
+
+    @property
+    def offset_m(self) -> Reals:
+        return self.position_m - self.anchor_m
+
+    @property
+    def offset_q8(self) -> Words:
+        return self.position_q8 - self.anchor_q8
+
+
+def _as_row(pose: ArrayLike, place: str) -> list[float]:
+    values = real_array(pose, place)
+    if values.shape not in ((3,), (7,)):
+        raise InputError(
+            f"{place}: the shape is {values.shape}. Give a position in metres, (3,), or that and a "
+            "quaternion's x, y, z and w, (7,)."
+        )
+    row: list[float] = values.tolist()
+    return row if len(row) == 7 else [*row, 0, 0, 0, 1]
+
+
+class Stepper:
+    """A scene and its state, for driving the solver yourself. Given a run's input, it gives that run's bits.
+
+        stepper = softsim.Stepper({"points": [{"k": 200, "c": 60}]})
+        stepper.kick([0, 100, 0])
+        stepper.step(ticks=10)
+        stepper.read().offset_m
+
+    A pose is a position in metres, or that and a quaternion's x, y, z and w. If the scene follows several
+    trackers, give a dict with a pose for each of `trackers`. A refused tick or kick changes nothing.
+    A stepper can be copied and pickled.
+
+    Args:
+        scene: A preset's name, the path of a JSON file, or the same content as a dict.
+        pose: Where the points are seated. By default the origin, so give it if the first step is elsewhere.
+
+    The other arguments are those of `softsim.run`.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        pose: Poses | None = None,
+        *,
+        follow: str | None = None,
+        anchor: str | None = None,
+        solver: str | None = None,
+        rate_hz: float | None = None,
+        snap: bool | None = None,
+        firmness: int | None = None,
+        seed: int | None = None,
+    ) -> None:
+        self._adopt(_core.Stepper(for_core(locals())))
+        self.seat(pose)
+        warn(self._stepper.warnings())
+
+    def _adopt(self, stepper: _core.Stepper) -> None:
+        self._stepper = stepper
+        self._trackers = tuple(stepper.trackers())
+
+    @property
+    def points(self) -> tuple[str, ...]:
+        """The points' names, in the order of a state's rows."""
+        return tuple(self._stepper.points())
+
+    @property
+    def trackers(self) -> tuple[str, ...]:
+        """Those that the scene follows. A part that names none follows "root"."""
+        return self._trackers
+
+    @property
+    def rate_hz(self) -> float:
+        return self._stepper.rate_hz()
+
+    @property
+    def tick(self) -> int:
+        """How many ticks it has taken since it was seated."""
+        return self._stepper.tick()
+
+    def _rows(self, pose: Poses | None) -> list[list[float]]:
+        if pose is None:
+            return []
+        if not isinstance(pose, Mapping):
+            if len(self._trackers) == 1:
+                return [_as_row(pose, "pose")]
+            pose = {}
+        if any(name not in pose for name in self._trackers):
+            raise InputError(f"pose: give a dict with one for each of: {', '.join(self._trackers)}.")
+        return [_as_row(pose[name], f"pose[{name!r}]") for name in self._trackers]
+
+    def seat(self, pose: Poses | None = None) -> None:
+        """Go back to tick 0, with each point at rest on its anchor, at `pose` or else where it is now."""
+        self._stepper.seat(self._rows(pose))
+
+    def step(self, pose: Poses | None = None, *, ticks: int = 1) -> None:
+        """Move the trackers to `pose`, or leave them, and take `ticks` ticks. The scene's own kicks apply."""
+        if not 0 <= operator.index(ticks) < 2**46:
+            raise InputError(f"ticks: {ticks} is out of range. Give 0 or more, below 2^46.")
+        self._stepper.step(self._rows(pose), ticks)
+
+    def kick(self, velocity_q8: ArrayLike, part: str | None = None) -> None:
+        """Add three integers, in Q8 a tick, to the velocity of a point, a body, or by default every point."""
+        velocity = word_array(velocity_q8, "velocity_q8")
+        if velocity.shape != (3,):
+            raise InputError(
+                f"velocity_q8: the shape is {np.shape(velocity_q8)}. Give three integers: x, y, z."
+            )
+        self._stepper.kick(velocity.tolist(), part or "")
+
+    def read(self) -> State:
+        """The present state. Its `hash` is the one that a run file has for this tick."""
+        return State(self.tick, self.tick / self.rate_hz, self._stepper.hash(), *self._stepper.read())
+
+    def copy(self) -> Stepper:
+        """One that goes its own way from here."""
+        twin = object.__new__(type(self))
+        twin._adopt(self._stepper.copy())
+        return twin
+
+    __copy__ = copy
+
+    def __getstate__(self) -> str:
+        return self._stepper.save()
+
+    def __setstate__(self, saved: str) -> None:
+        self._adopt(_core.Stepper.restore(saved))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Stepper: {counted(len(self.points), 'point')} following {', '.join(self._trackers)}, "
+            f"at tick {self.tick} of {self.rate_hz:g} Hz>"
+        )
