@@ -7,6 +7,7 @@
 #include "softsim/core/file.hpp"
 #include "softsim/core/output_file.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/probe/dump.hpp"
 #include "softsim/store/stored_run.hpp"
 #include "softsim/store/verify.hpp"
 #include "softsim/trace/frames.hpp"
@@ -79,6 +80,7 @@ void bind_files(py::module_& module) {
   module.def("describe_run", describe_run);
   module.def("verify_run", verify_run);
   module.def("printable", [](const std::string& text) { return printable(text); });
+  module.def("name_cell", name_cell);
   module.def("suggest",
              [](const std::string& name, const std::vector<std::string>& allowed) { return suggest(name, allowed); });
   bind_output(module);

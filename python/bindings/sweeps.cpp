@@ -33,6 +33,7 @@ Probe deadzone_probe(const py::dict& arguments) {
   return [options](Scene scene, const Progress& progress) {
     const Plant plant = make_plant({.scene = std::move(scene)});
     Json report = deadzone_report(plant, options, progress);
+    report["complete"] = std::ranges::all_of(report["axes"], [](const Json& axis) { return axis["complete"] == true; });
     report["stable"] = q8::is_stable(plant.spring);
     return report;
   };

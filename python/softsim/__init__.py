@@ -22,12 +22,15 @@ from softsim._ringdown import Ringdown, SignalRingdown, ringdown
 from softsim._run import Run, open, run
 from softsim._stepper import Stepper
 from softsim._stored import Verification, info, verify
+from softsim._sweep import open_sweep, sweep
+from softsim._sweep.values import Between
 from softsim._trace import Trace
 
 __version__: str = _core.version
 
 __all__ = [
     "Atlas",
+    "Between",
     "Check",
     "Conservation",
     "DamagedRunError",
@@ -53,10 +56,12 @@ __all__ = [
     "info",
     "kernels",
     "open",
+    "open_sweep",
     "response",
     "ringdown",
     "run",
     "step_batch",
+    "sweep",
     "trace",
     "verify",
 ]

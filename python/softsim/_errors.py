@@ -37,14 +37,17 @@ _KEYWORDS = {
 }
 
 
-def from_core(kind: int, message: str) -> Error:
-    """The exception for one of the core's errors, with the command's options spelt as keywords."""
-    reworded = re.sub(
+def reworded(message: str) -> str:
+    """One of the core's errors, with the command's options spelt as keywords."""
+    return re.sub(
         r"(?<![^ (])--([a-z]+(?:-[a-z]+)?)(?=[ :,;)]|\.?$|\. )",
         lambda option: _KEYWORDS.get(option[1], option[1].replace("-", "_")),
         message,
     )
-    return (InputError, MissingFileError, FileError, DamagedRunError)[kind](reworded)
+
+
+def from_core(kind: int, message: str) -> Error:
+    return (InputError, MissingFileError, FileError, DamagedRunError)[kind](reworded(message))
 
 
 def warn(messages: Sequence[str], depth: int = 1) -> None:

@@ -7,9 +7,9 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from softsim import _core
@@ -18,6 +18,8 @@ from softsim._errors import InputError
 from softsim._results import Reals, from_json
 
 Arrays: TypeAlias = Mapping[str, ArrayLike]
+
+READING = ("units", "axes", "time_unit")
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,6 @@ def digest_of(content: bytes | Mapping[str, Reals], reading: Mapping[str, str | 
     return digest.hexdigest()
 
 
-READING = ("units", "axes", "time_unit")
-
-
 class Trace:
     """A recording that is read and mended once, to be given as `trace` any number of times.
 
@@ -136,6 +135,10 @@ class Trace:
             self._loaded.rename(self._name)
         self.info: TraceInfo = from_json(TraceInfo, json.loads(self._loaded.describe()))
 
+    @cached_property
+    def _digest(self) -> str:
+        return digest_of(self._content, self._reading)
+
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("_loaded", "info")}
 
@@ -152,24 +155,24 @@ class Trace:
 TraceLike: TypeAlias = Path | Arrays | Trace
 
 
-def require_unread(reading: Mapping[str, str | None]) -> None:
-    for key in READING:
-        if reading.get(key) is not None:
-            raise InputError(f"{key}: the Trace is already read. Give {key} to Trace() instead.")
+def as_trace(trace: TraceLike, reading: Mapping[str, Any]) -> Trace:
+    """`reading` has the keys `units`, `axes` and `time_unit`."""
+    if isinstance(trace, Trace):
+        for key in READING:
+            if reading[key] is not None:
+                raise InputError(f"{key}: the Trace is already read. Give {key} to Trace() instead.")
+        return trace
+    if not isinstance(trace, Mapping | str | bytes | os.PathLike):
+        raise TypeError(
+            'trace must be a path, a Trace, or a dict such as {"time_s": times, "head": positions}, '
+            f"not {type(trace).__name__}"
+        )
+    return Trace(trace, **{key: reading[key] for key in READING})
 
 
 def for_core_with_trace(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """`for_core`, for a function whose `trace` may be arrays or a `Trace`."""
-    trace = arguments["trace"]
-    if isinstance(trace, Mapping):
-        trace = Trace(trace, **{key: arguments[key] for key in READING})
-    elif isinstance(trace, Trace):
-        require_unread(arguments)
-    elif trace is None or isinstance(trace, str | bytes | os.PathLike):
+    if isinstance(arguments["trace"], str | bytes | os.PathLike | None):
         return for_core(arguments)
-    else:
-        hint = ' Give {"time_s": times, "head": positions}.' if isinstance(trace, np.ndarray | tuple) else ""
-        raise TypeError(
-            f"trace must be a path, a dict of arrays or a Trace, not {type(trace).__name__}.{hint}"
-        )
+    trace = as_trace(arguments["trace"], arguments)
     return for_core({**arguments, "trace": trace._file or None, "loaded_trace": trace._loaded})

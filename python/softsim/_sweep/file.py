@@ -1,0 +1,151 @@
+"""A sweep on disk: netCDF-4 that xarray opens, and then a checksum. docs/sweeps.md gives the layout."""
+
+import hashlib
+import io
+import json
+import os
+import time
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+import h5py
+import numpy as np
+import xarray
+
+from softsim import _core
+from softsim._arguments import Path, path_bytes
+from softsim._errors import DamagedRunError, InputError
+from softsim._output import write_pieces
+from softsim._sweep.dataset import FORMAT, FORMAT_VERSION, Sweep
+from softsim._sweep.table import Table
+
+_MARK = b"\nsoftsim-sweep sha256 "
+_SEAL_BYTES = len(_MARK) + 64
+
+
+def _seal(image: bytes | memoryview) -> bytes:
+    """HDF5 ignores what follows its own end, and can hang on damage that only this would catch first."""
+    return _MARK + hashlib.sha256(image).hexdigest().encode()
+
+
+def _store(file: h5py.File, name: str, variable: xarray.Variable) -> h5py.Dataset:
+    values = np.asarray(variable.values)
+    attributes = dict(variable.attrs)
+    if values.dtype.kind in "OUT":
+        dataset = file.create_dataset(name, values.shape, h5py.string_dtype(), track_times=False)
+        if values.astype(bool).any():  # What is never written reads as empty.
+            dataset[...] = values.astype(object)
+    else:
+        if values.dtype == bool:
+            values, attributes["dtype"] = values.astype(np.int8), "bool"  # As xarray keeps them.
+        dataset = file.create_dataset(name, data=values, fletcher32=values.ndim > 0, track_times=False)
+    dataset.attrs.update(attributes)
+    return dataset
+
+
+def write(sweep: xarray.Dataset, path: Path) -> None:
+    # Made in memory, since HDF5 does not recover from a full disk.
+    with h5py.File(uuid.uuid4().hex, "w", driver="core", backing_store=False) as file:
+        stored = {str(name): _store(file, str(name), each) for name, each in sweep.variables.items()}
+        for dimension in map(str, sweep.sizes):
+            stored[dimension].make_scale(dimension)
+        for name, variable in sweep.variables.items():
+            for axis, along in enumerate(variable.dims if name not in sweep.sizes else ()):
+                stored[str(name)].dims[axis].attach_scale(stored[str(along)])
+        file.attrs.update(sweep.attrs)
+        file.attrs["coordinates"] = " ".join(str(name) for name in sweep.coords if name not in sweep.sizes)
+        file.attrs["variables"] = " ".join(stored)
+        file.flush()
+        image = file.id.get_file_image()
+    write_pieces(path, [image, _seal(image)])
+
+
+def _load(name: str, dataset: h5py.Dataset) -> xarray.Variable:
+    dimensions = [name] if dataset.is_scale else [each[0].name[1:] for each in dataset.dims]
+    values = dataset.asstr()[...] if dataset.dtype.kind == "O" else dataset[...]
+    values = np.asarray(values, bool if dataset.attrs.get("dtype") == "bool" else dataset.dtype.base.str)
+    units = {"units": dataset.attrs["units"]} if "units" in dataset.attrs else {}
+    return xarray.Variable(dimensions, values, units, fastpath=True)
+
+
+def read(path: Path) -> Sweep:
+    place = _core.printable(path_bytes(path, "path"))
+    content = _core.read_file(path_bytes(path, "path"))
+    if not content[-_SEAL_BYTES:].startswith(_MARK):
+        raise InputError(
+            f"{place}: this is not a file that a sweep wrote, or it has been cut short or edited."
+        )
+    if content[-_SEAL_BYTES:] != _seal(memoryview(content)[:-_SEAL_BYTES]):
+        raise DamagedRunError(f"{place}: the file has changed since the sweep wrote it. Copy it again.")
+    with h5py.File(io.BytesIO(content)) as file:
+        attributes = dict(file.attrs)
+        attributes["format_version"] = version = int(attributes["format_version"])
+        if attributes["format"] != FORMAT or version > FORMAT_VERSION:
+            raise InputError(
+                f"{place}: the file is of format version {version}, and this softsim reads up to "
+                f"{FORMAT_VERSION}. Use a newer softsim."
+            )
+        variables = {name: _load(name, file[name]) for name in attributes.pop("variables").split()}
+    others = attributes.pop("coordinates").split()
+    coordinates = {name: each for name, each in variables.items() if name in others or each.dims == (name,)}
+    for each in coordinates.values():
+        if each.dtype == object:
+            each.data = each.values.astype(str)
+    return Sweep(
+        {name: each for name, each in variables.items() if name not in coordinates}, coordinates, attributes
+    )
+
+
+def _differences(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> list[str]:
+    def flat(definition: Mapping[str, Any]) -> dict[str, str]:
+        whole = {key: value for key, value in definition.items() if key not in ("fixed", "varied")}
+        parts = whole | definition["fixed"] | definition["varied"]
+        return {key: json.dumps(value, sort_keys=True) for key, value in parts.items()}
+
+    a, b = flat(ours), flat(theirs)
+    return [key for key in a | b if a.get(key) != b.get(key)]
+
+
+class Keeper:
+    """Saves a table as it fills, replacing the file whole each time, and for at most a tenth of the time."""
+
+    def __init__(self, table: Table, path: Path) -> None:
+        self._table = table
+        self._path = os.path.abspath(path)
+        self._saved = 0
+        self.cost_s = table.done.size * 1e-6  # How long a save takes: a guess, until one is made.
+        self._due = time.monotonic() + max(1, 3 * self.cost_s)
+        self.warnings: list[str] = []
+        if os.path.isfile(path) and os.path.getsize(path) > 0:
+            self._resume(path)
+
+    def _resume(self, path: Path) -> None:
+        try:
+            stored = read(path)
+        except InputError as error:
+            raise InputError(f"{error} It is left as it is. Choose another output, or delete it.") from None
+        place = _core.printable(path_bytes(path, "path"))
+        if differ := _differences(self._table.definition(), json.loads(stored.attrs["definition"])):
+            raise InputError(
+                f"{place}: it holds a different sweep (these differ: {', '.join(differ)}). It is left as it "
+                "is. Choose another output, or delete it."
+            )
+        if (version := stored.attrs["softsim_version"]) != _core.version:
+            self.warnings.append(f"{place}: the cells that it had were computed by softsim {version}")
+        self._table.resume(stored)
+        self._saved = int(self._table.done.sum())
+
+    def save(self) -> None:
+        """Not while every cell has failed alike: that file would only block the corrected sweep."""
+        done = int(self._table.done.sum())
+        if done == self._saved or self._table.common_error():
+            return
+        started = time.monotonic()
+        write(self._table.to_dataset(), self._path)
+        self._saved, self.cost_s = done, time.monotonic() - started
+        self._due = time.monotonic() + max(1, 9 * self.cost_s)
+
+    def save_if_due(self) -> None:
+        if time.monotonic() >= self._due:
+            self.save()

@@ -1,0 +1,164 @@
+"""What each probe takes and gives in a sweep. docs/sweeps.md lists the same."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+BRANCHES = ("x", "y_up", "y_down", "z")
+
+COEFFICIENTS = dict.fromkeys(["k", "c", *(f"{each}_{branch}" for each in "kc" for branch in BRANCHES)], int)
+REQUEST = {"frequency_hz": float, "zeta": float}
+
+#: These go to the core as whole columns. Any other makes a scene of its own for each value.
+SPRING = {**COEFFICIENTS, **REQUEST, "clamp_units": int}
+
+OFFSETS = ("offset_x_m", "offset_y_m", "offset_z_m")
+
+_SCENE = {"rate_hz": float, "unit_m": float, "snap": bool, "firmness": int, "seed": int, "solver": str}
+_PART = {"part": str, "preset": str}
+_DRIVE = {"follow": str, "anchor": str, "ticks": int, **dict.fromkeys(OFFSETS, float)}
+_SEARCH = {"max_states": int, "search": int}
+
+_UNITS = {
+    "_m_s": "m/s",
+    "_hz": "Hz",
+    "_m": "m",
+    "_s": "s",
+    "_rad": "rad",
+    "_kick_q8": "q8/tick",
+    "_velocity_q8": "q8/tick",
+    "_q8": "q8",
+    "_units": "unit",
+    "_ticks": "tick",
+    "_tick": "tick",
+}
+
+
+def units_of(name: str, kind: type) -> str | None:
+    """From a name, or from the last key of a path. Text and truths have none."""
+    key = name.rpartition(".")[2].partition("[")[0]
+    if kind not in (int, float):
+        return None
+    if key in COEFFICIENTS:
+        return "1/1024"
+    return next((units for ending, units in _UNITS.items() if f"_{key}".endswith(ending)), "1")
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`pointer` leads into the probe's JSON report. With `{}` in it, there is a value for each point."""
+
+    name: str
+    pointer: str
+    kind: type = float
+    units: str | None = None
+    needs_trace: bool = False
+    needs_one_point: bool = False
+
+    @property
+    def is_per_point(self) -> bool:
+        return "{}" in self.pointer
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Its first metric is the one that a plot shows by default."""
+
+    options: Mapping[str, type]
+    metrics: tuple[Metric, ...]
+    takes_one_point: bool = False
+
+    @property
+    def parameters(self) -> dict[str, type]:
+        return {**SPRING, **_SCENE, **self.options}
+
+    @property
+    def takes_trace(self) -> bool:
+        return "follow" in self.options
+
+
+_MODE = ("zeta", "natural_hz", "damped_hz")
+_ENERGY = ("kicks", "anchor", "damping", "rounding", "clamp", "snap", "branch")
+
+PROBES = {
+    # The core gives a run's numbers in this order, and has no report.
+    "run": Probe(
+        {**_PART, **_DRIVE, "hold_s": float},
+        tuple(
+            Metric(name, "{}") for name in ("rms_offset_m", "peak_offset_m", "clamp_share", "time_to_rest_s")
+        ),
+    ),
+    "ringdown": Probe(
+        {**_PART, "axis": str, "protocol": str, "side": str, "amplitude_q8": int, "kick_q8": int},
+        (
+            *(
+                Metric(f"{how}_{name}", f"/{how}/{name}")
+                for how in ("measured", "predicted")
+                for name in _MODE
+            ),
+            Metric("zeta_low", "/measured/intervals/zeta/0"),
+            Metric("zeta_high", "/measured/intervals/zeta/1"),
+            Metric("natural_low_hz", "/measured/intervals/natural_hz/0"),
+            Metric("natural_high_hz", "/measured/intervals/natural_hz/1"),
+            Metric("settling_time_s", "/measured/settling_time_s"),
+            Metric("observed_settling_s", "/observed_settling_s"),
+            Metric("residual", "/residual"),
+            Metric("status", "/status", str),
+        ),
+        takes_one_point=True,
+    ),
+    "deadzone": Probe(
+        {**_PART, **_SEARCH, "search_seed": int, "timing": bool},
+        (
+            Metric("verdict", "/verdict", str),
+            Metric("rests", "/rests", bool),
+            Metric("stable", "/stable", bool),
+            *(Metric(f"{axis}_cycle_count", f"/axes/{axis}/cycle_count") for axis in "xyz"),
+            *(Metric(f"{axis}_widest_cycle_m", f"/axes/{axis}/cycles/0/amplitude_m") for axis in "xyz"),
+            Metric("complete", "/complete", bool),
+            Metric("cycling_starts", "/coupled/cycling_starts"),
+            Metric("worst_time_to_rest_s", "/worst_time_to_rest_s"),
+        ),
+        takes_one_point=True,
+    ),
+    "conservation": Probe(
+        {**_PART, **_DRIVE, "speed_m_s": float},
+        (
+            Metric("passed", "/passed", bool),
+            Metric("closes", "/closes", bool),
+            Metric("holds", "/holds", bool),
+            *(
+                Metric(f"energy_{term}_q8", f"/points/{{}}/energy_q8/{term}", units="q8^2/tick^2")
+                for term in _ENERGY
+            ),
+            *(
+                Metric(f"{axis}_lag_m", f"/plants/0/lag/{index}/measured_m", needs_one_point=True)
+                for index, axis in enumerate("xyz")
+            ),
+        ),
+    ),
+    "response": Probe(
+        {**_PART, **_DRIVE, "axis": str, "amplitude_q8": int, "drive_hz": float},
+        (
+            *(
+                Metric(f"{how}_{name}", f"/frequencies/0/{how}/{name}")
+                for how in ("measured", "predicted")
+                for name in ("gain", "phase_rad")
+            ),
+            Metric("status", "/frequencies/0/status", str),
+            Metric("predicted_peak_hz", "/peak/frequency_hz"),
+            Metric("measured_peak_gain", "/peak/measured/gain"),
+            Metric("stable", "/stable", bool),
+            Metric("resonates", "/resonates", bool, needs_trace=True),
+            Metric("clamp_share", "/recording/clamp_share", needs_trace=True),
+        ),
+        takes_one_point=True,
+    ),
+    "check": Probe(
+        {**_DRIVE, **_SEARCH},
+        (
+            Metric("passed", "/passed", bool),
+            *(Metric(f"{status}_count", f"/counts/{status}") for status in ("failed", "error", "waived")),
+            Metric("missed", "/missed", str),
+        ),
+    ),
+}

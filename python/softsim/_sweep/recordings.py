@@ -1,0 +1,82 @@
+"""A sweep's recordings. Each is read when its turn comes, so many take no more memory than a few."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from typing import Any
+
+from softsim import _core
+from softsim._arguments import Path, path_bytes
+from softsim._errors import Error, InputError
+from softsim._trace import Trace, as_trace, digest_of
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`digest` is None if its file could not be read, and `source` is then the reason."""
+
+    label: str
+    digest: str | None
+    source: Trace | Path | Error
+    reading: Mapping[str, Any]
+
+    def load(self) -> Trace:
+        if isinstance(self.source, Error):
+            raise self.source
+        if isinstance(self.source, Trace):
+            return self.source
+        trace = Trace(self.source, **self.reading)
+        if trace._digest != self.digest:
+            raise RuntimeError(f"{self.label}: the file has changed since the sweep began. Start it again.")
+        return trace
+
+
+def is_many(trace: object) -> bool:
+    return isinstance(trace, list | tuple | Set) or (
+        isinstance(trace, Iterable)
+        and not isinstance(trace, str | bytes | Mapping)
+        and not hasattr(trace, "shape")
+    )
+
+
+def _from_file(path: Any, label: str, reading: Mapping[str, Any]) -> Recording:
+    try:
+        return Recording(label, digest_of(_core.read_file(path_bytes(path, "trace")), reading), path, reading)
+    except Error as error:
+        return Recording(label, None, error, reading)
+
+
+def gather(trace: Any, reading: Mapping[str, Any]) -> list[Recording]:
+    """One that is bad raises if it is alone. Among several, it is the error of its own cells."""
+    if trace is None:
+        if any(value is not None for value in reading.values()):
+            raise InputError("units, axes and time_unit describe a recording. Give one as trace.")
+        return []
+    given = (sorted(trace) if isinstance(trace, Set) else list(trace)) if is_many(trace) else [trace]
+    if not given:
+        raise InputError("trace: the list is empty.")
+    waits = len(given) > 1
+    sources = [
+        each if waits and isinstance(each, str | bytes | os.PathLike) else as_trace(each, reading)
+        for each in given
+    ]
+    labels = [
+        each.info.name if isinstance(each, Trace) else _core.printable(os.path.basename(os.fsencode(each)))
+        for each in sources
+    ]
+    uses = Counter(labels)
+    labels = [label if uses[label] == 1 else f"{label} ({index})" for index, label in enumerate(labels)]
+    return [
+        Recording(label, each._digest, each, reading)
+        if isinstance(each, Trace)
+        else _from_file(each, label, reading)
+        for label, each in zip(labels, sources, strict=True)
+    ]
+
+
+def files_of(recordings: Iterable[Recording]) -> list[Path]:
+    sources = [each.source for each in recordings if not isinstance(each.source, Error)]
+    return [
+        file for each in sources if (file := os.fsdecode(each._file) if isinstance(each, Trace) else each)
+    ]
