@@ -9,5 +9,8 @@ target_compile_options(softsim_tests PRIVATE -O1)
 
 add_executable(softsim_bench bench/step_batch.cpp bench/plain_loop.cpp bench/proof.cpp)
 target_link_libraries(softsim_bench PRIVATE softsim::softsim benchmark::benchmark)
+add_executable(softsim_bare_sweep bench/bare_sweep.cpp)
+target_link_libraries(softsim_bare_sweep PRIVATE softsim::softsim)
+add_dependencies(softsim_bench softsim_bare_sweep)
 # The peer gets the best that the compiler can do for this processor.
 set_source_files_properties(bench/plain_loop.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fno-math-errno")

@@ -68,7 +68,7 @@ SweepResults sweep_probes(const SweepCells& cells, std::span<const std::string> 
 
 /// Runs each cell's scene, which has `points` points. Points that share a path share the kernel's lanes, whichever
 /// cells they are from. The numbers are `rms_offset_m` for each point, and then likewise `peak_offset_m`, `clamp_share`
-/// and `time_to_rest_s`.
+/// and `time_to_rest_s`, which is infinite if rest was not seen.
 SweepResults sweep_runs(const SweepCells& cells, std::size_t points, q8::Kernel kernel, const Progress& progress);
 
 }  // namespace softsim

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <tuple>
@@ -158,9 +159,9 @@ class RunSweep {
       number(0) = summary.rms_offset_m;
       number(1) = summary.peak_offset_m;
       number(2) = summary.clamp_share;
-      if (const auto& ticks = ticks_to_rest_[cell * points_ + point]) {
-        number(3) = static_cast<double>(*ticks) / job.model.rate_hz;
-      }
+      const std::optional<std::int64_t>& ticks = ticks_to_rest_[cell * points_ + point];
+      // Not NaN, which a maximum over cells would pass over.
+      number(3) = ticks ? static_cast<double>(*ticks) / job.model.rate_hz : std::numeric_limits<double>::infinity();
       states[point] = tally.state;
     }
     results_.final_hash[cell] = state_hash(job.ticks, states);
