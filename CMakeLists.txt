@@ -18,9 +18,10 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# With a base folder, ccache sees relative paths, so every build/NAME of every checkout shares its objects.
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers -ffp-contract=off)
@@ -28,7 +29,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict)  # GCC 12 reports it, falsely, inside std::string's own concatenation.
 endif()
 if(SOFTSIM_DEVELOPER)
-  add_compile_options(-Werror)
+  string(APPEND CMAKE_CXX_FLAGS " -Werror")  # Where CXXFLAGS=-Werror puts it, so such a build shares these objects.
 endif()
 
 include(cmake/dependencies.cmake)
