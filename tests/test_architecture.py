@@ -14,7 +14,8 @@ MODULES = ["core", "math", "trace", "solver", "scene", "sim", "probe", "store"]
 
 
 def test_each_module_includes_only_those_before_it_and_only_store_includes_hdf5():
-    assert sorted(path.name for path in (ROOT / "lib" / "softsim").iterdir()) == sorted(MODULES)
+    names = {path.name for path in (ROOT / "lib" / "softsim").iterdir()}
+    assert names == {*MODULES, "softsim.hpp", "softsim.cpp"}  # The public interface, above every module.
     for position, module in enumerate(MODULES):
         for path in (ROOT / "lib" / "softsim" / module).iterdir():
             text = path.read_text()
