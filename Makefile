@@ -1,6 +1,7 @@
 # make          install what is missing, and build into .venv/
 # make demo     run the body on a synthetic trace, and have the oracle verify the file
 # make test     run every test
+# make wheel    build a wheel that carries its shared libraries, into dist/
 # make bench    time the kernel and the proof of rest beside their peers, and whole commands
 # make lint     check formatting, and run clang-tidy, ruff and mypy
 # make format   format the code
@@ -8,16 +9,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 BUILD := build/cmake
+DIST := dist
 LLVM := 22
 
 PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv ca-certificates libcli11-dev libeigen3-dev \
 	libfast-float-dev libfmt-dev libhdf5-dev libhwy-dev nlohmann-json3-dev zlib1g-dev libgtest-dev libbenchmark-dev
+TEST_PACKAGES := chromium git
 
 CPP_FILES = $(shell find lib cli python tests -name '*.cpp' -o -name '*.hpp')
 SOURCES := CMakeLists.txt pyproject.toml $(wildcard corpora/scenes/*) tests/CMakeLists.txt \
 	$(shell find cmake lib cli python oracle -name __pycache__ -prune -o -print)
 
-.PHONY: all packages demo test bench lint format clean
+.PHONY: all packages demo test wheel bench lint format clean
 .NOTPARALLEL:
 
 all: .venv/installed
@@ -43,10 +46,15 @@ demo: all
 	$(BIN)/softsim-oracle verify build/demo/run.h5
 
 test: all
+	@scripts/install-packages $(TEST_PACKAGES)
 	cmake --build $(BUILD) --target softsim_tests
 	$(BUILD)/tests/softsim_tests --gtest_brief=1
 	$(BIN)/softsim-oracle corpus corpora
 	$(BIN)/python -m pytest -q
+
+wheel: .venv/tools | packages
+	@echo "Building the wheel. Unless make has run, that takes a few minutes."
+	$(BIN)/python -B scripts/build_wheel.py $(DIST)
 
 bench: all
 	cmake --build $(BUILD) --target softsim_bench
@@ -67,4 +75,4 @@ format: .venv/tools
 	$(BIN)/ruff format .
 
 clean:
-	rm -rf build .venv
+	rm -rf build dist .venv
