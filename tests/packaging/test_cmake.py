@@ -24,7 +24,7 @@ def compiler_of_make():
 def prefix(tmp_path_factory):
     """An installation that has been moved, and whose sources and build are gone."""
     folder = tmp_path_factory.mktemp("cmake")
-    checkout = new_checkout(folder / "checkout")
+    checkout = new_checkout(folder / "a checkout")
     shell(
         "cmake", "-G", "Ninja", "-B", "build/install", cwd=checkout, CXX=compiler_of_make(), **AS_MAKE_BUILDS
     )
@@ -100,6 +100,21 @@ def test_an_exception_from_progress_stops_the_run_and_keeps_the_old_file(consume
     (tmp_path / "run.h5").write_text("old")
     assert shell(consumer, "stop", GAIT, tmp_path / "run.h5", status=3) == "stopped by the caller\n"
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"run.h5": "old"}
+
+
+def test_the_example_in_the_manual_builds_and_runs(prefix, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = dict(re.findall(r"```(cmake|cpp)\n(.*?)```", (ROOT / "docs" / "install.md").read_text(), re.S))
+    preamble = (
+        "cmake_minimum_required(VERSION 3.22)\nproject(mine CXX)\nadd_executable(my_program main.cpp)\n"
+    )
+    Path("CMakeLists.txt").write_text(preamble + blocks["cmake"])
+    Path("main.cpp").write_text(blocks["cpp"])
+    shutil.copyfile(GAIT, "take.bsor")
+    shell("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    shell("cmake", "--build", "build")
+    assert shell("build/my_program").endswith(" m\n")
+    assert dataset("run.h5", "time").size > 1
 
 
 def test_the_package_has_our_version_and_refuses_another_minor_one(prefix, consumer, tmp_path):
