@@ -41,6 +41,8 @@ _STYLE = {
     "axes.axisbelow": True,
     "axes.grid": True,
     "axes.formatter.useoffset": False,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.08,
     "grid.color": "#ececec",
     "legend.frameon": False,
     "legend.fontsize": 8.5,
@@ -127,13 +129,22 @@ def legend_above(axes: Axes, columns: int = 5) -> None:
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0.1)
 
 
+def legend_beside(figure: Figure) -> None:
+    """One for all the panels, with each label once."""
+    handles = {}
+    for axes in figure.axes:
+        found, labels = axes.get_legend_handles_labels()
+        handles |= dict(zip(labels, found, strict=True))
+    figure.legend(handles.values(), handles.keys(), loc="outside right center")
+
+
 def log_scale(axes: Axes, which: str) -> None:
     """On "x" or "y", with plain numbers for labels. Call it once the data are drawn."""
     axes.set(**{f"{which}scale": "log"})
     axis = axes.xaxis if which == "x" else axes.yaxis
     low, high = axes.get_xlim() if which == "x" else axes.get_ylim()
     if high < 1000 * low:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high > 10 * low else (1, 1.5, 2, 3, 5, 7)))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 
@@ -157,5 +168,5 @@ def render(figure: Figure, format: str, dpi: int = 150) -> bytes:
 def finish(figure: Figure, path: Path | None) -> Figure:
     """Writes the figure, atomically, if there is a `path`, and returns it."""
     if path is not None:
-        write_atomically(path, render(figure, format_of(path)), inputs=[])
+        write_atomically(path, render(figure, format_of(path)))
     return figure

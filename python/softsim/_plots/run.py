@@ -1,0 +1,99 @@
+"""Each point's offset from its anchor over a run, against its clamp."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from softsim._plots import words
+from softsim._plots.envelope import Envelope, draw_envelope, offset_envelope, span_notes
+from softsim._plots.figure import (
+    AXIS_COLOURS,
+    GREY,
+    INK,
+    RED,
+    legend_beside,
+    new_figure,
+    plain,
+    warning_notes,
+)
+from softsim._results import Plant, Summary, from_json
+from softsim._run import Run
+
+MOST_POINTS = 8
+_PARTS = AXIS_COLOURS | {"length": GREY}
+
+
+def liveliest(run: Run, most: int, among: Sequence[int] | None = None) -> list[int]:
+    """The points that are longest on the clamp, and then those that move furthest, in the scene's order."""
+    summary = run.findings["summary"]
+    ranked = sorted(
+        range(len(summary)) if among is None else among,
+        key=lambda point: (-summary[point]["clamp_share"], -summary[point]["peak_offset_m"]),
+    )
+    return sorted(ranked[:most])
+
+
+def plant_of(run: Run, point: int) -> Plant:
+    return from_json(Plant, run.findings["plants"][run.findings["summary"][point]["plant"]]["plant"])
+
+
+def _draw_point(
+    panels: Sequence[Axes], curves: Sequence[Envelope], summary: Summary, clamp_mm: float, is_thinned: bool
+) -> None:
+    """x, y, z and the length, on one scale."""
+    peak_mm = 1000 * summary.peak_offset_m
+    # A clamp far beyond the motion would flatten it.
+    is_near = clamp_mm <= 5 * peak_mm or peak_mm == 0
+    reach = 1.1 * max(peak_mm, clamp_mm if is_near else 0) or 1
+    for axes, curve, (name, colour) in zip(panels, curves, _PARTS.items(), strict=True):
+        draw_envelope(axes, curve, colour, name)
+        axes.set_ylim(-0.03 * reach if name == "length" else -reach, reach)
+        axes.tick_params(labelleft=name in ("x", "length"))
+        for side in ((1,) if name == "length" else (1, -1)) if is_near else ():
+            label = "clamp" if name == "length" else None
+            axes.axhline(side * clamp_mm, color=RED, linestyle="--", linewidth=0.9, label=label)
+    if is_thinned:
+        panels[-1].axhline(peak_mm, color=INK, linestyle=":", linewidth=0.9, label="true peak")
+    where = f"on it for {words.share(summary.clamp_share)} of ticks" if is_near else "off the scale"
+    figures = f"peak {peak_mm:.4g} mm; clamp {clamp_mm:.4g} mm, {where}"
+    panels[-1].set_title(figures, loc="right", fontsize=8.5, color=GREY)
+    panels[0].set(title=plain(summary.name), ylabel="offset (mm)")
+
+
+def draw(run: Run, among: Sequence[int] | None = None) -> Figure:
+    """Of all points, or of those whose indices are in `among`."""
+    found = run.findings
+    total = len(found["summary"] if among is None else among)
+    points = liveliest(run, MOST_POINTS, among)
+    offsets = offset_envelope(run, points)
+    is_thinned = found["every"] > 1
+    notes = span_notes(offsets.span, "stored ticks" if is_thinned else "ticks")
+    if is_thinned:
+        notes = [
+            f"The run keeps one tick in {found['every']:,}, so the curves miss what lies between, and can show a "
+            "false frequency. The peaks and clamp shares are of every tick.",
+            *(note.replace(", so no peak is lost", "") for note in notes),
+        ]
+    if len(points) < total:
+        notes.append(
+            f"{len(points)} of {total:,} points: those longest on the clamp, then those that move furthest."
+        )
+    source = found["source"]
+    on = f"{plain(source['name'], 40)}{' (synthetic)' * source['synthetic']}" if source else "still anchors"
+    title = f"Offset from the anchor: {plain(found['scene'], 24)} on {on}"
+    figure = new_figure(title, 1.3 + 1.2 * len(points), notes + warning_notes(run.warnings))
+    panels = figure.subplots(len(points), 4, sharex=True, squeeze=False, width_ratios=[1, 1, 1, 1.5])
+    for row, point in enumerate(points):
+        curves = [
+            offsets._replace(least=1000 * offsets.least[:, row, part], most=1000 * offsets.most[:, row, part])
+            for part in range(4)
+        ]
+        summary = from_json(Summary, found["summary"][point])
+        _draw_point(panels[row], curves, summary, words.clamp_mm(plant_of(run, point)), is_thinned)
+    for axes in panels[-1]:
+        axes.set_xlabel("time (s)")
+        axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    legend_beside(figure)
+    return figure
