@@ -1,0 +1,89 @@
+"""Checks a run, and puts its page together."""
+
+import base64
+import hashlib
+import os
+import warnings
+from collections.abc import Sequence
+from importlib import resources
+
+import jinja2
+from markupsafe import Markup
+
+import softsim
+from softsim._arguments import Path
+from softsim._errors import InputError, SoftsimWarning, warn
+from softsim._output import require_writable, write_atomically
+from softsim._plots import words
+from softsim._report import panels, playback, tables, verdicts
+from softsim._run import Run
+from softsim._sources import Simulated
+
+
+def _asset(name: str) -> str:
+    return (resources.files(__package__) / name).read_text(encoding="utf-8")
+
+
+def _allowance(text: str) -> str:
+    """What lets this one inline style or script through the page's policy, and no other."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _check(path: Path) -> verdicts.Integrity:
+    """Raises DamagedRunError if the file is not what was written."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", SoftsimWarning)  # The page lists them.
+        content_hash = softsim.info(path)["content_hash"]
+    verified = softsim.verify(path)
+    if verified:
+        return verdicts.Integrity(content_hash, None)
+    file = verified.files[0]
+    if file.mismatch is None:
+        # The page is passed around, so it names no folder.
+        return verdicts.Integrity(content_hash, str(file.error).replace(os.fsdecode(path), "the file"))
+    found = file.mismatch
+    place = " of ".join(filter(None, (found.field, found.part)))
+    when = "" if found.tick is None else f" at tick {found.tick}"
+    return verdicts.Integrity(
+        content_hash, f"{place}{when} is {found.stored}, but replays as {found.replayed}."
+    )
+
+
+def render(run: Run, integrity: verdicts.Integrity | None) -> str:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {"counted": words.count, "share": words.share}
+    style, script = _asset("page.css"), _asset("scene.js") + _asset("player.js")
+    return environment.from_string(_asset("page.html")).render(
+        style=Markup(style),
+        script=Markup(script),
+        style_allowance=Markup(_allowance(style)),
+        script_allowance=Markup(_allowance(script)),
+        version=softsim.__version__,
+        found=run.findings,
+        description=run.scene.get("description", ""),
+        is_trusted=integrity is None or integrity.failure is None,
+        verdicts=verdicts.of(run, integrity),
+        springs=tables.springs(run),
+        points=tables.points(run),
+        panels=panels.of(run),
+        playback=playback.of(run),
+    )
+
+
+def write(source: Run | Path, output: Path) -> None:
+    inputs: Sequence[Path] = source._source.files if isinstance(source, Run) else [source]
+    require_writable(output, inputs)
+    if isinstance(source, Run) and isinstance(source._source, Simulated):
+        run, integrity = source, None
+    else:
+        # A file is opened afresh, so that what is shown is what has just been checked.
+        integrity, run = _check(inputs[0]), softsim.open(inputs[0])
+        if isinstance(source, Run) and source.findings != run.findings:
+            raise InputError(
+                f"{os.fsdecode(inputs[0])}: another run has replaced the one opened. Open it again."
+            )
+    write_atomically(output, render(run, integrity).encode(errors="replace"), inputs=inputs)
+    if integrity and integrity.failure:
+        warn([f"the run does not replay, and its report says so: {integrity.failure}"], depth=2)

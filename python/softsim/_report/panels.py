@@ -1,0 +1,101 @@
+"""The page's plots: a panel for each solver in the run."""
+
+import base64
+import dataclasses
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+from softsim._errors import SoftsimWarning
+from softsim._plots import draw
+from softsim._plots import run as run_plot
+from softsim._plots.figure import render, style
+from softsim._report.tables import Spring, worst_springs
+from softsim._report.verdicts import some_of
+from softsim._ringdown import Ringdown, ringdown
+from softsim._run import Run
+
+MOST_SPRINGS = 6
+
+
+class Picture(NamedTuple):
+    description: str
+    png_base64: str
+
+
+class Group(NamedTuple):
+    """Pictures under one heading, which folds them away."""
+
+    title: str
+    is_open: bool
+    pictures: list[Picture]
+    note: str = ""
+
+
+class Panel(NamedTuple):
+    title: str
+    groups: list[Group]
+    note: str = ""
+
+
+def _picture(description: str, figure: Figure) -> Picture:
+    return Picture(description, base64.b64encode(render(figure, "png", dpi=130)).decode())
+
+
+def _with_trials(stored: Ringdown) -> Ringdown | None:
+    """A run keeps no trials, so they are made again. None unless they give the stored figures."""
+    plant = stored.plant
+    point = {"name": "plant", "k": plant.k, "c": plant.c, "clamp_units": plant.clamp_units}
+    scene = {"rate_hz": plant.rate_hz, "unit_m": plant.unit_m, "snap": plant.snap, "points": [point]}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", SoftsimWarning)  # The plot carries them.
+        again = ringdown(scene, part="plant", axis=stored.axis)
+    if again.status != stored.status:
+        return None
+    if again.measured and stored.measured:
+        for name in ("natural_hz", "damped_hz", "zeta"):
+            # The fit is not exact arithmetic, so another build may differ in the last digits.
+            value = getattr(stored.measured, name)
+            if not abs(getattr(again.measured, name) - value) <= 1e-6 * abs(value) + 1e-9:
+                return None
+    return dataclasses.replace(stored, trials=again.trials, warnings=again.warnings)
+
+
+def _spring_group(spring: Spring, is_open: bool) -> Group:
+    names, pictures, note = some_of(spring.points), [], ""
+    if result := _with_trials(spring.ringdown["y"]):
+        pictures.append(_picture(f"Ringdown of {names} on y", draw(result)))
+    else:
+        note = "Its ringdown is not drawn, because measuring it again does not give the stored figures."
+    pictures.append(_picture(f"Dead zone of {names}", draw(spring.deadzone)))
+    return Group(f"The spring of {names}: ringdown on y, and dead zone", is_open, pictures, note)
+
+
+def _q8(run: Run, points: list[int]) -> Panel:
+    with style():
+        offsets = run_plot.draw(run, points)
+    groups = [
+        Group("Offsets against the clamp", True, [_picture("Each point's offset over time", offsets)]),
+        Group("Ledgers", True, [_picture("Energy and momentum, term by term", draw(run.conservation))]),
+    ]
+    springs = worst_springs(run, MOST_SPRINGS, "q8")
+    groups += [_spring_group(spring, is_open=index == 0) for index, spring in enumerate(springs)]
+    total = sum(each["plant"]["solver"] == "q8" for each in run.findings["plants"])
+    note = f"{len(springs)} of {total:,} springs are drawn, the worst first." * (len(springs) < total)
+    return Panel("Points with the q8 solver", groups, note)
+
+
+# By solver. Each is given the indices of its own points.
+_PANELS: dict[str, Callable[[Run, list[int]], Panel]] = {"q8": _q8}
+
+
+def of(run: Run) -> list[Panel]:
+    points: dict[str, list[int]] = {}
+    for index, solver in enumerate(run["points/solver"].tolist()):
+        points.setdefault(solver, []).append(index)
+    return [
+        _PANELS[solver](run, own) if solver in _PANELS else Panel(solver, [], "This solver has no plots.")
+        for solver, own in points.items()
+    ]

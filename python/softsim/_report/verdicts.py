@@ -1,0 +1,128 @@
+"""The few lines at the top of the page. Only what was shown to hold is "good"."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from softsim._plots import words
+from softsim._run import Run
+
+Tone = Literal["good", "bad", "caution", "unknown", "note"]
+
+REST_TONES: dict[str, Tone] = {"rests": "good", "cycles": "bad", "sticks": "bad", "unproved": "unknown"}
+
+
+class Verdict(NamedTuple):
+    subject: str
+    tone: Tone
+    headline: str
+    detail: str = ""
+
+
+class Integrity(NamedTuple):
+    """Of a file whose content hash is right. `failure` says why its replay failed, if it did."""
+
+    content_hash: str
+    failure: str | None
+
+
+def some_of(names: Sequence[str], most: int = 4) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def _tally(kinds: Iterable[str]) -> str:
+    return ", ".join(f"{kind}: {number:,}" for kind, number in sorted(Counter(kinds).items()))
+
+
+def _file(integrity: Integrity | None) -> Verdict:
+    if integrity is None:
+        return Verdict("File", "unknown", "Not verified", "This run was not read from a file, nor replayed.")
+    if integrity.failure:
+        detail = f"{integrity.failure} Nothing below can be relied on."
+        return Verdict("File", "bad", "The replay failed", detail)
+    detail = f"Its content hash is right ({integrity.content_hash}), and a replay gives the same bits."
+    return Verdict("File", "good", "Intact, and replay verified", detail)
+
+
+def _ledgers(run: Run) -> Verdict:
+    ledgers = run.findings["conservation"]
+    if ledgers["closes"]:
+        return Verdict("Ledgers", "good", "They close", "Momentum and energy balance exactly on every tick.")
+    names = [each["name"] for each in ledgers["points"] if not each["closes"]]
+    return Verdict("Ledgers", "bad", "They do not close", f"Open for {some_of(names)}.")
+
+
+def _rest(run: Run) -> Verdict:
+    names: dict[str, list[str]] = {verdict: [] for verdict in REST_TONES}
+    for spring in run.findings["plants"]:
+        names[spring["deadzone"]["verdict"]] += spring["points"]
+    labels = {"cycles": "Can swing for ever", "sticks": "Can stick off the anchor", "unproved": "Unproved"}
+    detail = " ".join(f"{label}: {some_of(names[each])}." for each, label in labels.items() if names[each])
+    total = words.count(len(run.findings["summary"]), "point")
+    if restless := len(names["cycles"]) + len(names["sticks"]):
+        return Verdict("Rest", "bad", f"{restless:,} of {total} may never rest", detail)
+    if names["unproved"]:
+        detail += " softsim deadzone can search further."
+        return Verdict("Rest", "unknown", f"Unproved for {len(names['unproved']):,} of {total}", detail)
+    detail = "With a still anchor: proved for each axis, and searched on several at once."
+    return Verdict("Rest", "good", "Every point comes to rest", detail)
+
+
+def _ringdown(run: Run) -> Verdict:
+    """A run has no limits, so a measurement is never good or bad in itself."""
+    axes = [(spring, each) for spring in run.findings["plants"] for each in spring["ringdown"].values()]
+    gaps = [
+        (
+            each["measured"]["natural_hz"] / each["requested"]["natural_hz"] - 1,
+            spring["points"][0],
+            each["axis"],
+        )
+        for spring, each in axes
+        if each["measured"] and each.get("requested") and each["requested"]["natural_hz"] > 0
+    ]
+    detail = ""
+    if gaps:
+        gap, name, axis = max(gaps, key=lambda each: abs(each[0]))
+        detail = f"The natural frequency furthest from its request is {gap:+.1%} off: {name}, on {axis}."
+    missing = [each["status"] for _, each in axes if each["measured"] is None]
+    if not missing:
+        return Verdict("Ringdown", "note", "Measured on every axis", detail)
+    tone: Tone = "bad" if "unstable" in missing else "unknown"
+    headline = f"Not measured on {len(missing):,} of {len(axes):,} axes"
+    return Verdict("Ringdown", tone, headline, f"{_tally(missing).capitalize()}. {detail}")
+
+
+def _clamp(run: Run) -> Verdict:
+    summary = run.findings["summary"]
+    if clamped := [each for each in summary if each["clamp_ticks"]]:
+        worst = max(clamped, key=lambda each: each["clamp_share"])
+        headline = f"Hit by {len(clamped):,} of {words.count(len(summary), 'point')}"
+        detail = f"Longest by {worst['name']}, for {words.share(worst['clamp_share'])} of the ticks."
+        return Verdict("Clamp", "caution", headline, f"{detail} There the motion is not the spring's.")
+    if not any(each["peak_offset_m"] for each in summary):
+        return Verdict("Clamp", "unknown", "Not tried", "No point left its anchor in this run.")
+    return Verdict("Clamp", "good", "Never hit")
+
+
+def _recording(run: Run) -> Verdict:
+    source, warnings = run.findings["source"], run.warnings
+    counts = {"warning": len(warnings), "assumption": len(source["assumptions"]) if source else 0}
+    doubts = " and ".join(words.count(number, noun) for noun, number in counts.items() if number)
+    detail = f"{doubts}, listed below." if doubts else "No warnings or assumptions."
+    if source is None:
+        return Verdict("Input", "caution", "No recording: the anchors are still", detail)
+    if source["synthetic"]:
+        return Verdict("Input", "caution", "Synthetic: generated, not recorded", detail)
+    return Verdict("Input", "caution" if doubts else "note", f"Read from {source['name']}", detail)
+
+
+def of(run: Run, integrity: Integrity | None) -> list[Verdict]:
+    findings = [judge(run) for judge in (_ledgers, _rest, _ringdown, _clamp, _recording)]
+    if integrity and integrity.failure:
+        findings = [
+            each._replace(
+                tone="bad" if each.tone == "bad" else "unknown", headline=f"Unverified: {each.headline}"
+            )
+            for each in findings
+        ]
+    return [_file(integrity), *findings]
