@@ -7,9 +7,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from softsim._deadzone import Atlas
-from softsim._plots import words
 from softsim._plots.figure import VERDICT_COLOURS, new_figure
-from softsim._results import Reals, Words
+from softsim._results import Reals, Words, counted
 
 # From best to worst. Cells that are merged show their worst, so a lone cycle is never lost.
 RANKS = ("rests", "unstable", "unproved", "sticks", "cycles")
@@ -22,7 +21,7 @@ def _edges(values: Words, firsts: Words) -> Reals:
 
 
 def draw(result: Atlas) -> Figure:
-    ranks = np.zeros(result.verdicts.shape, dtype=np.int8)
+    ranks: Words = np.zeros(result.verdicts.shape, dtype=np.int64)
     for rank, verdict in enumerate(RANKS):
         ranks[result.verdicts == verdict] = rank
     counts = np.bincount(ranks.ravel(), minlength=len(RANKS))
@@ -33,14 +32,12 @@ def draw(result: Atlas) -> Figure:
     notes = ["One axis, with a still anchor."]
     is_sampled = any((np.diff(values) > 1).any() for values in (result.k, result.c))
     if is_sampled:
-        notes.append(
-            "Only a sample of the pairs was tried. Neighbours can differ, so it says nothing of those between."
-        )
+        notes.append("These pairs are a sample. Neighbours can differ, so they say nothing of those between.")
     if max(spans) > 1:
         notes.append(f"A cell shows the worst of {spans[0]} by {spans[1]} pairs, in the order of the legend.")
     snap = "" if result.snap else " and no snap"
     figure = new_figure(
-        f"Which springs rest, with a clamp of {words.count(result.clamp_units, 'unit')}{snap}", 5.5, notes
+        f"Which springs rest, with a clamp of {counted(result.clamp_units, 'unit')}{snap}", 5.5, notes
     )
     axes = figure.subplots()
     has_gaps = is_sampled and max(ranks.shape) <= 100

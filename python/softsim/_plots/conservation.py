@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from softsim._conservation import Conservation, Ledger
-from softsim._plots import words
 from softsim._plots.figure import (
     BLUE,
     GREEN,
@@ -23,6 +22,7 @@ from softsim._plots.figure import (
     plain,
     warning_notes,
 )
+from softsim._results import counted
 
 MOST_POINTS = 12
 _COLOURS = {
@@ -68,7 +68,7 @@ def draw(result: Conservation) -> Figure:
 
     ledgers, total = list(result.points), len(result.points)
     notes = [
-        "Each bar is a sum over the run. Gains stack to the right and losses to the left. k is 10³, M 10⁶ and G 10⁹."
+        "Each term is a sum over the run. Gains stack to the right, losses to the left. k is 10³, M 10⁶."
     ]
     if total > MOST_POINTS:
         ledgers = sorted(ledgers, key=urgency)[:MOST_POINTS]
@@ -76,10 +76,10 @@ def draw(result: Conservation) -> Figure:
             f"{MOST_POINTS} of {total:,} points: those that do not close, then those with most energy."
         )
     open_count = sum(not ledger.closes for ledger in result.points)
-    verdict = "all close" if result.closes else f"open for {open_count:,} of {words.count(total, 'point')}"
+    verdict = "all close" if result.closes else f"open for {open_count:,} of {counted(total, 'point')}"
     if result.holds is False:
         verdict += ", but a law fails" if result.closes else ", and a law fails"
-    title = f"Ledgers over {words.count(result.ticks, 'tick')}: {verdict}"
+    title = f"Ledgers over {counted(result.ticks, 'tick')}: {verdict}"
     figure = new_figure(title, 2.6 + 0.56 * len(ledgers), notes + warning_notes(result.warnings))
     panels = figure.subplot_mosaic([["energy"] * 3, ["x", "y", "z"]], sharey=True)
 

@@ -24,7 +24,7 @@ from softsim._plots.figure import (
     plain,
     warning_notes,
 )
-from softsim._results import Plant, Words
+from softsim._results import Plant, Words, counted
 
 MOST_CYCLES = 64
 MOST_TICKS = 2000  # Of one cycle.
@@ -56,8 +56,8 @@ def distinct_axes(plant: Plant) -> list[list[str]]:
 
 def ending_of(found: AxisDeadzone, after_cycles: str = "") -> str:
     """In words. A search that was cut short gives lower bounds."""
-    endings = [words.count(found.cycle_count, "cycle") + after_cycles] * (found.cycle_count > 0)
-    endings += [words.count(found.stuck_count, "stuck offset")] * (found.stuck_count > 0)
+    endings = [counted(found.cycle_count, "cycle") + after_cycles] * (found.cycle_count > 0)
+    endings += [counted(found.stuck_count, "stuck offset")] * (found.stuck_count > 0)
     return ("" if found.complete else "at least ") + " and ".join(endings) if endings else found.verdict
 
 
@@ -93,7 +93,7 @@ def _draw_portrait(axes: Axes, plant: Plant, axis: str, found: AxisDeadzone) -> 
     if found.rests:
         states = _axis_orbit(plant, axis, min(limit, 4 * max(spring, damper, 4)), 0, MOST_TICKS)
         states = states[:, : np.flatnonzero(states.any(axis=0)).max(initial=0) + 2]
-        axes.plot(*states, ".-", color=BLUE, linewidth=0.6, markersize=3, label="one release, to rest")
+        axes.plot(*states, ".-", color=BLUE, linewidth=0.6, markersize=3, label="one release")
     axes.plot(0, 0, "+", color=INK, markersize=7, label="rest")
     across, up = np.abs(axes.dataLim.get_points()).max(axis=0)
     across, up = 1.1 * max(across, min(spring, limit) + 2), 1.1 * max(up, min(damper, 2 * limit) + 2)
@@ -109,11 +109,17 @@ def _draw_coupled(axes: Axes, plant: Plant, search: CoupledSearch) -> None:
     across, up = sorted(np.argsort(-reach, kind="stable")[:2])
     for cycle in search.cycles:
         states = _orbit(plant, cycle.start_offset_q8, cycle.start_velocity_q8, cycle.period_ticks)
-        axes.plot(states[:, across], states[:, up], ".-", color=RED, linewidth=0.5, label="limit cycle")
+        if cycle.period_ticks == 1:
+            colour = VERDICT_COLOURS["sticks"]
+            axes.plot(
+                *states[0, [across, up]], "s", color=colour, mec=INK, markersize=4, label="stuck offset"
+            )
+        else:
+            axes.plot(*states[:, [across, up]].T, ".-", color=RED, linewidth=0.5, label="limit cycle")
     rim = words.Q8_PER_UNIT * plant.clamp_units * np.exp(1j * np.linspace(0, 2 * np.pi, 121))
     axes.plot(rim.real, rim.imag, color=INK, linestyle="--", linewidth=0.8, label="clamp")
     axes.set(xlabel=f"{'xyz'[across]} offset (Q8)", ylabel=f"{'xyz'[up]} offset (Q8)", aspect="equal")
-    axes.set_title(f"several axes at once:\n{search.cycling_starts:,} of {search.starts:,} starts cycle")
+    axes.set_title(f"several axes at once:\n{search.cycling_starts:,} of {search.starts:,} starts never rest")
 
 
 def _notes(result: Deadzone, groups: list[list[str]]) -> list[str]:
@@ -130,6 +136,8 @@ def _notes(result: Deadzone, groups: list[list[str]]) -> list[str]:
         if not found.complete:
             notes.append(f"The search on {name} was cut short, so there may be endings that are not drawn.")
     search = result.coupled
+    if search.cycles:
+        notes.append(f"Of the endings on several axes, the first {len(search.cycles)} found are drawn.")
     if search.unsettled_starts:
         notes.append(
             f"On several axes at once, {search.unsettled_starts:,} of {search.starts:,} starts had not ended."
@@ -158,7 +166,9 @@ def draw_plant(result: Deadzone) -> Figure:
         _draw_coupled(panels[-1], result.plant, result.coupled)
     for axes in panels:
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(6, integer=True, symmetric=True, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(
+                MaxNLocator(4 if columns == 3 else 6, integer=True, symmetric=True, steps=[1, 2, 5, 10])
+            )
     legend_beside(figure)
     return figure
 
@@ -168,7 +178,8 @@ def draw_signal(result: SignalDeadzone) -> Figure:
     judged = (time_s >= result.from_s) & (time_s <= result.to_s)
     notes = [
         f"Its end is {result.offset:.3g} from rest, with an amplitude of {result.amplitude:.3g} and noise of "
-        f"{result.noise_rms:.3g} RMS. The tolerance is {result.tolerance:.3g}. This is one motion, and no proof.",
+        f"{result.noise_rms:.3g} RMS. The tolerance is {result.tolerance:.3g}.",
+        "This is evidence about one motion, not a proof.",
         *span_notes(span_for(len(time_s)), "samples"),
         *warning_notes(result.warnings),
     ]
@@ -178,9 +189,12 @@ def draw_signal(result: SignalDeadzone) -> Figure:
     whole.axvspan(result.from_s, result.to_s, color=PALE, alpha=0.6, linewidth=0, zorder=0.6, label="judged")
     draw_envelope(end, envelope(time_s[judged], values[judged]), INK, "signal")
     end.set_title(f"the part judged: {result.motion}")
-    rest = result.rest
-    end.axhspan(rest - result.tolerance, rest + result.tolerance, color=SKY, alpha=0.35, label="tolerance")
-    end.axhline(rest, color=BLUE, linewidth=0.8, label="rest")
+    # The level of rest cannot be worked out from the offset, so it is drawn only if the result keeps it.
+    if (rest := getattr(result, "rest", None)) is not None:
+        end.axhspan(
+            rest - result.tolerance, rest + result.tolerance, color=SKY, alpha=0.35, label="tolerance"
+        )
+        end.axhline(rest, color=BLUE, linewidth=0.8, label="rest")
     end.use_sticky_edges = False
     for axes in (whole, end):
         axes.set(xlabel="time (s)", ylabel=f"{plain(result.signal.column, 24)}\n(the signal's unit)")

@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from softsim._plots import words
 from softsim._plots.figure import BLUE, GREY, INK, RED, legend_above, new_figure, plain, say, warning_notes
 from softsim._ports import Diff, Growth
+from softsim._results import counted
 
 
 def _draw_growth(axes: Axes, result: Diff, growth: Growth) -> None:
@@ -38,10 +39,12 @@ def draw(result: Diff) -> Figure:
         verdict += "" if result.complete else ", but one has ticks or parts that the other lacks"
     if result.growth:
         trend = result.growth.trend
-        verdict += f". The error {'is followed for too short a time to tell its trend' if 'short' in trend else trend}"
+        verdict += ". The error " + (
+            "is too brief to show a trend" if trend == "too short to tell" else trend
+        )
     notes = [
-        f"{result.values_differing:,} of {words.count(result.values_compared, 'value')} differ, over "
-        f"{words.count(result.ticks, 'tick')} and {words.count(result.parts, 'part')}. "
+        f"{result.values_differing:,} of {counted(result.values_compared, 'value')} differ, over "
+        f"{counted(result.ticks, 'tick')} and {counted(result.parts, 'part')}. "
         f"1 Q8 is {1000 * result.unit_m / words.Q8_PER_UNIT:.3g} mm."
     ]
     if first := result.first_difference:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 
 import matplotlib
 import matplotlib.style
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
@@ -131,11 +132,11 @@ def legend_above(axes: Axes, columns: int = 5) -> None:
 
 def legend_beside(figure: Figure) -> None:
     """One for all the panels, with each label once."""
-    handles = {}
+    handles: dict[str, Artist] = {}
     for axes in figure.axes:
         found, labels = axes.get_legend_handles_labels()
         handles |= dict(zip(labels, found, strict=True))
-    figure.legend(handles.values(), handles.keys(), loc="outside right center")
+    figure.legend(list(handles.values()), list(handles), loc="outside right center")
 
 
 def log_scale(axes: Axes, which: str) -> None:

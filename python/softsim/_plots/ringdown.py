@@ -102,7 +102,9 @@ def _lay_out(
         heights["figures", "figures"] = 0.22 * (len(rows) + 1)
     if result.amplitudes:
         heights["frequency", "zeta"] = 1.8
-    verdict = "" if result.measured else f"\nNothing measured: {result.status}"
+    has_side = any(side.measured for side in result.branches)
+    what = "One side measured, but not the whole period" if has_side else "Nothing measured"
+    verdict = "" if result.measured else f"\n{what}: {result.status}"
     height = sum(heights.values()) + 0.45 * len(heights) + 0.7
     figure = new_figure(title + verdict, height, [*notes, *warning_notes(result.warnings)])
     grid = figure.add_gridspec(len(heights), 2, height_ratios=list(heights.values()))
@@ -195,7 +197,7 @@ def draw_signal(result: SignalRingdown) -> Figure:
         panels["left"].set_ylabel("less the fit")
         if result.modes:
             strongest, span_s = result.modes[0], np.array([result.from_s, result.to_s])
-            of = "envelope" if len(result.modes) == 1 else "strongest mode's envelope"
+            of = "envelope" if len(result.modes) == 1 else "measured mode's envelope"
             _draw_band(decay, strongest, span_s, strongest.amplitude, result.offset or 0.0, of)
     elif result.branches and result.offset is not None:
         decay.axhline(
@@ -203,7 +205,9 @@ def draw_signal(result: SignalRingdown) -> Figure:
         )
     unused = [span for span in ((time_s[0], result.from_s), (result.to_s, time_s[-1])) if span[0] < span[1]]
     for index, (first, last) in enumerate(unused if result.measured else []):
-        decay.axvspan(first, last, color=PALE, alpha=0.5, linewidth=0, label=None if index else "not fitted")
+        decay.axvspan(
+            first, last, color=PALE, alpha=0.5, linewidth=0, zorder=0.6, label=None if index else "not fitted"
+        )
     decay.set_ylabel(f"{column}\n(the signal's unit)")
     legend_above(decay)
     if result.amplitudes:

@@ -72,8 +72,8 @@ def draw(run: Run, among: Sequence[int] | None = None) -> Figure:
     notes = span_notes(offsets.span, "stored ticks" if is_thinned else "ticks")
     if is_thinned:
         notes = [
-            f"The run keeps one tick in {found['every']:,}, so the curves miss what lies between, and can show a "
-            "false frequency. The peaks and clamp shares are of every tick.",
+            f"The run keeps one tick in {found['every']:,}, so the curves miss peaks, and can show a false "
+            "frequency. The figures above them are of every tick.",
             *(note.replace(", so no peak is lost", "") for note in notes),
         ]
     if len(points) < total:

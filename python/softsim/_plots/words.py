@@ -2,14 +2,10 @@
 
 import math
 
-from softsim._results import Plant
+from softsim._results import Plant, counted
 from softsim._ringdown import Measured, Mode
 
 Q8_PER_UNIT = 256
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def mm_per_q8(plant: Plant) -> float:
@@ -31,9 +27,8 @@ def coefficients(plant: Plant) -> str:
     """Four values, where they differ, are for x, y above the anchor, y below it, and z."""
     k, c = (", ".join(map(str, each if len(set(each)) > 1 else each[:1])) for each in (plant.k, plant.c))
     snap = "" if plant.snap else "; no snap"
-    return (
-        f"K {k}; C {c}; clamp {count(plant.clamp_units, 'unit')}; {plant.rate_hz:g}\N{NO-BREAK SPACE}Hz{snap}"
-    )
+    rate = f"{plant.rate_hz:g}\N{NO-BREAK SPACE}Hz"
+    return f"K {k}; C {c}; clamp {counted(plant.clamp_units, 'unit')}; {rate}{snap}"
 
 
 def figure_of(mode: Mode | None, name: str) -> str:

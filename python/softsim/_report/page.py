@@ -16,6 +16,7 @@ from softsim._errors import InputError, SoftsimWarning, warn
 from softsim._output import require_writable, write_atomically
 from softsim._plots import words
 from softsim._report import panels, playback, tables, verdicts
+from softsim._results import counted
 from softsim._run import Run
 from softsim._sources import Simulated
 
@@ -53,7 +54,7 @@ def render(run: Run, integrity: verdicts.Integrity | None) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"counted": words.count, "share": words.share}
+    environment.filters |= {"counted": counted, "share": words.share}
     style, script = _asset("page.css"), _asset("scene.js") + _asset("player.js")
     return environment.from_string(_asset("page.html")).render(
         style=Markup(style),

@@ -91,7 +91,7 @@ def _spring_row(spring: Spring) -> SpringRow:
             widest = f", up to ±{1000 * found.cycles[0].amplitude_m:.3g} mm" if found.cycles else ""
             endings.append(f"{', '.join(group)}: {ending_of(found, widest)}")
     if deadzone.coupled.cycling_starts:
-        endings.append("on several axes at once: cycles")
+        endings.append("on several axes at once: may never rest")
     elif deadzone.coupled.unsettled_starts:
         endings.append("on several axes at once: unproved")
     return SpringRow(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from softsim._plots import words
+from softsim._results import counted
 from softsim._run import Run
 
 Tone = Literal["good", "bad", "caution", "unknown", "note"]
@@ -58,7 +59,7 @@ def _rest(run: Run) -> Verdict:
         names[spring["deadzone"]["verdict"]] += spring["points"]
     labels = {"cycles": "Can swing for ever", "sticks": "Can stick off the anchor", "unproved": "Unproved"}
     detail = " ".join(f"{label}: {some_of(names[each])}." for each, label in labels.items() if names[each])
-    total = words.count(len(run.findings["summary"]), "point")
+    total = counted(len(run.findings["summary"]), "point")
     if restless := len(names["cycles"]) + len(names["sticks"]):
         return Verdict("Rest", "bad", f"{restless:,} of {total} may never rest", detail)
     if names["unproved"]:
@@ -96,7 +97,7 @@ def _clamp(run: Run) -> Verdict:
     summary = run.findings["summary"]
     if clamped := [each for each in summary if each["clamp_ticks"]]:
         worst = max(clamped, key=lambda each: each["clamp_share"])
-        headline = f"Hit by {len(clamped):,} of {words.count(len(summary), 'point')}"
+        headline = f"Hit by {len(clamped):,} of {counted(len(summary), 'point')}"
         detail = f"Longest by {worst['name']}, for {words.share(worst['clamp_share'])} of the ticks."
         return Verdict("Clamp", "caution", headline, f"{detail} There the motion is not the spring's.")
     if not any(each["peak_offset_m"] for each in summary):
@@ -107,7 +108,7 @@ def _clamp(run: Run) -> Verdict:
 def _recording(run: Run) -> Verdict:
     source, warnings = run.findings["source"], run.warnings
     counts = {"warning": len(warnings), "assumption": len(source["assumptions"]) if source else 0}
-    doubts = " and ".join(words.count(number, noun) for noun, number in counts.items() if number)
+    doubts = " and ".join(counted(number, noun) for noun, number in counts.items() if number)
     detail = f"{doubts}, listed below." if doubts else "No warnings or assumptions."
     if source is None:
         return Verdict("Input", "caution", "No recording: the anchors are still", detail)
