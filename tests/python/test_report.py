@@ -278,6 +278,13 @@ def test_a_file_that_does_not_replay_has_nothing_good(visit, run_file, tmp_path,
     assert page.locator(".good").count() == 0
 
 
+def test_findings_that_lack_figures_are_refused_in_words(tmp_path):
+    run = softsim.run({"points": [HAIR]}, ticks=1)
+    del run.findings["plants"][0]["deadzone"]["coupled"]
+    with pytest.raises(softsim.InputError, match="earlier softsim"):
+        report(run, tmp_path / "page.html")
+
+
 def test_a_ringdown_that_is_not_reproduced_is_not_drawn(tmp_path):
     run = softsim.run({"rate_hz": 90, "unit_m": 0.01, "snap": False, "points": [HAIR]}, ticks=1)
     assert len(panels.of(run)[0].groups[-1].pictures) == 2

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from softsim._check import Check, Outcome
-from softsim._plots.figure import GREY, SKY, STATUS_COLOURS, new_figure, plain, say, warning_notes
+from softsim._plots.figure import GREY, SKY, STATUS_COLOURS, new_figure, plain, warning_notes
 
 MOST_ROWS = 18  # Of one panel.
 _MARKERS = {"failed": "X", "error": "s", "waived": "D", "passed": "o"}  # The most urgent first.
@@ -90,9 +90,7 @@ def draw(result: Check) -> Figure:
 
     names = {status: "without a value" if status == "error" else status for status in _MARKERS}
     counts = ", ".join(f"{result.counts[each]:,} {names[each]}" for each in names if result.counts[each])
-    title = (
-        f"Check of {plain(result.scene)}: {'passed' if result.passed else 'failed'} ({counts or 'no checks'})"
-    )
+    title = f"Check of {plain(result.scene)}: {'passed' if result.passed else 'failed'} ({counts})"
     notes = []
     if result.source:
         notes.append(
@@ -100,9 +98,6 @@ def draw(result: Check) -> Figure:
         )
     heights = [0.18 * (count + 1) for count in rows]
     figure = new_figure(title, sum(heights) + 0.65 * len(rows) + 1.2, notes + warning_notes(result.warnings))
-    if not rows:
-        say(figure.subplots(), "Every limit was lifted.")
-        return figure
     grid = figure.add_gridspec(len(rows), 2, height_ratios=heights)
     if flags:
         _draw_grid(figure.add_subplot(grid[0, :], label="holds"), flags)

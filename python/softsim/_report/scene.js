@@ -49,7 +49,8 @@ class Scene {
   // A level grid under the camera's centre. Its lines are fixed in the world, so they show travel. Returns their gap.
   grid() {
     const { centre, radius } = this.camera;
-    const gap = 10 ** Math.round(Math.log10(radius / 3));
+    const decade = 10 ** Math.floor(Math.log10(radius / 3));
+    const gap = decade * ([5, 2].find((each) => each * decade <= radius / 3) ?? 1);
     const reach = 1.2 * radius;
     const level = centre[1] - 0.7 * radius;
     for (const [along, across] of [[0, 2], [2, 0]]) {

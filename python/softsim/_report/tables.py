@@ -1,8 +1,9 @@
 """The page's tables of springs and of points. A long one keeps its worst rows."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from softsim._deadzone import Deadzone
+from softsim._errors import InputError
 from softsim._plots import words
 from softsim._plots.deadzone import distinct_axes, ending_of
 from softsim._plots.run import liveliest, plant_of
@@ -47,6 +48,17 @@ class PointRow(NamedTuple):
     clamp_mm: float
 
 
+def _parsed(stored: dict[str, Any]) -> Spring:
+    try:
+        ringdown = {axis: from_json(Ringdown, stored | each) for axis, each in stored["ringdown"].items()}
+        return Spring(stored["points"], ringdown, from_json(Deadzone, stored | stored["deadzone"]))
+    except TypeError as error:
+        raise InputError(
+            "the run's probe results are from an earlier softsim, and lack figures that a report needs. "
+            "Run the scene again."
+        ) from error
+
+
 def worst_springs(run: Run, most: int, solver: str | None = None) -> list[Spring]:
     """Those that are unstable, do not rest, are unproved or unmeasured come first."""
     stored = [each for each in run.findings["plants"] if solver in (None, each["plant"]["solver"])]
@@ -57,14 +69,7 @@ def worst_springs(run: Run, most: int, solver: str | None = None) -> list[Spring
             all(axis["measured"] for axis in each["ringdown"].values()),
         )
     )
-    return [
-        Spring(
-            each["points"],
-            {axis: from_json(Ringdown, each | result) for axis, result in each["ringdown"].items()},
-            from_json(Deadzone, each | each["deadzone"]),
-        )
-        for each in stored[:most]
-    ]
+    return [_parsed(each) for each in stored[:most]]
 
 
 def _figures(mode: Mode | None) -> list[str]:

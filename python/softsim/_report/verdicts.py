@@ -28,7 +28,8 @@ class Integrity(NamedTuple):
 
 
 def some_of(names: Sequence[str], most: int = 4) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    shown = (name if len(name) <= 48 else f"{name[:24]}…{name[-23:]}" for name in names[:most])
+    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def _tally(kinds: Iterable[str]) -> str:
