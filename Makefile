@@ -2,7 +2,7 @@
 # make demo     run the body on a synthetic trace, and have the oracle verify the file
 # make test     run every test
 # make wheel    build a wheel that carries its shared libraries, into dist/
-# make bench    time the kernel and the proof of rest beside their peers, and whole commands
+# make bench    time the kernel, a sweep and the proof of rest beside their peers, and whole commands
 # make lint     check formatting, and run clang-tidy, ruff and mypy
 # make format   format the code
 
@@ -57,6 +57,7 @@ wheel: .venv/tools | packages
 	$(BIN)/python -B scripts/build_wheel.py $(DIST)
 
 bench: all
+	$(BIN)/python -m pip install --quiet --requirement requirements-bench.txt
 	cmake --build $(BUILD) --target softsim_bench
 	$(BIN)/python tests/bench/report.py $(BUILD)/tests/softsim_bench
 

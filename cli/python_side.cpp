@@ -12,6 +12,7 @@
 
 #include "command.hpp"
 #include "softsim/core/error.hpp"
+#include "softsim/core/file.hpp"
 
 namespace softsim::cli {
 namespace fs = std::filesystem;

@@ -13,6 +13,7 @@
 #include <tuple>
 
 #include "command.hpp"
+#include "softsim/core/file.hpp"
 #include "softsim/core/text.hpp"
 
 namespace softsim::cli {

@@ -17,6 +17,7 @@ from softsim._conservation import Conservation, conservation
 from softsim._deadzone import Atlas, Deadzone, SignalDeadzone, atlas, deadzone
 from softsim._errors import DamagedRunError, Error, InputError, SoftsimWarning
 from softsim._ports import Diff, diff, export
+from softsim._report import report
 from softsim._response import Response, response
 from softsim._ringdown import Ringdown, SignalRingdown, ringdown
 from softsim._run import Run, open, run
@@ -57,6 +58,7 @@ __all__ = [
     "kernels",
     "open",
     "open_sweep",
+    "report",
     "response",
     "ringdown",
     "run",

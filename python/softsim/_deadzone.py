@@ -113,6 +113,7 @@ class SignalDeadzone(Plottable):
     motion: str
     from_s: float
     to_s: float
+    rest: float
     offset: float
     amplitude: float
     noise_rms: float

@@ -1,4 +1,4 @@
-"""`make bench`: the kernel and the proof of rest beside their peers, and the times of whole commands."""
+"""`make bench`: the kernel, a sweep and the proof of rest beside their peers, and whole commands."""
 
 import json
 import os
@@ -9,11 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from sweep import report_sweep, verdict
+
 BIN = Path(sys.executable).parent
-
-
-def verdict(met):
-    return "met" if met else "MISSED"
 
 
 def run_benchmarks(program):
@@ -78,12 +76,16 @@ def median_seconds(*command, status=0):
     return statistics.median(times)
 
 
-def report_main_job(folder):
+def five_minutes(folder):
     trace = Path(os.environ.get("SOFTSIM_DATA", folder), "traces", "beatsaber_steam.bsor")
     if not trace.exists():
         trace = folder / "synthetic.csv"
         generate = [BIN / "softsim", "trace", "generate", "--seconds", "77.6", "-o", trace]
         subprocess.run(generate, check=True, capture_output=True)
+    return trace
+
+
+def report_main_job(trace, folder):
     run = median_seconds(BIN / "softsim", "run", "body", "--trace", trace, "-o", folder / "run.h5")
     verify = median_seconds(BIN / "softsim-oracle", "verify", folder / "run.h5")
     print(f"\nThe main job on five minutes of {trace.name}. Median seconds of 3.")
@@ -96,4 +98,6 @@ if __name__ == "__main__":
     report_kernel(results)
     report_proof(results)
     with tempfile.TemporaryDirectory() as name:
-        report_main_job(Path(name))
+        recording = five_minutes(Path(name))
+        report_main_job(recording, Path(name))
+        report_sweep(Path(sys.argv[1]).with_name("softsim_bare_sweep"), recording, Path(name))

@@ -15,12 +15,16 @@ import softsim
 
 TICKS, HOLD_TICKS, RATE_HZ, MUJOCO_TICKS, REPEATS = 3600, 600, 60, 120, 7
 GRID = {"k": range(50, 1050, 5), "c": range(20, 520, 5), "clamp_units": range(2, 7)}
-MILLION = "k=range(50, 1050), c=range(20, 1020, 5), clamp_units=range(2, 7)"
+MILLION = GRID | {"k": range(50, 1050), "c": range(20, 420, 2)}
 THREADS = len(os.sched_getaffinity(0))
 
 
 def verdict(met):
     return "met" if met else "MISSED"
+
+
+def row(name, seconds, remark=""):
+    print(f"  {name:33}{seconds:7.3f}  {remark}")
 
 
 def timed(work):
@@ -45,9 +49,10 @@ def require_same(grid, rows):
 
 def million_plants(trace, follow, folder):
     """Seconds and peak megabytes of a whole process. Its own count, since ru_maxrss would inherit ours."""
+    arguments = {"trace": str(trace), "follow": follow, "ticks": TICKS, "output": str(folder / "million.nc")}
     code = (
-        f"import softsim; softsim.sweep('run', trace={str(trace)!r}, follow={follow!r}, ticks={TICKS}, {MILLION}, "
-        f"output={str(folder / 'million.nc')!r}); print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+        f"import softsim; softsim.sweep('run', **{arguments | MILLION!r}); "
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     seconds, done = timed(
         lambda: subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
@@ -62,9 +67,10 @@ def compare(bare_program, trace, follow, folder):
     header = [THREADS, HOLD_TICKS, len(anchors), len(k)]
     np.concatenate([header, anchors.ravel(), np.c_[k, c, clamp_units].ravel()]).tofile(folder / "plants")
 
+    read = softsim.Trace(trace)  # The peers are handed anchors. The sweep still resamples, and makes its own.
     times = {}
     for _ in range(1 + REPEATS):  # Interleaved. The first round compiles and imports, and does not count.
-        seconds, grid = timed(lambda: softsim.sweep("run", trace=trace, follow=follow, ticks=TICKS, **GRID))
+        seconds, grid = timed(lambda: softsim.sweep("run", trace=read, follow=follow, ticks=TICKS, **GRID))
         times.setdefault("sweep", []).append(seconds)
         for peer in (sweep_peers.plant_by_plant, sweep_peers.block_by_block):
             seconds, rows = timed(lambda peer=peer: peer(k, c, 256 * clamp_units, anchors, HOLD_TICKS))
@@ -77,24 +83,21 @@ def compare(bare_program, trace, follow, folder):
             times.setdefault(name, []).append(float(seconds))
     s = {name: statistics.median(each[1:]) for name, each in times.items()}
 
-    over_numba = min(s["plant_by_plant"], s["block_by_block"]) / s["sweep"]
-    of_bare = s["bare"] / s["sweep"]
+    plain, blocks, of_bare = (s[name] / s["sweep"] for name in ("plant_by_plant", "block_by_block", "bare"))
     print(
         f"\nA sweep of {len(k):,} plants on {TICKS} ticks of {follow} in {trace.name}, "
         f"{float(grid.clamp_share.mean()):.1%} clamped, kernel {softsim.kernels()[0]}, {THREADS} threads. "
-        f"Median seconds of {REPEATS}; every metric is equal."
+        f"Median seconds of {REPEATS}, and each over the sweep's. Every metric is equal."
     )
-    print(f"  Numba, plant by plant             {s['plant_by_plant']:6.3f}")
-    print(f"  Numba, vectorised blocks          {s['block_by_block']:6.3f}")
-    print(
-        f"  softsim.sweep, file to Dataset    {s['sweep']:6.3f}  {over_numba:.2f}x the faster (goal 4x: {verdict(over_numba >= 4)})"
+    row("softsim.sweep", s["sweep"])
+    row("Numba, prange over plants", s["plant_by_plant"], f"{plain:.1f}x (goal 4x: {verdict(plain >= 4)})")
+    row(
+        "Numba, hand-vectorised blocks",
+        s["block_by_block"],
+        f"{blocks:.1f}x (goal 4x: {verdict(blocks >= 4)})",
     )
-    print(
-        f"  the bare kernel, same metrics     {s['bare']:6.3f}  the sweep has {of_bare:.0%} of its rate (goal 70%: {verdict(of_bare >= 0.7)})"
-    )
-    print(
-        f"  the bare kernel, no metrics       {s['steps']:6.3f}  the sweep has {s['steps'] / s['sweep']:.0%} of its rate"
-    )
+    row("the bare kernel, same metrics", s["bare"], f"{of_bare:.0%} (goal 70%: {verdict(of_bare >= 0.7)})")
+    row("the bare kernel, no metrics", s["steps"], f"{s['steps'] / s['sweep']:.0%}")
     return k, c, points.anchor_m[:, 0]
 
 
@@ -107,12 +110,8 @@ def report_sweep(bare_program, trace, folder):
     seconds, reach_m = timed(lambda: sweep_peers.mujoco_masses(k, c, first, RATE_HZ, THREADS))
     if not 0 < reach_m < 1:
         sys.exit(f"MuJoCo's masses ended {reach_m} m from their anchors")
-    print(
-        f"  MuJoCo, as many sprung masses     {seconds * TICKS / MUJOCO_TICKS:6.1f}  scaled from {MUJOCO_TICKS} "
-        "ticks, once. It solves a more general problem"
-    )
+    remark = f"scaled from {MUJOCO_TICKS} ticks, once. It solves a more general problem"
+    row("MuJoCo, as many sprung masses", seconds * TICKS / MUJOCO_TICKS, remark)
     seconds, megabytes = million_plants(trace, "head", folder)
-    print(
-        f"  a million plants, saved, whole process {seconds:.1f} s, peak {megabytes:.0f} MB "
-        f"(goal 500: {verdict(megabytes < 500)})"
-    )
+    remark = f"the whole process, at a peak of {megabytes:.0f} MB (goal 500: {verdict(megabytes < 500)})"
+    row("a million plants, saved", seconds, remark)

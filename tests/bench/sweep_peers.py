@@ -63,7 +63,7 @@ def tick(x, y, z, vx, vy, vz, k, c, limit):
 
 @inline
 def finish(row, anchors, hold, x, y, z, vx, vy, vz, k, c, limit):
-    """Completes `row`: the sum of squares, the peak square, clamped ticks, the hash, and ticks to rest or -1."""
+    """Completes `row`: the squares' sum and peak, clamped ticks, the hash, and ticks to rest or -1."""
     last = anchors[-1]
     state = np.uint64(14695981039346656037)
     for word in (len(anchors) - 1, x + last[0], y + last[1], z + last[2], vx, vy, vz):
@@ -146,7 +146,7 @@ def block_by_block(ks, cs, limits, anchors, hold):
 
 
 def mujoco_masses(ks, cs, anchors_m, rate_hz, threads):
-    """Unit masses on three sprung slides, shaken as the anchor is. No contact, clamp or metric is computed."""
+    """Unit masses on three sprung slides, shaken as the anchor is, with no contact, clamp or metric."""
     masses = 250
     slides = "".join(
         f'<joint type="slide" axis="{axis}" stiffness="1" damping="1"/>'

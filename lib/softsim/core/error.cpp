@@ -1,7 +1,5 @@
 #include "softsim/core/error.hpp"
 
-#include <system_error>
-
 #include "softsim/core/text.hpp"
 
 namespace softsim {
@@ -13,7 +11,5 @@ std::string Error::compose(std::string_view place, std::string_view cause, std::
   if (!remedy.empty()) message.append(" ").append(remedy).append(remedy.ends_with('?') ? "" : ".");
   return printable(message);
 }
-
-std::string system_message(int code) { return std::generic_category().message(code); }
 
 }  // namespace softsim

@@ -32,7 +32,4 @@ class SOFTSIM_PUBLIC Error : public std::runtime_error {
   Kind kind_;
 };
 
-/// The system's words for an `errno` value.
-std::string system_message(int code);
-
 }  // namespace softsim

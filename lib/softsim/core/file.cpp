@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <fstream>
+#include <system_error>
 #include <vector>
 
 #include "softsim/core/error.hpp"
@@ -21,6 +22,8 @@ namespace {
 }
 
 }  // namespace
+
+std::string system_message(int code) { return std::generic_category().message(code); }
 
 void require_readable(const fs::path& path) {
   if (access(path.c_str(), R_OK) != 0) fail_to_read(path, errno);

@@ -5,6 +5,9 @@
 
 namespace softsim {
 
+/// The system's words for an `errno` value.
+std::string system_message(int code);
+
 /// Throws unless `path` names something that can be read as a file.
 void require_readable(const std::filesystem::path& path);
 

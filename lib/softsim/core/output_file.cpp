@@ -9,6 +9,7 @@
 #include <cstdio>
 
 #include "softsim/core/error.hpp"
+#include "softsim/core/file.hpp"
 
 namespace softsim {
 namespace fs = std::filesystem;

@@ -35,7 +35,8 @@ q8::State random_state(Q8 limit, std::mt19937_64& random) {
   return q8::to_state(motion, {});
 }
 
-/// The cycle through `first`, unless it is one that the axes have on their own.
+/// The cycle through `first`, unless it is one that the axes have on their own. Standing still is: a point may do so
+/// just outside its clamp, which rounds to no change, but only where no axis feels a force.
 std::optional<CoupledCycle> coupled_cycle(const q8::Spring& spring, const q8::State& first) {
   CoupledCycle cycle{0, first.position, first.position, first};
   bool hits_clamp = false;
@@ -53,7 +54,7 @@ std::optional<CoupledCycle> coupled_cycle(const q8::Spring& spring, const q8::St
   }
   const auto is_off = [&](std::size_t axis) { return cycle.min_q8[axis] != 0 || cycle.max_q8[axis] != 0; };
   const bool is_coupled = std::ranges::count_if(std::array<std::size_t, 3>{0, 1, 2}, is_off) > 1;
-  return hits_clamp && is_coupled ? std::optional(cycle) : std::nullopt;
+  return hits_clamp && is_coupled && cycle.period_ticks > 1 ? std::optional(cycle) : std::nullopt;
 }
 
 }  // namespace

@@ -129,6 +129,7 @@ Json deadzone_report(const Signal& signal, const SignalRestOptions& options, con
           {"motion", ending->motion},
           {"from_s", tail.time_s.front()},
           {"to_s", tail.time_s.back()},
+          {"rest", rest},
           {"offset", ending->level - rest},
           {"amplitude", ending->amplitude},
           {"noise_rms", ending->noise},

@@ -103,10 +103,12 @@ HWY_INLINE void count_restless(const Tile& tile, std::size_t first, TallyLanes& 
   count(hn::Gt(size, hn::Zero(Tag())), tally.restless, first);
 }
 
-/// Where the square is below 2^24 so is each step to it, and fusing them changes nothing.
+/// Fused or not, it is exact if it is below 2^24, and otherwise at least that.
+HWY_INLINE Vector square_of(Vector x, Vector y, Vector z) { return hn::MulAdd(z, z, hn::MulAdd(y, y, hn::Mul(x, x))); }
+
 HWY_INLINE void tally_offset(Vector x, Vector y, Vector z, TallyLanes& tally, std::size_t first) {
   const hn::RebindToSigned<Tag> whole;
-  const Vector square = hn::MulAdd(z, z, hn::MulAdd(y, y, hn::Mul(x, x)));
+  const Vector square = square_of(x, y, z);
   store(hn::Max(load(tally.peak, first), square), tally.peak, first);
   std::int32_t* const sums = &tally.squares[first];
   hn::Store(hn::Add(hn::Load(whole, sums), hn::ConvertTo(whole, square)), whole, sums);
@@ -128,7 +130,7 @@ HWY_INLINE void step_vector(Tile& tile, std::size_t first, Vector step_x, Vector
   integrate<1>(tile, first, below, y, vy);
   integrate<2>(tile, first, below, z, vz);
 
-  const Vector square = hn::Add(hn::Add(hn::Mul(x, x), hn::Mul(y, y)), hn::Mul(z, z));
+  const Vector square = square_of(x, y, z);
   const Mask outside = hn::Gt(square, load(tile.limit_squared, first));
   if (!hn::AllFalse(tag, outside)) {
     if constexpr (tallies) count(outside, tally->clamps, first);

@@ -37,12 +37,12 @@ def _run(words: list[str]) -> int:
     try:
         if not words or words[0] not in _COMMANDS:
             raise InputError("softsim-python works for the softsim command. See softsim --help.")
-        _COMMANDS[words[0]](Parser(words[0]), words[1:])
+        status = _COMMANDS[words[0]](Parser(words[0]), words[1:])
         sys.stdout.flush()
     except (DamagedRunError, InputError, OSError, MemoryError) as error:
         _say("error:", "1;31", "there is not enough memory." if isinstance(error, MemoryError) else error)
         return 1 if isinstance(error, DamagedRunError) else 2 if isinstance(error, InputError) else 3
-    return 0
+    return status
 
 
 def main() -> int:

@@ -80,7 +80,9 @@ def _add_options(parser: Parser) -> None:
         takers = [probe for probe in PROBES if name in PROBES[probe].parameters]
         note = ", ".join(takers) if len(takers) < len(PROBES) else None
         if kind is bool:
-            group.add_argument(*flags, metavar="V", action=Once, help=note, dest=name, nargs="?", const="true")
+            group.add_argument(
+                *flags, metavar="V", action=Once, help=note, dest=name, nargs="?", const="true"
+            )
         else:
             group.add_argument(*flags, metavar="V", action=Once, help=note, dest=name)
     group.add_argument("--no-snap", dest="snap", action=Once, nargs=0, const="false")
@@ -171,7 +173,7 @@ def _require_outputs(given: argparse.Namespace) -> None:
             )
 
 
-def command(parser: Parser, words: list[str]) -> None:
+def command(parser: Parser, words: list[str]) -> int:
     _add_options(parser)
     given = parser.parse(words)
     parameters = _parameters(given, words)
@@ -193,3 +195,4 @@ def command(parser: Parser, words: list[str]) -> None:
         result.plot(given.plot, metric=given.metric)
     report = sweep_text.summarise(result, files)
     print(json.dumps(report, indent=2) if given.json else sweep_text.to_text(report))
+    return 0

@@ -189,12 +189,9 @@ def draw_signal(result: SignalDeadzone) -> Figure:
     whole.axvspan(result.from_s, result.to_s, color=PALE, alpha=0.6, linewidth=0, zorder=0.6, label="judged")
     draw_envelope(end, envelope(time_s[judged], values[judged]), INK, "signal")
     end.set_title(f"the part judged: {result.motion}")
-    # The level of rest cannot be worked out from the offset, so it is drawn only if the result keeps it.
-    if (rest := getattr(result, "rest", None)) is not None:
-        end.axhspan(
-            rest - result.tolerance, rest + result.tolerance, color=SKY, alpha=0.35, label="tolerance"
-        )
-        end.axhline(rest, color=BLUE, linewidth=0.8, label="rest")
+    band = (result.rest - result.tolerance, result.rest + result.tolerance)
+    end.axhspan(*band, color=SKY, alpha=0.35, label="tolerance")
+    end.axhline(result.rest, color=BLUE, linewidth=0.8, label="rest")
     end.use_sticky_edges = False
     for axes in (whole, end):
         axes.set(xlabel="time (s)", ylabel=f"{plain(result.signal.column, 24)}\n(the signal's unit)")

@@ -73,7 +73,8 @@ def render(run: Run, integrity: verdicts.Integrity | None) -> str:
     )
 
 
-def write(source: Run | Path, output: Path) -> None:
+def write(source: Run | Path, output: Path) -> bool:
+    """False if the run does not replay."""
     inputs: Sequence[Path] = source._source.files if isinstance(source, Run) else [source]
     require_writable(output, inputs)
     if isinstance(source, Run) and isinstance(source._source, Simulated):
@@ -88,3 +89,5 @@ def write(source: Run | Path, output: Path) -> None:
     write_atomically(output, render(run, integrity).encode(errors="replace"), inputs=inputs)
     if integrity and integrity.failure:
         warn([f"the run does not replay, and its report says so: {integrity.failure}"], depth=2)
+        return False
+    return True

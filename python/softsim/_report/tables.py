@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from softsim._deadzone import Deadzone
-from softsim._errors import InputError
 from softsim._plots import words
 from softsim._plots.deadzone import distinct_axes, ending_of
 from softsim._plots.run import liveliest, plant_of
@@ -49,14 +48,8 @@ class PointRow(NamedTuple):
 
 
 def _parsed(stored: dict[str, Any]) -> Spring:
-    try:
-        ringdown = {axis: from_json(Ringdown, stored | each) for axis, each in stored["ringdown"].items()}
-        return Spring(stored["points"], ringdown, from_json(Deadzone, stored | stored["deadzone"]))
-    except TypeError as error:
-        raise InputError(
-            "the run's probe results are from an earlier softsim, and lack figures that a report needs. "
-            "Run the scene again."
-        ) from error
+    ringdown = {axis: from_json(Ringdown, stored | each) for axis, each in stored["ringdown"].items()}
+    return Spring(stored["points"], ringdown, from_json(Deadzone, stored | stored["deadzone"]))
 
 
 def worst_springs(run: Run, most: int, solver: str | None = None) -> list[Spring]:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import math
 import os
 import time
 import uuid
@@ -29,13 +30,25 @@ def _seal(image: bytes | memoryview) -> bytes:
     return _MARK + hashlib.sha256(image).hexdigest().encode()
 
 
+def _slabs(shape: tuple[int, ...]) -> list[Any]:
+    """Parts that cover an array. h5py takes a hundred bytes for each text that it is given at once."""
+    if not shape:
+        return [...]
+    axis = shape.index(max(shape))
+    step = max(1, 50000 * shape[axis] // math.prod(shape))
+    return [(*[slice(None)] * axis, slice(first, first + step)) for first in range(0, shape[axis], step)]
+
+
 def _store(file: h5py.File, name: str, variable: xarray.Variable) -> h5py.Dataset:
     values = np.asarray(variable.values)
     attributes = dict(variable.attrs)
     if values.dtype.kind in "OUT":
         dataset = file.create_dataset(name, values.shape, h5py.string_dtype(), track_times=False)
-        if values.astype(bool).any():  # What is never written reads as empty.
-            dataset[...] = values.astype(object)
+        for slab in _slabs(values.shape):
+            if (
+                (texts := np.asarray(values[slab], object)).astype(bool).any()
+            ):  # Unwritten text reads as empty.
+                dataset[slab] = texts
     else:
         if values.dtype == bool:
             values, attributes["dtype"] = values.astype(np.int8), "bool"  # As xarray keeps them.
@@ -46,7 +59,7 @@ def _store(file: h5py.File, name: str, variable: xarray.Variable) -> h5py.Datase
 
 def write(sweep: xarray.Dataset, path: Path) -> None:
     # Made in memory, since HDF5 does not recover from a full disk.
-    with h5py.File(uuid.uuid4().hex, "w", driver="core", backing_store=False) as file:
+    with h5py.File(uuid.uuid4().hex, "w", driver="core", backing_store=False, block_size=1 << 22) as file:
         stored = {str(name): _store(file, str(name), each) for name, each in sweep.variables.items()}
         for dimension in map(str, sweep.sizes):
             stored[dimension].make_scale(dimension)
