@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import h5py
@@ -46,6 +47,13 @@ def refusal(*arguments, status=2, **options):
     (line,) = done.stderr.splitlines()
     assert line.startswith("error: ")
     return line
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def real_trace(name):

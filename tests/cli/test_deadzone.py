@@ -132,6 +132,11 @@ def test_there_is_no_worst_time_for_a_plant_that_may_never_rest():
     assert report("deadzone", "--k", 300, "--c", 80, "--clamp", 1, status=1)["worst_time_to_rest_s"] is None
 
 
+def test_standing_still_on_the_clamp_is_sticking_and_no_cycle():
+    result = report("deadzone", "--k", 0, "--c", 60, "--clamp", 1, status=1)
+    assert (result["verdict"], result["coupled"]["cycling_starts"]) == ("sticks", 0)
+
+
 def test_the_clamp_can_sustain_a_cycle_on_two_axes_that_neither_has_alone():
     plant = ["--k", 2435, "--c", 640, "--clamp", 1]
     result = report("deadzone", *plant, status=1)

@@ -6,6 +6,8 @@
 #include <random>
 #include <vector>
 
+#include "softsim/solver/q8_tally.hpp"
+
 namespace softsim::q8 {
 namespace {
 
@@ -103,6 +105,58 @@ TEST_P(EveryKernel, RefusesTheSameTickAndPoint) {
   for (std::uint64_t seed = 0; seed < 100; ++seed)
     refused += agrees(seed, seed % 2 == 0, seed % 4 < 2 ? 31 : 50) ? 1 : 0;
   EXPECT_GT(refused, 40);
+}
+
+/// What `stages` gives, tick by tick.
+void tally_plainly(const Spring& spring, Tally& tally, std::span<const Q8Vec> anchors, Phase phase) {
+  for (std::size_t row = 1; row < anchors.size() && tally.fault == Fault::none; ++row) {
+    const Stages tick = stages(spring, tally.state, anchors[row]);
+    tally.fault = tick.fault;
+    if (tick.fault != Fault::none) {
+      tally.fault_tick = static_cast<std::int64_t>(row);
+      return;
+    }
+    if (phase != Phase::driven && tally.state != State{anchors[row], {}}) ++tally.restless_ticks;
+    tally.state = to_state(tick.snapped, anchors[row]);
+    if (phase == Phase::held) continue;
+    tally.sum_of_squares += squared_length(tick.snapped.offset);
+    tally.peak_square = std::max(tally.peak_square, squared_length(tick.snapped.offset));
+    tally.clamp_ticks += tick.hit_clamp ? 1 : 0;
+  }
+}
+
+TEST_P(EveryKernel, TalliesWhatStepGivesAndStopsOnlyThePointWithAFault) {
+  std::ptrdiff_t mixed_trials = 0;
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    Trial trial(seed, true, std::array{8U, 26U, 30U}[seed % 3]);
+    // With every clamp narrow, a tile's points stay in their lanes from one span to the next.
+    for (Spring& spring : trial.springs) spring.limit %= seed % 2 == 0 ? 16 * per_unit : most_magnitude;
+    std::vector<Tally> tallies;
+    for (const State& state : trial.start) tallies.push_back({seed % 4 == 0 ? State{trial.anchors[0], {}} : state});
+    std::vector<Tally> expected = tallies;
+    for (const Phase phase : {Phase::driven, Phase::still, Phase::held}) {
+      advance_and_tally(trial.springs, tallies, trial.anchors, 0, phase, engine(seed / 3));
+      for (std::size_t point = 0; point < tallies.size(); ++point) {
+        tally_plainly(trial.springs[point], expected[point], trial.anchors, phase);
+      }
+      ASSERT_TRUE(tallies == expected) << "seed " << seed << ", phase " << static_cast<int>(phase);
+      trial.anchors.assign(1 + seed % 150, Q8Vec(trial.anchors.back()));
+    }
+    const auto sound = std::ranges::count(tallies, Fault::none, &Tally::fault);
+    mixed_trials += sound > 0 && sound < std::ssize(tallies) ? 1 : 0;
+  }
+  EXPECT_GT(mixed_trials, 3);
+}
+
+TEST_P(EveryKernel, TalliesASpanThatNeverLeavesTheWidestExactClamp) {
+  const std::vector springs{compile({.clamp_units = 15}, ""), compile({.clamp_units = 16}, "")};
+  std::vector<Q8Vec> anchors(1000);
+  for (std::size_t row = 0; row < anchors.size(); ++row) anchors[row] = {4000 * static_cast<Q8>(row), 0, 0};
+  std::vector<Tally> tallies(2);
+  advance_and_tally(springs, tallies, anchors, 0, Phase::driven, engine(0));
+  EXPECT_TRUE(tallies[0].sum_of_squares == Int128{999} * 3840 * 3840);
+  EXPECT_TRUE(tallies[1].sum_of_squares == Int128{998} * 4096 * 4096 + Int128{4000} * 4000);
+  EXPECT_EQ(tallies[1].clamp_ticks, 998);
 }
 
 TEST_P(EveryKernel, CarriesStatesAcrossLongPaths) {

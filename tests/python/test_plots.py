@@ -7,6 +7,8 @@ import weakref
 from xml.etree import ElementTree
 
 import matplotlib
+import nbclient
+import nbformat
 import numpy as np
 import pytest
 
@@ -330,7 +332,6 @@ def test_matplotlib_is_imported_only_to_plot_and_pyplot_only_to_show():
 
 
 def test_a_notebook_shows_a_figure_once_with_or_without_pyplot():
-    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     plot = "import softsim\nsoftsim.ringdown(k=0, c=60).plot()"
     sources = [plot, "from matplotlib import pyplot\npyplot.close(pyplot.figure())", plot]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(each) for each in sources])

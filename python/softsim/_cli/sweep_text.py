@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -29,11 +30,12 @@ def _describe(metric: xarray.DataArray, is_good: xarray.DataArray) -> dict[str, 
     known = values[np.isfinite(values)]
     figures = np.quantile(known, [0, 0.5, 1]).tolist() if known.size else [None] * 3
     named = dict(zip(("least", "median", "greatest"), figures, strict=True))
-    return {"units": metric.attrs["units"], **named, "missing": values.size - known.size}
+    unknown = {"missing": int(np.isnan(values).sum()), "infinite": int(np.isinf(values).sum())}
+    return {"units": metric.attrs["units"], **named, **unknown}
 
 
 def summarise(result: Sweep, files: Mapping[str, str | None]) -> dict[str, Any]:
-    """The object that --json prints. Its figures leave out the cells that failed."""
+    """The object that --json prints. Its figures are of the finite values."""
     is_good = ~result.error.astype(bool)
     return {
         "probe": result.attrs["probe"],
@@ -66,7 +68,10 @@ def to_text(report: Mapping[str, Any]) -> str:
     tallies = []
     for name, metric in report["metrics"].items():
         if "counts" in metric:
-            counts = [f"{value or 'none'} {count:,}" for value, count in metric["counts"].items()]
+            counts = [
+                f"{textwrap.shorten(value, 40, placeholder='...') or 'none'} {count:,}"
+                for value, count in metric["counts"].items()
+            ]
             more = [f"and {len(counts) - _MOST_LISTED} more"] * (len(counts) > _MOST_LISTED)
             tallies.append(f"  {name}: {'; '.join(counts[:_MOST_LISTED] + more)}")
         else:
@@ -80,6 +85,8 @@ def to_text(report: Mapping[str, Any]) -> str:
                     f"{metric['missing']:,}",
                 ]
             )
+        if metric.get("infinite"):
+            tallies.append(f"  {name} leaves out {metric['infinite']:,} that did not come to rest")
     lines += [*_table(rows), *([""] if tallies else []), *tallies, ""]
     if report["failed_cells"]:
         lines.append(f"Left out above: {counted(report['failed_cells'], 'cell')} that failed.")

@@ -103,8 +103,10 @@ def _draw(sweep: xarray.Dataset, metric: xarray.DataArray) -> Figure:
         panels.append(axes := figure.add_subplot(rows, columns, len(panels) + 1, sharey=first))
         part = values.isel(dict(zip(layout.outer, indices, strict=True))).transpose(*layout.inner)
         axes.set_title("\n".join(f"{plain(str(name))} {text_of(part[name].item())}" for name in layout.outer))
-        if layout.kind == "words":
-            shared.say(axes, text_of(metric.item()) if is_valid else "no value")
+        if np.isnan(part.values).all():
+            shared.say(axes, "no value")
+        elif layout.kind == "words":
+            shared.say(axes, text_of(metric.item()))
         elif layout.kind == "curves":
             draw_curves(axes, part, part[against[0]])
         elif layout.kind == "dots":

@@ -38,7 +38,7 @@ class Shades:
     """A metric as numbers to draw, and the colours that they stand for. What has no value is NaN."""
 
     def __init__(self, metric: xarray.DataArray, is_valid: xarray.DataArray) -> None:
-        self.classes: dict[str, str] = {}
+        self.classes: list[tuple[str, str]] = []  # Each label, and its colour.
         self.norm: Normalize
         self.colours: Colormap
         if metric.dtype.kind == "f":
@@ -61,12 +61,14 @@ class Shades:
         for code, (text, count) in enumerate(counts[: MOST_LINES - 1]):
             codes[valid & (metric.values == text)] = code
             colour = _KNOWN_COLOURS.get(str(text)) or spare.pop(0)
-            self.classes[f"{text_of(text) or 'none'}: {count:,}"] = colour
+            self.classes.append((f"{text_of(text) or 'none'}: {count:,}", colour))
         if others := counts[MOST_LINES - 1 :]:
-            self.classes[f"{len(others):,} others: {sum(count for _, count in others):,}"] = shared.GREY
+            self.classes.append(
+                (f"{len(others):,} others: {sum(count for _, count in others):,}", shared.GREY)
+            )
         self.values = metric.copy(data=codes)
         self.norm = Normalize(-0.5, max(1, len(self.classes)) - 0.5)
-        self.colours = ListedColormap(list(self.classes.values()) or [shared.PALE])
+        self.colours = ListedColormap([colour for _, colour in self.classes] or [shared.PALE])
 
     def paint(self, values: Reals) -> NDArray[np.floating[Any]]:
         colours = ScalarMappable(self.norm, self.colours).to_rgba(np.ma.masked_invalid(values))
@@ -75,7 +77,7 @@ class Shades:
 
     def explain(self, figure: Figure, panels: list[Axes]) -> None:
         values = self.values.values
-        entries = dict(self.classes)
+        entries = list(self.classes)
         if not self.classes and np.isfinite(values).any():
             bar = figure.colorbar(
                 ScalarMappable(self.norm, self.colours), ax=panels, label=_label(self.values)
@@ -87,9 +89,9 @@ class Shades:
             ("no value", np.isnan(values), shared.PALE),
         ):
             if where.any():
-                entries[f"{what}: {where.sum():,}"] = colour
+                entries.append((f"{what}: {where.sum():,}", colour))
         if entries:
-            handles = [Patch(color=colour, label=label) for label, colour in entries.items()]
+            handles = [Patch(color=colour, label=label) for label, colour in entries]
             figure.legend(handles=handles, loc="outside right center")
 
 
@@ -139,6 +141,7 @@ def draw_map(axes: Axes, values: xarray.DataArray, shades: Shades) -> None:
         rasterized=values.size > 2500,
     )
     axes.grid(False)
+    axes.yaxis.set_visible(bool(values.dims[1]))
 
 
 def draw_curves(axes: Axes, values: xarray.DataArray, along: xarray.DataArray) -> None:
