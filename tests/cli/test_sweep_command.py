@@ -74,7 +74,10 @@ def test_a_signal_ends_it_quietly_with_a_whole_file(number, tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         wait_until((tmp_path / "a.nc").exists)
         process.send_signal(number)
-        assert process.communicate(timeout=60)[1] == b""
+        try:
+            assert process.communicate(timeout=30)[1] == b""
+        finally:
+            process.kill()
     assert process.returncode == -number
     assert [path.name for path in tmp_path.iterdir()] == ["a.nc"]
     assert softsim.open_sweep(tmp_path / "a.nc").done.any()

@@ -88,7 +88,7 @@ def sweep(
     # These bring in xarray, which is slow to import.
     from tqdm import tqdm
 
-    from softsim._sweep.file import Keeper
+    from softsim._sweep.keeper import Keeper
     from softsim._sweep.table import Table
     from softsim._sweep.workers import Cluster, Threads, fill
 
@@ -139,7 +139,7 @@ def sweep(
             fill(table, study, recordings, workers, tell)
     except BaseException as error:
         # Ctrl-C must be quick. The last save then stands.
-        if keeper and (isinstance(error, Exception) or keeper.cost_s < 0.5):
+        if keeper and (isinstance(error, Exception) or keeper.cost_s < 0.3):
             keeper.save()
         raise
     if reason := table.common_error():

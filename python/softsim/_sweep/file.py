@@ -2,12 +2,9 @@
 
 import hashlib
 import io
-import json
 import math
-import os
-import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
 import h5py
@@ -19,7 +16,6 @@ from softsim._arguments import Path, path_bytes
 from softsim._errors import DamagedRunError, InputError
 from softsim._output import write_pieces
 from softsim._sweep.dataset import FORMAT, FORMAT_VERSION, Sweep
-from softsim._sweep.table import Table
 
 _MARK = b"\nsoftsim-sweep sha256 "
 _SEAL_BYTES = len(_MARK) + 64
@@ -39,12 +35,13 @@ def _slabs(shape: tuple[int, ...]) -> list[Any]:
     return [(*[slice(None)] * axis, slice(first, first + step)) for first in range(0, shape[axis], step)]
 
 
-def _store(file: h5py.File, name: str, variable: xarray.Variable) -> h5py.Dataset:
+def _store(file: h5py.File, name: str, variable: xarray.Variable, go_on: Callable[[], None]) -> h5py.Dataset:
     values = np.asarray(variable.values)
     attributes = dict(variable.attrs)
     if values.dtype.kind in "OUT":
         dataset = file.create_dataset(name, values.shape, h5py.string_dtype(), track_times=False)
         for slab in _slabs(values.shape):
+            go_on()
             if (
                 (texts := np.asarray(values[slab], object)).astype(bool).any()
             ):  # Unwritten text reads as empty.
@@ -57,10 +54,11 @@ def _store(file: h5py.File, name: str, variable: xarray.Variable) -> h5py.Datase
     return dataset
 
 
-def write(sweep: xarray.Dataset, path: Path) -> None:
+def write(sweep: xarray.Dataset, path: Path, go_on: Callable[[], None]) -> None:
+    """`go_on` may raise, to leave the file as it was."""
     # Made in memory, since HDF5 does not recover from a full disk.
     with h5py.File(uuid.uuid4().hex, "w", driver="core", backing_store=False, block_size=1 << 22) as file:
-        stored = {str(name): _store(file, str(name), each) for name, each in sweep.variables.items()}
+        stored = {str(name): _store(file, str(name), each, go_on) for name, each in sweep.variables.items()}
         for dimension in map(str, sweep.sizes):
             stored[dimension].make_scale(dimension)
         for name, variable in sweep.variables.items():
@@ -108,57 +106,3 @@ def read(path: Path) -> Sweep:
     return Sweep(
         {name: each for name, each in variables.items() if name not in coordinates}, coordinates, attributes
     )
-
-
-def _differences(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> list[str]:
-    def flat(definition: Mapping[str, Any]) -> dict[str, str]:
-        whole = {key: value for key, value in definition.items() if key not in ("fixed", "varied")}
-        parts = whole | definition["fixed"] | definition["varied"]
-        return {key: json.dumps(value, sort_keys=True) for key, value in parts.items()}
-
-    a, b = flat(ours), flat(theirs)
-    return [key for key in a | b if a.get(key) != b.get(key)]
-
-
-class Keeper:
-    """Saves a table as it fills, replacing the file whole each time, and for at most a tenth of the time."""
-
-    def __init__(self, table: Table, path: Path) -> None:
-        self._table = table
-        self._path = os.path.abspath(path)
-        self._saved = 0
-        self.cost_s = table.done.size * 1e-6  # How long a save takes: a guess, until one is made.
-        self._due = time.monotonic() + max(1, 3 * self.cost_s)
-        self.warnings: list[str] = []
-        if os.path.isfile(path) and os.path.getsize(path) > 0:
-            self._resume(path)
-
-    def _resume(self, path: Path) -> None:
-        try:
-            stored = read(path)
-        except InputError as error:
-            raise InputError(f"{error} It is left as it is. Choose another output, or delete it.") from None
-        place = _core.printable(path_bytes(path, "path"))
-        if differ := _differences(self._table.definition(), json.loads(stored.attrs["definition"])):
-            raise InputError(
-                f"{place}: it holds a different sweep (these differ: {', '.join(differ)}). It is left as it "
-                "is. Choose another output, or delete it."
-            )
-        if (version := stored.attrs["softsim_version"]) != _core.version:
-            self.warnings.append(f"{place}: the cells that it had were computed by softsim {version}")
-        self._table.resume(stored)
-        self._saved = int(self._table.done.sum())
-
-    def save(self) -> None:
-        """Not while every cell has failed alike: that file would only block the corrected sweep."""
-        done = int(self._table.done.sum())
-        if done == self._saved or self._table.common_error():
-            return
-        started = time.monotonic()
-        write(self._table.to_dataset(), self._path)
-        self._saved, self.cost_s = done, time.monotonic() - started
-        self._due = time.monotonic() + max(1, 9 * self.cost_s)
-
-    def save_if_due(self) -> None:
-        if time.monotonic() >= self._due:
-            self.save()

@@ -55,6 +55,11 @@ class Table:
         self._warnings: set[str] = set()
         self.done: NDArray[np.bool_] = self._arrays["done"][..., 0]
 
+    @property
+    def size(self) -> int:
+        """How many values it holds."""
+        return sum(array.size for array in self._arrays.values())
+
     def put(self, recording: int, cells: Words, computed: Computed) -> None:
         is_run = cells[-1] - cells[0] == len(cells) - 1
         where = slice(cells[0], cells[-1] + 1) if is_run else cells
