@@ -132,6 +132,7 @@ TEST_P(EveryKernel, TalliesWhatStepGivesAndStopsOnlyThePointWithAFault) {
     // With every clamp narrow, a tile's points stay in their lanes from one span to the next.
     for (Spring& spring : trial.springs) spring.limit %= seed % 2 == 0 ? 16 * per_unit : most_magnitude;
     std::vector<Tally> tallies;
+    tallies.reserve(trial.start.size());
     for (const State& state : trial.start) tallies.push_back({seed % 4 == 0 ? State{trial.anchors[0], {}} : state});
     std::vector<Tally> expected = tallies;
     for (const Phase phase : {Phase::driven, Phase::still, Phase::held}) {

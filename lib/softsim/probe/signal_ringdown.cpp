@@ -127,11 +127,11 @@ Json against_amplitude(const Samples& motion, const Mode& mode, double noise) {
   return rows;
 }
 
-std::vector<double> curve_of(const Signal& signal, const Samples& span, const DecayFit& fit) {
-  std::vector<double> curve(signal.values.size(), std::numeric_limits<double>::quiet_NaN());
+void give_curve(const Signal& signal, const Samples& span, const DecayFit& fit, std::vector<double>* curve) {
+  if (curve == nullptr) return;
+  curve->assign(signal.values.size(), std::numeric_limits<double>::quiet_NaN());
   const auto first = std::ranges::lower_bound(signal.time_s, span.time_s.front()) - signal.time_s.begin();
-  std::ranges::transform(span.values, fit.residuals, curve.begin() + first, std::minus());
-  return curve;
+  std::ranges::transform(span.values, fit.residuals, curve->begin() + first, std::minus());
 }
 
 /// Throws for an option that is for a plant.
@@ -213,7 +213,7 @@ Json ringdown_report(const Signal& signal, const RingdownOptions& options, const
   const std::string_view status = readings.whole.status;
   if (fit && readings.sides.empty() && (status == "ok" || status == "overdamped" || status == "unstable")) {
     add_modes(*fit, json);
-    if (fitted != nullptr) *fitted = curve_of(signal, decay.samples, *fit);
+    give_curve(signal, decay.samples, *fit, fitted);
     if (options.amplitudes_q8 && readings.whole.measured) {
       json["amplitudes"] = against_amplitude(motion[0], mode_of(readings.whole.measured->pole), fit->noise);
     }

@@ -30,9 +30,8 @@ class VariantRun {
         apply(kick);
       }
       read_anchors(last);
-      const auto stops = std::find_if(anchors_.rbegin(), anchors_.rend(),
-                                      [&](const q8::Q8Vec& anchor) { return anchor != anchors_.back(); });
-      const auto moves = static_cast<std::size_t>(anchors_.rend() - stops);
+      std::size_t moves = anchors_.size() - 1;  // The ticks up to the anchor's last move.
+      while (moves > 0 && anchors_[moves - 1] == anchors_.back()) --moves;
       if (moves > 0) restart_clocks();
       advance(std::span(anchors_).first(moves + 1), q8::Phase::driven);
       advance(std::span(anchors_).subspan(moves), q8::Phase::still);
