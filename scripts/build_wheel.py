@@ -13,7 +13,7 @@ from wheel_notices import write_notices
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def tool(*arguments, **environment):
+def tool(*arguments: str | Path, **environment: str) -> None:
     """Runs a module of this environment, which also holds patchelf. Its chatter is shown only if it fails."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
@@ -27,12 +27,12 @@ def tool(*arguments, **environment):
         sys.exit(f"{done.stdout}error: {arguments[0]} failed.")
 
 
-def only(folder, pattern="*"):
+def only(folder: Path, pattern: str = "*") -> Path:
     (path,) = folder.glob(pattern)
     return path
 
 
-def replace_launcher(content):
+def replace_launcher(content: Path) -> None:
     """auditwheel's own fails after `pip install --user`, and where the environment's path has a space."""
     only(content, "*.data/scripts/softsim").unlink()
     shutil.copyfile(ROOT / "scripts" / "wheel_launcher.py", content / "_softsim_launcher.py")
@@ -41,10 +41,10 @@ def replace_launcher(content):
     entries.write_text(entries.read_text().replace(heading, heading + "softsim = _softsim_launcher:main\n"))
 
 
-def build(work):
+def build(work: Path) -> Path:
     # The flags are those of `make`, so that ccache already has every object.
     tool(
-        *["pip", "wheel", ROOT, "--no-deps", "--no-build-isolation", "--wheel-dir", work / "plain"],
+        *("pip", "wheel", ROOT, "--no-deps", "--no-build-isolation", "--wheel-dir", work / "plain"),
         "--config-settings=build-dir=build/wheel",
         CXXFLAGS=os.environ.get("CXXFLAGS", "") + " -Werror",
     )
@@ -58,7 +58,7 @@ def build(work):
     return only(work, "*.whl")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where to put the wheel")
     folder = parser.parse_args().folder

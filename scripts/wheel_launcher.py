@@ -5,6 +5,6 @@ import signal
 import sys
 
 
-def main():
+def main() -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would inherit that.
     os.execv(os.path.join(os.path.dirname(__file__), "softsim.scripts", "softsim"), sys.argv)

@@ -22,11 +22,11 @@ replaced. To get the source of one: apt-get source SOURCE=VERSION
 """
 
 
-def dpkg_query(*arguments):
+def dpkg_query(*arguments: str) -> str:
     return subprocess.run(["dpkg-query", *arguments], capture_output=True, text=True).stdout
 
 
-def package_of(library):
+def package_of(library: Path) -> str:
     name = re.sub(r"-[0-9a-f]{8}(?=\.)", "", library.name)  # auditwheel adds a hash to each name.
     owners = {line.split(":")[0] for line in dpkg_query("--search", f"*/{name}").splitlines()}
     if len(owners) != 1:
@@ -34,7 +34,7 @@ def package_of(library):
     return owners.pop()
 
 
-def copy_notice(package, folder):
+def copy_notice(package: str, folder: Path) -> None:
     notice = Path("/usr/share/doc", package, "copyright")
     if not notice.is_file():
         sys.exit(f"error: {notice} is missing. Install {package} again, with its documentation.")
@@ -44,7 +44,7 @@ def copy_notice(package, folder):
             shutil.copyfile(COMMON_LICENSES / cited, folder / "common-licenses" / cited)
 
 
-def write_notices(libraries, folder):
+def write_notices(libraries: Path, folder: Path) -> None:
     """Fills `folder` with the notices of the files in `libraries` and of the headers, and an index."""
     (folder / "common-licenses").mkdir(parents=True)
     supplied = defaultdict(list, {package: ["headers"] for package in COMPILED_IN})
@@ -54,13 +54,13 @@ def write_notices(libraries, folder):
     index = []
     for package, files in sorted(supplied.items()):
         copy_notice(package, folder)
-        source = dpkg_query("--show", "--showformat=${source:Package}=${source:Version}\n", package).split()[
-            0
-        ]
+        source, *_ = dpkg_query(
+            "--show", "--showformat=${source:Package}=${source:Version}\n", package
+        ).split()
         index.append(f"{package} ({source}): {', '.join(files)}\n")
 
     pybind11 = importlib.metadata.distribution("pybind11")
-    (notice,) = [file for file in pybind11.files if file.name == "LICENSE"]
+    (notice,) = [file for file in pybind11.files or () if file.name == "LICENSE"]
     shutil.copyfile(notice.locate(), folder / "pybind11.txt")
     index.append(f"pybind11 (the Python package, {pybind11.version}): headers\n")
     (folder / "README.txt").write_text(PREFACE + "".join(index))

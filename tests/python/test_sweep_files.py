@@ -95,6 +95,19 @@ def test_the_file_of_a_different_sweep_is_refused_and_kept(saved, change, named)
     assert saved.read_bytes() == before
 
 
+def test_a_recording_that_changes_midway_stops_the_sweep_and_spoils_no_cell(tmp_path, monkeypatch):
+    traces = [shutil.copy(GAIT, tmp_path / f"{index}.csv") for index in range(9)]
+    arguments = {"trace": traces, "k": [100, 200], "c": 60, "threads": 1}
+    compute = Study.compute
+    with monkeypatch.context() as patch:
+        patch.setattr(Study, "compute", lambda *given: traces[-1].write_text("gone") and compute(*given))
+        with pytest.raises(OSError, match="8.csv: the file has changed"):
+            sweep("run", output=tmp_path / "sweep.nc", **arguments)
+    assert open_sweep(tmp_path / "sweep.nc").done.any()
+    shutil.copy(GAIT, traces[-1])
+    assert sweep("run", output=tmp_path / "sweep.nc", **arguments).identical(sweep("run", **arguments))
+
+
 def test_no_other_file_is_replaced(run_file, tmp_path):
     trace = shutil.copy(GAIT, tmp_path / "take.txt")
     for output, words in ((run_file, "not a file that a sweep wrote"), (trace, "also an input")):

@@ -8,7 +8,7 @@ from typing import Any
 
 from softsim import _core
 from softsim._arguments import Path, path_bytes
-from softsim._errors import Error, InputError
+from softsim._errors import Error, FileError, InputError
 from softsim._trace import Trace, as_trace, digest_of
 
 
@@ -21,15 +21,21 @@ class Recording:
     source: Trace | Path | Error
     reading: Mapping[str, Any]
 
-    def load(self) -> Trace:
-        if isinstance(self.source, Error):
-            raise self.source
-        if isinstance(self.source, Trace):
+    def load(self) -> Trace | Error:
+        """What is wrong with its content is returned. A file that has gone or changed is raised, and so is
+        not kept as the result of any cell."""
+        if isinstance(self.source, Trace | Error):
             return self.source
-        trace = Trace(self.source, **self.reading)
-        if trace._digest != self.digest:
-            raise RuntimeError(f"{self.label}: the file has changed since the sweep began. Start it again.")
-        return trace
+        if _digest_of_file(self.source, self.reading) != self.digest:
+            raise FileError(f"{self.label}: the file has changed since the sweep began. Start it again.")
+        try:
+            return Trace(self.source, **self.reading)
+        except InputError as error:
+            return error
+
+
+def _digest_of_file(path: Path, reading: Mapping[str, Any]) -> str:
+    return digest_of(_core.read_file(path_bytes(path, "trace")), reading)
 
 
 def is_many(trace: object) -> bool:
@@ -42,7 +48,7 @@ def is_many(trace: object) -> bool:
 
 def _from_file(path: Any, label: str, reading: Mapping[str, Any]) -> Recording:
     try:
-        return Recording(label, digest_of(_core.read_file(path_bytes(path, "trace")), reading), path, reading)
+        return Recording(label, _digest_of_file(path, reading), path, reading)
     except Error as error:
         return Recording(label, None, error, reading)
 

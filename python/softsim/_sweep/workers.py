@@ -111,12 +111,12 @@ def _lots(
 ) -> Iterator[tuple[int, Any, Words]]:
     for index, done in enumerate(table.done):
         cells = np.flatnonzero(~done)
-        try:
-            trace = workers.share(recordings[index].load()) if recordings and len(cells) else None
-        except Error as error:
-            table.fail(index, str(error))
+        loaded = recordings[index].load() if recordings and len(cells) else None
+        if isinstance(loaded, Error):
+            table.fail(index, str(loaded))
             pace.left -= len(cells)
             continue
+        trace = loaded and workers.share(loaded)
         while len(cells):
             lot, cells = np.split(cells, [pace.size(workers.count())])
             pace.left -= len(lot)
