@@ -67,7 +67,8 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as work:
         built = build(Path(work))
-        wheel = shutil.move(built, folder / built.name)
+        wheel = folder / built.name
+        shutil.move(built, wheel)
     print(f"Wrote {wheel}, {wheel.stat().st_size / 1e6:.1f} MB.")
 
 

@@ -54,9 +54,8 @@ def write_notices(libraries: Path, folder: Path) -> None:
     index = []
     for package, files in sorted(supplied.items()):
         copy_notice(package, folder)
-        source, *_ = dpkg_query(
-            "--show", "--showformat=${source:Package}=${source:Version}\n", package
-        ).split()
+        form = "--showformat=${source:Package}=${source:Version}\n"
+        source = dpkg_query("--show", form, package).split()[0]
         index.append(f"{package} ({source}): {', '.join(files)}\n")
 
     pybind11 = importlib.metadata.distribution("pybind11")

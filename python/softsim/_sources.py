@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,20 @@ class _Field(NamedTuple):
     values: NDArray[Any]
     dimensions: list[str]
     units: str
+
+
+def _is_in_dataset(path: str) -> bool:
+    return path.startswith("/points/") or path in ("/time", "/hash")
+
+
+def _as_dataset(fields: Mapping[str, _Field]) -> xarray.Dataset:
+    import xarray  # Slow to import.
+
+    variables = {
+        path.rpartition("/")[2]: (dimensions, values, {"units": units} if units else {})
+        for path, (values, dimensions, units) in fields.items()
+    }
+    return xarray.Dataset(variables).set_coords("time")
 
 
 class Simulated:
@@ -63,14 +77,7 @@ class Simulated:
         self._prepared.write(path_bytes(path, "path"))
 
     def to_xarray(self) -> xarray.Dataset:
-        import xarray  # Slow to import.
-
-        fields = self._recorded[1]
-        variables = {}
-        for path in [path for path in fields if path.startswith("/points/")] + ["/time", "/hash"]:
-            values, dimensions, units = fields[path]
-            variables[path.rpartition("/")[2]] = (dimensions, values, {"units": units} if units else {})
-        return xarray.Dataset(variables).set_coords("time")
+        return _as_dataset({path: field for path, field in self._recorded[1].items() if _is_in_dataset(path)})
 
 
 class Stored:
@@ -95,14 +102,15 @@ class Stored:
         }
 
     @contextlib.contextmanager
-    def _opened(self) -> Iterator[h5py.File]:
+    def _opened(self) -> Iterator[tuple[BinaryIO, h5py.File]]:
+        """Through a stream, so that HDF5 takes no lock, and cannot clash with a handle of the user's."""
         import h5py
 
         try:
-            with h5py.File(self.files[0], locking=False) as file:
+            with open(self.files[0], "rb") as stream, h5py.File(stream) as file:
                 if np.asarray(file.attrs.get("content_hash"), dtype="S") != self._content_hash.encode():
                     raise InputError(f"{self._name}: another run has replaced the one opened. Open it again.")
-                yield file
+                yield stream, file
         except FileError:
             raise
         except OSError as error:
@@ -110,17 +118,25 @@ class Stored:
                 raise FileError(f"{self._name}: cannot read it now: {os.strerror(error.errno)}.") from error
             raise DamagedRunError(f"{self._name}: the file is damaged ({error}). Copy it again.") from error
 
+    def _dataset(self, file: h5py.File, path: str) -> h5py.Dataset:
+        dataset = file.get(path)
+        if not hasattr(dataset, "shape"):
+            raise KeyError(path)
+        # HDF5 reads a chunk that was never written as zeros, and says nothing.
+        chunks = np.prod(-(-np.array(dataset.shape) // (dataset.chunks or 1)))
+        if dataset.chunks is None or dataset.id.get_num_chunks() != chunks:
+            raise DamagedRunError(f"{self._name}: part of {path} is missing. Run it again.")
+        return dataset
+
+    def _read_part(self, path: str, key: tuple[int | slice, ...]) -> NDArray[Any]:
+        with self._opened() as (_, file):
+            return _frozen(np.asarray(self._dataset(file, path)[key]))
+
     def read(self, path: str, rows: slice) -> NDArray[Any]:
         if path in self._kept:
             return self._kept[path] if rows == slice(None) else self._kept[path][rows]
-        with self._opened() as file:
-            dataset = file.get(path)
-            if not hasattr(dataset, "shape"):
-                raise KeyError(path)
-            # HDF5 reads a chunk that was never written as zeros, and says nothing.
-            chunks = np.prod(-(-np.array(dataset.shape) // (dataset.chunks or 1)))
-            if dataset.chunks is None or dataset.id.get_num_chunks() != chunks:
-                raise DamagedRunError(f"{self._name}: part of {path} is missing. Run it again.")
+        with self._opened() as (_, file):
+            dataset = self._dataset(file, path)
             wanted = range(len(dataset))[rows]
             rising = wanted if wanted.step > 0 else wanted[::-1]
             values = dataset[rising.start : rising.stop : rising.step] if rising else dataset[:0]
@@ -130,16 +146,23 @@ class Stored:
         return values
 
     def save(self, path: Path) -> None:
-        with self._opened(), open(self.files[0], "rb") as file:
-            write_pieces(path, iter(lambda: file.read(1 << 20), b""))
+        with self._opened() as (stream, _):
+            stream.seek(0)
+            write_pieces(path, iter(lambda: stream.read(1 << 20), b""))
 
     def to_xarray(self) -> xarray.Dataset:
-        import xarray
+        from softsim._lazy import lazy_array  # Slow to import.
 
-        with self._opened():
-            points = xarray.open_dataset(
-                self.files[0], group="points", engine="h5netcdf", decode_timedelta=False
-            )
-        points.coords["time"] = ("tick", self.read("/time", slice(None)), {"units": "s"})
-        points["hash"] = ("tick", self.read("/hash", slice(None)))
-        return points
+        fields = {}
+        with self._opened() as (_, file):
+            for each in (*file["points"].values(), file["time"], file["hash"]):
+                path = each.name
+                scales = [each] if each.is_scale else [along[0] for along in each.dims]
+                fields[path] = _Field(
+                    self.read(path, slice(None))
+                    if each.is_scale or each.dtype.kind == "S"
+                    else lazy_array(partial(self._read_part, path), each.shape, each.dtype),
+                    [scale.name.rpartition("/")[2] for scale in scales],
+                    each.attrs.get("units", ""),
+                )
+        return _as_dataset(fields)

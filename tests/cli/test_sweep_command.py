@@ -42,10 +42,15 @@ def test_a_failed_cell_is_a_warning_and_is_left_out_of_the_table():
         (["ringdwn"], 'Did you mean "ringdown"?'),
         (["ringdown", "--clmap", 2], 'Did you mean "--clamp"?'),
         (["ringdown", "--k", "1,x", "--c", 1], '--k: "x" is not a whole number'),
+        (["ringdown", "--k", 2**64, "--c", 1], "fits 64 bits"),
+        (["ringdown", "--frequency", "1:1e9999999:1", "--zeta", 1], "no range"),
+        (["ringdown", "--preset", "h\udcffr"], "not printable"),
+        (["run", "--trace", GAIT, "body"], "before --trace"),
+        (["response", "--preset", "hair", "--plot", "a.png", "--metric", "resonates"], "there is no"),
         (["ringdown", "--k", "9:1", "--c", 1], "must rise"),
         (["ringdown", "--k", "1:9:0", "--c", 1], "must rise"),
         (["ringdown", "--k", 1, "--k", 2, "--c", 1], "--k is given twice"),
-        (["ringdown", "--frequency", "1:9", "--zeta", 1], "FIRST:LAST:STEP, or add --samples"),
+        (["ringdown", "--frequency", "1.5:9", "--zeta", 1], "FIRST:LAST:STEP, or add --samples"),
         (["ringdown", "--frequency", "1:nan:1", "--zeta", 1], "no range"),
         (["ringdown", "--preset", "hair", "--hold-s", 1], "no parameter"),
         (["ringdown", "--preset", "hair", "-o", "a.csv"], "--csv"),
@@ -69,18 +74,18 @@ def test_an_unwritable_output_is_an_io_failure():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda each: each.name)
-def test_a_signal_ends_it_quietly_with_a_whole_file(number, tmp_path):
+def test_a_signal_ends_it_with_a_whole_file_and_says_what_is_in_it(number, tmp_path):
     command = [BIN / "softsim", "sweep", "ringdown", "--k", "1:2000", "--c", "1:200", "-o", "a.nc"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         wait_until((tmp_path / "a.nc").exists)
         process.send_signal(number)
         try:
-            assert process.communicate(timeout=30)[1] == b""
+            (said,) = process.communicate(timeout=30)[1].decode().splitlines()
         finally:
             process.kill()
     assert process.returncode == -number
     assert [path.name for path in tmp_path.iterdir()] == ["a.nc"]
-    assert softsim.open_sweep(tmp_path / "a.nc").done.any()
+    assert f"{int(softsim.open_sweep(tmp_path / 'a.nc').done.sum()):,} of 400,000 cells saved" in said
 
 
 def test_json_is_strict_where_a_metric_has_no_value():

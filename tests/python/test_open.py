@@ -32,8 +32,11 @@ def test_an_opened_run_is_the_run_that_was_saved(every, tmp_path):
             for rows in (slice(5, 40, 3), slice(None, None, -2), slice(9, 3), slice(None)):
                 np.testing.assert_array_equal(opened.read(name, rows), run.read(name, rows))
         assert np.array_equal(opened.points.length_q8, run.points.length_q8)
-        with opened.to_xarray() as lazy:
-            assert lazy.equals(run.to_xarray())
+        with h5py.File(tmp_path / "run.h5"):  # A handle of the user's is no obstacle.
+            lazy, whole = opened.to_xarray(), run.to_xarray()
+            some = {"tick": [40, 3], "point": 2, "xyz": slice(None, None, -1)}
+            assert lazy.isel(some).identical(whole.isel(some))
+            assert pickle.loads(pickle.dumps(lazy)).identical(whole)
     pickle.loads(pickle.dumps(opened)).save(tmp_path / "copy.h5")
     assert (tmp_path / "copy.h5").read_bytes() == (tmp_path / "run.h5").read_bytes()
 
@@ -60,7 +63,10 @@ def test_a_dataset_that_was_never_written_does_not_read_as_zeros(run_file):
 
 def test_arrays_of_two_runs_are_never_mixed(run_file):
     run = softsim.open(run_file)
+    lazy = run.to_xarray()
     softsim.run("body", GAIT, firmness=3, output=run_file)
+    with pytest.raises(InputError, match="another run has replaced"):
+        lazy.position_m.load()
     with pytest.raises(InputError, match="another run has replaced"):
         run["hash"]
     run_file.unlink()

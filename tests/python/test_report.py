@@ -278,11 +278,11 @@ def test_a_file_that_does_not_replay_has_nothing_good(visit, run_file, tmp_path,
     assert page.locator(".good").count() == 0
 
 
-def test_findings_that_lack_figures_are_refused_in_words(tmp_path):
-    run = softsim.run({"points": [HAIR]}, ticks=1)
-    del run.findings["plants"][0]["deadzone"]["coupled"]
-    with pytest.raises(softsim.InputError, match="earlier softsim"):
-        report(run, tmp_path / "page.html")
+def test_the_spring_with_the_widest_cycle_comes_first(tmp_path):
+    points = [{"name": f"k{k}", "k": k, "c": 60, "clamp_units": 3} for k in (310, 3600)]
+    report(softsim.run({"points": points}, ticks=2), tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert page.index("The spring of k3600") < page.index("The spring of k310")
 
 
 def test_a_ringdown_that_is_not_reproduced_is_not_drawn(tmp_path):

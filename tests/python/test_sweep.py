@@ -267,6 +267,8 @@ def test_a_bad_recording_among_several_fails_only_its_own_cells(tmp_path):
         (["ringdown"], {"k": Between(9, 1), "c": 1, "samples": 5}, "no interval"),
         (["ringdown"], {"k": 1, "c": 1, "samples": 5}, "no parameter varies"),
         (["ringdown"], {"k": range(10**5), "c": range(10**5)}, "10,000,000,000 plants"),
+        (["ringdown"], {"k": 200, "c": 60, "side": ["up", "down"]}, "every cell failed"),
+        (["ringdown"], {"k": np.ma.array([1, 2], mask=[0, 1]), "c": 1}, "masked"),
         (["ringdown"], {"k": [1, 2], "c": 1, "axis": "w"}, "Give x, y or z"),
         (["ringdown", "body"], {"firmness": [0, 1]}, "part='hair'"),
         (["ringdown", "body", GAIT], {"part": "hair"}, "keeps the anchor still"),
@@ -296,6 +298,37 @@ def test_a_sweep_that_is_wrong_as_a_whole_is_refused(arguments, keywords, words,
 def test_a_value_of_the_wrong_kind_is_a_type_error(keywords):
     with pytest.raises(TypeError, match=next(iter(keywords))):
         sweep("ringdown", **{"k": 200, "c": 60} | keywords)
+
+
+def test_a_region_keeps_the_warnings_of_its_body():
+    alone = softsim.ringdown(preset="hair", rate_hz=90).warnings
+    assert sweep("ringdown", preset="hair", rate_hz=[60, 90]).warning.values.tolist() == ["", *alone]
+    assert sweep("run", trace=GAIT, preset="hair", rate_hz=90, k=100).warning.item() == alone[0]
+
+
+def test_a_dimension_that_changes_nothing_is_a_warning():
+    with pytest.warns(SoftsimWarning) as warned:
+        sweep("ringdown", KICKED, part="tail", vary={"points[1].zeta": [0.1, 0.5], "points[0].k": [200, 250]})
+    assert [str(each.message).partition(" changes no result")[0] for each in warned] == ["points[1].zeta"]
+
+
+@pytest.mark.parametrize("drop", [False, True])
+def test_a_masked_sweep_keeps_its_hashes_and_can_be_drawn_and_exported(drop, tmp_path):
+    grid = sweep("run", trace=GAIT, k=[100, 200, 300], c=[40, 80])
+    some = grid.where((grid.k > 100) & (grid.k + grid.c < 380), drop=drop)
+    assert some.final_hash.sel(k=300).values.tolist() == [grid.final_hash.sel(k=300, c=40).item(), 0]
+    assert np.isfinite([line.get_ydata() for line in some.plot().axes[0].lines]).sum() == 3
+    some.to_csv(tmp_path / "some.csv")
+    assert (tmp_path / "some.csv").read_text().splitlines()[-1].endswith(",,,,,0x0000000000000000,,")
+
+
+def test_a_map_gives_uneven_values_equal_cells_and_says_what_it_leaves_out():
+    c = [*range(0, 400, 50), 900]
+    figure = sweep(
+        "run", trace=GAIT, k=range(100, 400, 20), c=c, clamp_units=range(8), snap=[True, False]
+    ).plot()
+    assert [label.get_text() for label in figure.axes[0].get_yticklabels()] == list(map(str, c))
+    assert "the first 12 of 16 panels" in figure.get_supxlabel()
 
 
 def test_the_bar_counts_cells(capsys):

@@ -15,7 +15,7 @@ from support import BIN, GAIT, cli, wait_until
 
 @pytest.fixture
 def cluster(tmp_path):
-    """A client, and the workers' processes by name. They work in a folder of their own."""
+    """A client, and the processes by name. They work in a folder of their own."""
     folder = tmp_path / "elsewhere"
     folder.mkdir()
     contact = folder / "scheduler.json"
@@ -28,12 +28,12 @@ def cluster(tmp_path):
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port", "0")
-        workers = {name: start("worker", "--no-nanny", "--nthreads", "1", "--name", name) for name in "ab"}
+        processes = {"scheduler": start("scheduler", "--port", "0")}
+        processes |= {name: start("worker", "--no-nanny", "--nthreads", "1", "--name", name) for name in "ab"}
         wait_until(contact.exists)
         client = stack.enter_context(distributed.Client(scheduler_file=str(contact), set_as_default=False))
         client.wait_for_workers(2, timeout=60)
-        yield client, workers
+        yield client, processes
 
 
 def lots_done(client):
@@ -42,7 +42,7 @@ def lots_done(client):
 
 
 def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(cluster, tmp_path, monkeypatch):
-    client, workers = cluster
+    client, processes = cluster
     monkeypatch.chdir(tmp_path)
     shutil.copy(GAIT, "take.csv")  # The workers cannot find it by this name.
     keywords = {
@@ -56,7 +56,7 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(cluster, t
     def kill_midway():
         wait_until(lambda: min(lots_done(client).values()) >= 4)
         seen.update(lots_done(client))
-        workers["a"].kill()
+        processes["a"].kill()
 
     killer = threading.Thread(target=kill_midway)
     killer.start()
@@ -76,3 +76,18 @@ def test_the_command_sends_a_probe_to_a_scheduler(cluster):
         cli(*words).stdout
     )
     assert sum(lots_done(client).values()) > 2
+
+
+def test_a_lost_scheduler_is_an_io_failure_and_what_was_done_is_saved(cluster, tmp_path):
+    client, processes = cluster
+    words = ["sweep", "ringdown", "--k", "1:2000", "--c", "1:200", "--scheduler", client.scheduler.address]
+    client.close()
+    killer = threading.Thread(
+        target=lambda: wait_until((tmp_path / "a.nc").exists) or processes["scheduler"].kill()
+    )
+    killer.start()
+    said = cli(*words, "-o", tmp_path / "a.nc", status=3).stderr
+    killer.join()
+    assert "Traceback" not in said
+    assert said.splitlines()[-1].startswith("error: ")
+    assert softsim.open_sweep(tmp_path / "a.nc").done.any()

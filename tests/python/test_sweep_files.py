@@ -101,11 +101,20 @@ def test_a_recording_that_changes_midway_stops_the_sweep_and_spoils_no_cell(tmp_
     compute = Study.compute
     with monkeypatch.context() as patch:
         patch.setattr(Study, "compute", lambda *given: traces[-1].write_text("gone") and compute(*given))
-        with pytest.raises(OSError, match="8.csv: the file has changed"):
+        with pytest.raises(OSError, match=r"8\.csv: the file has changed"):
             sweep("run", output=tmp_path / "sweep.nc", **arguments)
     assert open_sweep(tmp_path / "sweep.nc").done.any()
     shutil.copy(GAIT, traces[-1])
     assert sweep("run", output=tmp_path / "sweep.nc", **arguments).identical(sweep("run", **arguments))
+
+
+def test_a_recording_that_was_missing_can_be_supplied(tmp_path, computed):
+    arguments = {"trace": np.array([GAIT, tmp_path / "late.csv"]), "k": [100, 200], "c": 60}
+    sweep("run", output=tmp_path / "sweep.nc", **arguments)
+    shutil.copy(GAIT, tmp_path / "late.csv")
+    sweep("run", output=tmp_path / "sweep.nc", **arguments)
+    assert computed == [2, 2]
+    assert open_sweep(tmp_path / "sweep.nc").identical(sweep("run", **arguments))
 
 
 def test_no_other_file_is_replaced(run_file, tmp_path):

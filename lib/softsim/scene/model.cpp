@@ -20,6 +20,7 @@ class Compiler {
     model_.rate_hz = scene.rate_hz;
     model_.unit_m = scene.unit_m;
     model_.anchor = scene.anchor;
+    model_.warnings = scene.warnings;
   }
 
   void add(const PointSpec& spec, const std::string& place) {

@@ -78,6 +78,7 @@ struct Scene {
   std::vector<KickSpec> kicks;
   std::vector<PartLimits> limits;
   std::vector<Waiver> waivers;
+  std::vector<std::string> warnings;  ///< Of the scene that this one was cut from.
   std::string gate_json;  ///< An object of the limits and the waivers, as they were written. Empty if there are none.
 };
 

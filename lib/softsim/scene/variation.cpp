@@ -60,6 +60,7 @@ Scene only_part(const Scene& scene, const std::string& part) {
   const Point& point = choose(model.points, part, "point", scene.place);
   const auto index = static_cast<std::size_t>(&point - model.points.data());
   Scene alone{scene.place, scene.file, scene.description, scene.rate_hz, scene.unit_m, scene.anchor, scene.snap};
+  alone.warnings = model.warnings;
   // A scene's points come before its bodies' regions.
   alone.points.push_back(index < scene.points.size() ? scene.points[index]
                                                      : PointSpec{.name = point.name,

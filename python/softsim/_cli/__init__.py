@@ -15,12 +15,16 @@ from softsim._errors import DamagedRunError, InputError, SoftsimWarning
 _COMMANDS = {"sweep": sweep.command, "report": pictures.report_command, "plot": pictures.plot_command}
 
 
-class _Signalled(KeyboardInterrupt):
+class _Signalled(BaseException):
     """Raised for any request to end, so that a sweep is saved and drafts are removed on the way out."""
 
 
+class _Interrupted(_Signalled, KeyboardInterrupt):
+    """Ctrl-C, which does not wait for a long save."""
+
+
 def _raise_signalled(number: int, frame: FrameType | None) -> NoReturn:
-    raise _Signalled(number)
+    raise _Interrupted(number) if number == signal.SIGINT else _Signalled(number)
 
 
 def _say(label: str, colour: str, message: object) -> None:

@@ -3,10 +3,14 @@
 import argparse
 import contextlib
 import json
+import logging
 import os
+import re
 from collections.abc import Iterator
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Any
+
+import numpy as np
 
 import softsim
 from softsim import _core
@@ -69,7 +73,12 @@ def _add_options(parser: Parser) -> None:
     add("--plot", metavar="FILE", help="Draw one metric too, as .png or .svg")
     add("--metric", metavar="NAME", help="Which one (default: the first)")
     add("--scheduler", metavar="ADDRESS", help="Have this dask.distributed cluster do the work")
-    add("--threads", metavar="N", type=int, help="Threads to use (default: one a core)")
+    add(
+        "--threads",
+        metavar="N",
+        type=lambda text: _one(text, int, "--threads"),
+        help="Threads to use (default: one a core)",
+    )
     add("--kernel", metavar="NAME", help=f"auto, {', '.join(_core.kernels())}. All give the same bits")
     add("--json", action="store_true", help="Print one JSON object and nothing else")
     group = parser.add_argument_group(
@@ -90,9 +99,11 @@ def _add_options(parser: Parser) -> None:
 
 def _one(text: str, kind: type, flag: str) -> Any:
     try:
+        if kind is int:
+            return int(np.int64(int(text)))
         return {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
-    except (KeyError, ValueError):
-        noun = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+    except (KeyError, ValueError, OverflowError):
+        noun = {bool: "true or false", int: "a whole number that fits 64 bits", float: "a number"}[kind]
         raise InputError(f'{flag}: "{text}" is not {noun}.') from None
 
 
@@ -103,12 +114,12 @@ def _values(text: str, kind: type, flag: str, draws: bool) -> Any:
     ends = text.split(":")
     if draws and ends[2:] in ([], ["log"]):
         return Between(_one(ends[0], kind, flag), _one(ends[1], kind, flag), log=len(ends) == 3)
-    if len(ends) > 3 or ends[-1] == "log" or (kind is float and len(ends) == 2):
+    if len(ends) > 3 or ends[-1] == "log" or (kind is float and len(ends) == 2 and "." in text):
         raise InputError(f'{flag}: "{text}" is no list of values. Give FIRST:LAST:STEP, or add --samples N.')
     for end in ends:
         _one(end, kind, flag)
     first, last, step = map(Decimal, [*ends, "1"][:3])  # In decimal, 0.1:0.3:0.1 ends on 0.3.
-    with contextlib.suppress(InvalidOperation):
+    with contextlib.suppress(ArithmeticError):
         if step > 0 and step.is_finite() and 0 <= (last - first) / step < MOST_CELLS:
             if kind is int:
                 return range(int(first), int(last) + 1, int(step))
@@ -146,6 +157,7 @@ def _client(address: str | None) -> Iterator[Any]:
         raise FileError(
             '--scheduler needs dask.distributed. Install it: pip install "dask[distributed]".'
         ) from None
+    logging.disable()  # dask logs a traceback for each thing that also ends in an error of ours.
     try:
         client = Client(address, timeout=10)  # type: ignore[no-untyped-call]
     except ValueError as error:
@@ -161,10 +173,14 @@ def _require_outputs(given: argparse.Namespace) -> None:
         raise InputError("two of -o, --csv and --plot name the same file. Give each its own.")
     for each in outputs:
         require_writable(each, [name for name in (given.scene, *(given.trace or ())) if name])
-    if given.plot is not None and not given.plot.lower().endswith((".png", ".svg")):
-        raise InputError(f'--plot: "{given.plot}" is not the name of a picture. End it in .png or .svg.')
+    if given.plot is not None:
+        from softsim._plots.figure import format_of  # Slow to import.
+
+        format_of(given.plot)
     if given.metric is not None and given.probe in PROBES:
-        metrics = [metric.name for metric in PROBES[given.probe].metrics]
+        metrics = [
+            metric.name for metric in PROBES[given.probe].metrics if given.trace or not metric.needs_trace
+        ]
         if given.plot is None:
             raise InputError("--metric: it says what to draw. Give --plot FILE too.")
         if given.metric not in metrics:
@@ -176,6 +192,10 @@ def _require_outputs(given: argparse.Namespace) -> None:
 def command(parser: Parser, words: list[str]) -> int:
     _add_options(parser)
     given = parser.parse(words)
+    if given.scene is None and given.trace and re.fullmatch(r"body|.*\.json", given.trace[-1]):
+        raise InputError(
+            f'--trace: "{given.trace[-1]}" was taken for a recording. Put the scene before --trace.'
+        )
     parameters = _parameters(given, words)
     _require_outputs(given)
     settings = ("samples", "sample_seed", "output", "units", "axes", "time_unit", "threads", "kernel")

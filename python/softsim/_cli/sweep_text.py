@@ -12,7 +12,7 @@ import numpy as np
 
 from softsim import _core
 from softsim._results import counted
-from softsim._sweep import warnings_of
+from softsim._sweep.doubts import warnings_of
 
 if TYPE_CHECKING:
     import xarray

@@ -58,8 +58,8 @@ def _notes(
     fixed = [f"{name} {each.item()}" for name, each in values.coords.items() if each.ndim == 0]
     notes = [f"With {', '.join(fixed)}."] if fixed else []
     if not is_valid.all():
-        notes.append(f"{counted(int((~is_valid).sum()), 'cell')} failed or not done.")
-    if "warning" in sweep and (warned := sweep.warning.astype(bool).values).any():
+        notes.append(f"{counted(int((~is_valid).sum()), 'cell')} failed, not done or masked.")
+    if "warning" in sweep and (warned := (sweep.warning.astype(bool) & is_valid).values).any():
         first = sweep.warning.values[warned][0]
         notes.append(f"{counted(int(warned.sum()), 'cell')} with a warning, such as: {first}")
     if layout.kind == "curves" and np.isposinf(values).any():
@@ -80,25 +80,26 @@ def _chosen(sweep: xarray.Dataset, metric: str | None) -> xarray.DataArray:
 def _draw(sweep: xarray.Dataset, metric: xarray.DataArray) -> Figure:
     is_valid = xarray.DataArray(True)
     if "error" in sweep:
-        is_valid = (~sweep.error.astype(bool) & sweep.get("done", True)).squeeze()
+        is_valid = (~sweep.error.astype(bool) & (sweep.get("done", True) == 1)).squeeze()
     shades = Shades(metric, is_valid)
     values = shades.values
     layout = _layout_of(values, metric.dtype.kind == "f")
     sizes = [values.sizes[name] for name in layout.outer]
     count = math.prod(sizes) * len(layout.against)
+    notes = _notes(sweep, values, is_valid, layout)
     if count > _MOST_PANELS:
-        raise InputError(
-            f"the plot would have {count} panels, and {_MOST_PANELS} fit. Choose some values of "
-            f"{', '.join(map(str, layout.outer))} first, in Python with .sel()."
+        notes.insert(
+            0, f"These are the first {_MOST_PANELS} of {count:,} panels. In Python, sel() picks others."
         )
+        count = _MOST_PANELS
 
     columns = min(count, 2 if count == 4 else 3)
     rows = math.ceil(count / columns)
     title = f"{plain(sweep.attrs.get('probe', 'sweep'))}: {plain(str(metric.name), 40)}"
     height_inches = 5 if count == 1 else 0.8 + 2.7 * rows
-    figure = shared.new_figure(title, height_inches, _notes(sweep, values, is_valid, layout))
+    figure = shared.new_figure(title, height_inches, notes)
     panels: list[Axes] = []
-    for indices, against in itertools.product(np.ndindex(*sizes), layout.against):
+    for indices, against in itertools.islice(itertools.product(np.ndindex(*sizes), layout.against), count):
         first = panels[0] if panels and layout.kind == "curves" else None
         panels.append(axes := figure.add_subplot(rows, columns, len(panels) + 1, sharey=first))
         part = values.isel(dict(zip(layout.outer, indices, strict=True))).transpose(*layout.inner)

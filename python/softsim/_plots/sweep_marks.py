@@ -101,13 +101,19 @@ def _is_geometric(values: NDArray[Any]) -> bool:
     return bool(low > 0 and high > 10 * low and middle < (low + high) / 4)
 
 
-def _places(axes: Axes, which: str, along: xarray.DataArray) -> Reals:
+def _is_even(values: NDArray[Any]) -> bool:
+    """Whether a cell of a map can reach half way to its neighbours, on the scale that they would get."""
+    gaps = np.diff(np.sort(np.log(values) if _is_geometric(values) else values))
+    return len(gaps) == 0 or bool(gaps.max() <= 2 * gaps.min())
+
+
+def _places(axes: Axes, which: str, along: xarray.DataArray, has_cells: bool = False) -> Reals:
     """Where each value goes on the axis "x" or "y", which this labels."""
     axis = axes.xaxis if which == "x" else axes.yaxis
     axis.set_label_text(_label(along))
     values = along.values
-    if values.dtype.kind not in "if" or not np.isfinite(values).all():
-        names = list(dict.fromkeys(values.tolist()))
+    if values.dtype.kind not in "if" or not np.isfinite(values).all() or (has_cells and not _is_even(values)):
+        names = list(dict.fromkeys((np.sort(values) if values.dtype.kind in "if" else values).tolist()))
         step = math.ceil(len(names) / 24)
         slant = {"rotation": 25, "ha": "right"} if which == "x" and len(names) > 2 else {}
         axis.set_ticks(range(0, len(names), step), [text_of(name) for name in names[::step]], **slant)  # type: ignore[arg-type]
@@ -132,7 +138,10 @@ def _edges(places: Reals, is_log: bool) -> Reals:
 def draw_map(axes: Axes, values: xarray.DataArray, shades: Shades) -> None:
     if values.ndim == 1:
         values = values.expand_dims({"": [""]}, 1)
-    x, y = (_places(axes, which, values[name]) for which, name in zip("xy", values.dims, strict=True))
+    x, y = (
+        _places(axes, which, values[name], has_cells=True)
+        for which, name in zip("xy", values.dims, strict=True)
+    )
     across, up = np.argsort(x), np.argsort(y)
     axes.pcolormesh(
         _edges(x[across], axes.get_xscale() == "log"),

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from softsim._deadzone import Deadzone
 from softsim._plots import words
 from softsim._plots.deadzone import distinct_axes, ending_of
@@ -52,13 +54,22 @@ def _parsed(stored: dict[str, Any]) -> Spring:
     return Spring(stored["points"], ringdown, from_json(Deadzone, stored | stored["deadzone"]))
 
 
+def _widest_cycle_q8(deadzone: dict[str, Any]) -> float:
+    cycles = [
+        *deadzone["coupled"]["cycles"],
+        *(each for axis in deadzone["axes"].values() for each in axis["cycles"]),
+    ]
+    return max((float(np.max(np.subtract(each["max_q8"], each["min_q8"]))) for each in cycles), default=0)
+
+
 def worst_springs(run: Run, most: int, solver: str | None = None) -> list[Spring]:
-    """Those that are unstable, do not rest, are unproved or unmeasured come first."""
+    """Those that are unstable, cycle widely, do not rest, are unproved or unmeasured come first."""
     stored = [each for each in run.findings["plants"] if solver in (None, each["plant"]["solver"])]
     stored.sort(
         key=lambda each: (
             all(axis["status"] != "unstable" for axis in each["ringdown"].values()),
             ("bad", "unknown", "good").index(REST_TONES[each["deadzone"]["verdict"]]),
+            -_widest_cycle_q8(each["deadzone"]),
             all(axis["measured"] for axis in each["ringdown"].values()),
         )
     )

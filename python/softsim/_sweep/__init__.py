@@ -8,35 +8,16 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from softsim._arguments import Path, Scene
-from softsim._errors import InputError, warn
+from softsim._errors import InputError, SoftsimWarning, warn
 from softsim._output import require_writable
+from softsim._sweep.doubts import warnings_of
 from softsim._sweep.plan import make_study
 from softsim._sweep.recordings import files_of, gather, is_many
 from softsim._trace import TraceLike
 
 if TYPE_CHECKING:
     from softsim._sweep.dataset import Sweep
-
-
-def warnings_of(result: Sweep) -> list[str]:
-    messages: list[str] = result.attrs["warnings"].splitlines()
-    for name, what in (("error", "failed"), ("warning", "have a warning")):
-        texts = result[name].variable
-        if (where := np.asarray(texts.values).astype(bool)).any():
-            first = dict(zip(texts.dims, np.unravel_index(np.argmax(where), where.shape), strict=True))
-            labels = ", ".join(f"{each} {result[each].values[index]}" for each, index in first.items())
-            messages.append(
-                f"{where.sum():,} of {where.size:,} cells {what}, as the variable {name} says. "
-                f"The first{labels and ', at ' + labels}: {texts.values[tuple(first.values())]}"
-            )
-    if "done" in result:
-        messages.append(
-            f"the sweep is unfinished: {int(result.done.sum()):,} of {result.done.size:,} cells are done"
-        )
-    return messages
 
 
 def sweep(
@@ -82,7 +63,7 @@ def sweep(
             own options, such as `axis`. "run" has `hold_s`: how long to wait for rest after the trace ends.
 
     Raises:
-        InputError: If the sweep as a whole is wrong, every cell fails alike, or `output` holds anything else.
+        InputError: If the sweep as a whole is wrong, every cell fails, or `output` holds anything else.
         OSError: If `output` cannot be written.
     """
     # These bring in xarray, which is slow to import.
@@ -138,12 +119,14 @@ def sweep(
         with bar, contextlib.closing(Threads(threads) if client is None else Cluster(client)) as workers:
             fill(table, study, recordings, workers, tell)
     except BaseException as error:
-        # Ctrl-C must be quick. The last save then stands.
-        if keeper and (isinstance(error, Exception) or keeper.cost_s < 0.3):
-            keeper.save()
+        if keeper:
+            if not isinstance(error, KeyboardInterrupt) or keeper.cost_s < 0.3:  # Ctrl-C must be quick.
+                keeper.save()
+            with contextlib.suppress(SoftsimWarning):  # Made an error by a filter, it would hide this one.
+                warn([keeper.describe()])
         raise
-    if reason := table.common_error():
-        raise InputError(reason)
+    if not table.has_a_result():
+        raise InputError(f"{'every cell failed. The first: ' * (cells > 1)}{table.first_error()}")
     if keeper:
         keeper.save()
     result = table.to_dataset()

@@ -35,8 +35,8 @@ def _as_cells(values: NDArray[Any]) -> list[str]:
     if values.dtype.kind == "u":
         return [f"0x{value:016x}" for value in values.tolist()]  # A spreadsheet would round its digits.
     if values.dtype.kind in "OUT":
-        cells = {text: _core.name_cell(text) if text else "" for text in set(values.tolist())}
-        return [cells[text] for text in values.tolist()]
+        cells = {text: _core.name_cell(text) for text in set(values.tolist()) if isinstance(text, str)}
+        return [cells.get(text, "") for text in values.tolist()]
     return ["" if value != value else str(value) for value in values.tolist()]
 
 
@@ -48,6 +48,15 @@ class Sweep(xarray.Dataset):  # type: ignore[no-untyped-call]
     @property
     def plot(self) -> _Plot:  # type: ignore[override]
         return _Plot(self)
+
+    def where(self, cond: Any, *arguments: Any, **keywords: Any) -> Sweep:
+        """As xarray's, but `final_hash` is 0 where it is masked: as a float it would lose its last digits."""
+        kept = xarray.Dataset.where(self, cond, *arguments, **keywords)
+        result = Sweep(kept.data_vars, kept.coords, kept.attrs)
+        if "final_hash" in result:
+            mask = cond(self) if callable(cond) else cond
+            result["final_hash"] = self.final_hash.where(mask, np.uint64(0)).reindex_like(kept.final_hash)
+        return result
 
     def to_csv(self, path: Path) -> None:
         """Write a row for each cell and point. Text stays text in a spreadsheet, and NaN is left empty."""

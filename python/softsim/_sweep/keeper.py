@@ -51,7 +51,7 @@ class Keeper:
         self._path = os.path.abspath(path)
         self._saved = 0
         self.cost_s = table.size * 1.5e-7  # How long a save takes: a guess, until one is made.
-        self._due = time.monotonic() + max(1, 3 * self.cost_s)
+        self._due = time.monotonic() + max(1, self.cost_s)
         self.warnings: list[str] = []
         if os.path.isfile(path) and os.path.getsize(path) > 0:
             _aside(lambda _: self._resume(path))
@@ -62,7 +62,13 @@ class Keeper:
         except InputError as error:
             raise InputError(f"{error} It is left as it is. Choose another output, or delete it.") from None
         place = _core.printable(path_bytes(path, "path"))
-        if differ := _differences(self._table.definition(), json.loads(stored.attrs["definition"])):
+        ours, theirs = self._table.definition(), json.loads(stored.attrs["definition"])
+        # A recording that could not be read then has no digest, and may be supplied now.
+        pairs = list(zip(ours["traces"], theirs["traces"], strict=False))
+        supplied = [index for index, (now, then) in enumerate(pairs) if now and not then]
+        for index in supplied:
+            theirs["traces"][index] = ours["traces"][index]
+        if differ := _differences(ours, theirs):
             raise InputError(
                 f"{place}: it holds a different sweep (these differ: {', '.join(differ)}). It is left as it "
                 "is. Choose another output, or delete it."
@@ -70,17 +76,33 @@ class Keeper:
         if (version := stored.attrs["softsim_version"]) != _core.version:
             self.warnings.append(f"{place}: the cells that it had were computed by softsim {version}")
         self._table.resume(stored)
+        for index in supplied:
+            self._table.forget(index)
         self._saved = int(self._table.done.sum())
 
     def save(self) -> None:
-        """Not while every cell has failed alike: that file would only block the corrected sweep."""
+        """Not while every cell has failed: that file would only block the corrected sweep."""
         done = int(self._table.done.sum())
-        if done == self._saved or self._table.common_error():
+        if done == self._saved or not self._table.has_a_result():
             return
+
+        def save(go_on: Callable[[], None]) -> None:
+            write(self._table.to_dataset(), self._path, go_on)
+            self._saved = done
+
         started = time.monotonic()
-        _aside(lambda go_on: write(self._table.to_dataset(), self._path, go_on))
-        self._saved, self.cost_s = done, time.monotonic() - started
+        _aside(save)
+        self.cost_s = time.monotonic() - started
         self._due = time.monotonic() + max(1, 9 * self.cost_s)
+
+    def describe(self) -> str:
+        """For a sweep that has been stopped."""
+        if not self._saved:
+            return "stopped before anything was saved"
+        return (
+            f"stopped with {self._saved:,} of {self._table.done.size:,} cells saved in "
+            f"{os.path.basename(self._path)}. Run the same sweep again to go on"
+        )
 
     def save_if_due(self) -> None:
         if time.monotonic() >= self._due:

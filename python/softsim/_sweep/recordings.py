@@ -39,7 +39,9 @@ def _digest_of_file(path: Path, reading: Mapping[str, Any]) -> str:
 
 
 def is_many(trace: object) -> bool:
-    return isinstance(trace, list | tuple | Set) or (
+    if hasattr(trace, "dtype"):  # An array or a Series of paths.
+        return trace.dtype.kind in "OU" and getattr(trace, "ndim", 0) == 1
+    return (
         isinstance(trace, Iterable)
         and not isinstance(trace, str | bytes | Mapping)
         and not hasattr(trace, "shape")

@@ -75,11 +75,15 @@ class Table:
         self._arrays["error"][recording] = reason
         self.done[recording] = True
 
-    def common_error(self) -> str | None:
-        """The one error that every finished cell has, if there is one."""
-        errors = self._arrays["error"][..., 0]
-        first: str = errors.flat[np.argmax(self.done)]
-        return first if first and (errors[self.done] == first).all() else None
+    def has_a_result(self) -> bool:
+        return bool((self.done & (self._arrays["error"][..., 0] == "")).any())
+
+    def first_error(self) -> str:
+        return str(self._arrays["error"].flat[0])
+
+    def forget(self, recording: int) -> None:
+        for metric in self._metrics:
+            self._arrays[metric.name][recording] = _EMPTY[metric.kind][0]
 
     def definition(self) -> dict[str, Any]:
         """All that decides the results. How they are computed does not."""

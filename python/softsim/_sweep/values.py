@@ -52,6 +52,8 @@ def _listed(name: str, given: Any) -> NDArray[Any]:
             given = [[]]
         elif len({isinstance(each, str) + 2 * isinstance(each, bool | np.bool_) for each in given}) > 1:
             raise TypeError(f"{name} mixes values of different kinds")  # NumPy would make them alike.
+    if np.ma.is_masked(given):
+        raise InputError(f"{name}: some values are masked. Leave them out, as compressed() does.")
     values = np.array(given)
     if values.ndim > 1:
         raise InputError(
@@ -75,8 +77,8 @@ def as_values(name: str, given: Any, kind: type) -> NDArray[Any]:
         exact = (np.abs(values) < 2**53) & (values == np.floor(values))
         if not exact.all():
             raise InputError(f"{name}: {values[~exact].flat[0]} is not an exact whole number. Round it.")
-    if kind is str and not all(values.flat):
-        raise InputError(f"{name}: a value is empty.")
+    if kind is str and not all(each and each.isprintable() for each in values.flat):
+        raise InputError(f"{name}: a value is empty, or is not printable text.")
     return values.astype({int: np.int64, float: np.float64}.get(kind, values.dtype))
 
 

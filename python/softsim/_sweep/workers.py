@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from softsim import _core
-from softsim._errors import Error, SoftsimWarning
+from softsim._errors import Error, FileError, SoftsimWarning
 from softsim._results import Words
 from softsim._sweep.recordings import Recording
 from softsim._sweep.study import Computed, Study
@@ -57,6 +57,15 @@ class Threads:
         self._pool.shutdown(cancel_futures=True)
 
 
+@contextlib.contextmanager
+def _reaching_the_scheduler() -> Iterator[None]:
+    """A client that has lost it raises one of many things, depending on how far it is from giving up."""
+    try:
+        yield
+    except Exception as error:
+        raise FileError(f"cannot reach the cluster's scheduler ({error}).") from error
+
+
 class Cluster:
     """Of a dask.distributed client. Its workers need softsim, but none of the user's files."""
 
@@ -70,7 +79,8 @@ class Cluster:
 
     def count(self) -> int:
         if time.monotonic() >= self._count_due:
-            before, self._count = self._count, sum(self._client.nthreads().values())
+            with _reaching_the_scheduler():
+                before, self._count = self._count, sum(self._client.nthreads().values())
             self._count_due = time.monotonic() + 1
             if self._count == 0 and before != 0:
                 warnings.warn("the cluster has no workers, so the sweep waits for one", SoftsimWarning, 1)
@@ -78,12 +88,13 @@ class Cluster:
 
     def share(self, value: object) -> Any:
         """As a task, which the scheduler can run again. Scattered data would die with its worker."""
-        with warnings.catch_warnings():
+        with _reaching_the_scheduler(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(pickle.loads, pickle.dumps(value), pure=False)
 
     def submit(self, study: Any, trace: Any, cells: Words) -> Pending:
-        pending: Pending = self._executor.submit(Study.compute, study, trace, cells)
+        with _reaching_the_scheduler():
+            pending: Pending = self._executor.submit(Study.compute, study, trace, cells)
         return pending
 
     def close(self) -> None:
@@ -141,7 +152,12 @@ def fill(
         futures.wait(pending, 0.1, futures.FIRST_COMPLETED)
         for finished in [each for each in pending if each.done()]:
             recording, cells = pending.pop(finished)
-            computed = finished.result()
+            try:
+                computed = finished.result()
+            except futures.CancelledError:
+                raise FileError(
+                    "the cluster dropped the work, as it does when its scheduler is lost."
+                ) from None
             assert computed is not None, "nothing stops the workers before they are closed"
             table.put(recording, cells, computed)
             pace.observe(len(cells), computed.seconds)
