@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.transforms import Bbox
 
 from softsim._arguments import Path, path_bytes
 from softsim._errors import InputError
@@ -158,10 +159,27 @@ def format_of(path: Path) -> str:
     return name[-3:].lower()
 
 
+@contextlib.contextmanager
+def _laid_out(figure: Figure) -> Iterator[None]:
+    """The layout's solver leaves last bits that differ from run to run, and an SVG's ids show them."""
+    engine = figure.get_layout_engine()
+    if engine is not None:
+        engine.execute(figure)
+    for axes in figure.axes:
+        if axes.get_in_layout():
+            axes.set_position(Bbox(axes.get_position(original=True).get_points().round(6)))
+            axes.set_in_layout(True)
+    figure.set_layout_engine("none")
+    try:
+        yield
+    finally:
+        figure.set_layout_engine(engine)
+
+
 def render(figure: Figure, format: str, dpi: int = 150) -> bytes:
     """The file's content, which holds no date."""
     content = io.BytesIO()
-    with style():
+    with style(), _laid_out(figure):
         figure.savefig(content, format=format, dpi=dpi, metadata={"Date": None} if format == "svg" else None)
     return content.getvalue()
 
