@@ -3,7 +3,6 @@
 import hashlib
 import io
 import math
-import uuid
 from collections.abc import Callable
 from typing import Any
 
@@ -56,8 +55,8 @@ def _store(file: h5py.File, name: str, variable: xarray.Variable, go_on: Callabl
 
 def write(sweep: xarray.Dataset, path: Path, go_on: Callable[[], None]) -> None:
     """`go_on` may raise, to leave the file as it was."""
-    # Made in memory, since HDF5 does not recover from a full disk.
-    with h5py.File(uuid.uuid4().hex, "w", driver="core", backing_store=False, block_size=1 << 22) as file:
+    memory = io.BytesIO()  # HDF5 does not recover from a full disk.
+    with h5py.File(memory, "w") as file:
         stored = {str(name): _store(file, str(name), each, go_on) for name, each in sweep.variables.items()}
         for dimension in map(str, sweep.sizes):
             stored[dimension].make_scale(dimension)
@@ -67,8 +66,7 @@ def write(sweep: xarray.Dataset, path: Path, go_on: Callable[[], None]) -> None:
         file.attrs.update(sweep.attrs)
         file.attrs["coordinates"] = " ".join(str(name) for name in sweep.coords if name not in sweep.sizes)
         file.attrs["variables"] = " ".join(stored)
-        file.flush()
-        image = file.id.get_file_image()
+    image = memory.getvalue()
     write_pieces(path, [image, _seal(image)])
 
 
