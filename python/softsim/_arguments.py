@@ -25,13 +25,18 @@ def path_bytes(path: Path, name: str) -> bytes:
     return encoded
 
 
+def are_exact_integers(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """From 2^53 on, a float may be the rounding of another integer."""
+    return np.asarray((np.abs(values) < 2**53) & (values == np.floor(values)))
+
+
 def word_array(values: ArrayLike, name: str) -> NDArray[np.int64]:
     """`values` as C-ordered int64: itself if it already is. No value is ever rounded or wrapped."""
     array = np.asarray(values)
     if array.dtype.kind not in "iuf":
         raise TypeError(f"{name} must hold integers that fit 64 bits, not {array.dtype}")
     if array.dtype.kind != "i":
-        exact = (np.abs(array) < 2**53) & (array == np.floor(array))
+        exact = are_exact_integers(array)
         if not exact.all():
             place = [int(index) for index in np.argwhere(~exact)[0]]
             raise InputError(

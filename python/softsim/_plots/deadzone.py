@@ -109,13 +109,7 @@ def _draw_coupled(axes: Axes, plant: Plant, search: CoupledSearch) -> None:
     across, up = sorted(np.argsort(-reach, kind="stable")[:2])
     for cycle in search.cycles:
         states = _orbit(plant, cycle.start_offset_q8, cycle.start_velocity_q8, cycle.period_ticks)
-        if cycle.period_ticks == 1:
-            colour = VERDICT_COLOURS["sticks"]
-            axes.plot(
-                *states[0, [across, up]], "s", color=colour, mec=INK, markersize=4, label="stuck offset"
-            )
-        else:
-            axes.plot(*states[:, [across, up]].T, ".-", color=RED, linewidth=0.5, label="limit cycle")
+        axes.plot(*states[:, [across, up]].T, ".-", color=RED, linewidth=0.5, label="limit cycle")
     rim = words.Q8_PER_UNIT * plant.clamp_units * np.exp(1j * np.linspace(0, 2 * np.pi, 121))
     axes.plot(rim.real, rim.imag, color=INK, linestyle="--", linewidth=0.8, label="clamp")
     axes.set(xlabel=f"{'xyz'[across]} offset (Q8)", ylabel=f"{'xyz'[up]} offset (Q8)", aspect="equal")

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softsim import _core
+from softsim._arguments import are_exact_integers
 from softsim._errors import InputError
 
 MOST_CELLS = 100_000_000
@@ -74,7 +75,7 @@ def as_values(name: str, given: Any, kind: type) -> NDArray[Any]:
     if found is not kind and {found, kind} != {int, float}:
         raise TypeError(f"{name} must hold {_NOUNS[kind]}, not {given!r:.60}")
     if kind is int and values.dtype.kind != "i":
-        exact = (np.abs(values) < 2**53) & (values == np.floor(values))
+        exact = are_exact_integers(values)
         if not exact.all():
             raise InputError(f"{name}: {values[~exact].flat[0]} is not an exact whole number. Round it.")
     if kind is str and not all(each and each.isprintable() for each in values.flat):
