@@ -95,12 +95,13 @@ def test_the_file_of_a_different_sweep_is_refused_and_kept(saved, change, named)
     assert saved.read_bytes() == before
 
 
-def test_a_recording_that_changes_midway_stops_the_sweep_and_spoils_no_cell(tmp_path, monkeypatch):
+@pytest.mark.parametrize("text", ["gone", "", GAIT.read_text() + "\n"], ids=["bad", "empty", "good"])
+def test_a_recording_that_changes_midway_stops_the_sweep_and_spoils_no_cell(text, tmp_path, monkeypatch):
     traces = [shutil.copy(GAIT, tmp_path / f"{index}.csv") for index in range(9)]
     arguments = {"trace": traces, "k": [100, 200], "c": 60, "threads": 1}
     compute = Study.compute
     with monkeypatch.context() as patch:
-        patch.setattr(Study, "compute", lambda *given: traces[-1].write_text("gone") and compute(*given))
+        patch.setattr(Study, "compute", lambda *given: (traces[-1].write_text(text), compute(*given))[1])
         with pytest.raises(OSError, match=r"8\.csv: the file has changed"):
             sweep("run", output=tmp_path / "sweep.nc", **arguments)
     assert open_sweep(tmp_path / "sweep.nc").done.any()

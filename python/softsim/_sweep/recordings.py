@@ -26,12 +26,17 @@ class Recording:
         not kept as the result of any cell."""
         if isinstance(self.source, Trace | Error):
             return self.source
-        if _digest_of_file(self.source, self.reading) != self.digest:
-            raise FileError(f"{self.label}: the file has changed since the sweep began. Start it again.")
         try:
-            return Trace(self.source, **self.reading)
+            loaded: Trace | Error = Trace(self.source, **self.reading)
         except InputError as error:
-            return error
+            loaded = error
+        # The digest is of the very bytes that were parsed. A file that is being replaced may be empty.
+        now = (
+            loaded._digest if isinstance(loaded, Trace) else _from_file(self.source, "", self.reading).digest
+        )
+        if now != self.digest:
+            raise FileError(f"{self.label}: the file has changed since the sweep began. Start it again.")
+        return loaded
 
 
 def _digest_of_file(path: Path, reading: Mapping[str, Any]) -> str:
