@@ -13,7 +13,8 @@ DIST := dist
 LLVM := 22
 
 PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv ca-certificates libcli11-dev libeigen3-dev \
-	libfast-float-dev libfmt-dev libhdf5-dev libhwy-dev nlohmann-json3-dev zlib1g-dev libgtest-dev libbenchmark-dev
+	libfast-float-dev libfmt-dev libhdf5-dev libhwy-dev libtinygltf-dev nlohmann-json3-dev zlib1g-dev \
+	libgtest-dev libbenchmark-dev
 TEST_PACKAGES := chromium git
 
 CPP_FILES = $(shell find lib cli python tests -name '*.cpp' -o -name '*.hpp')

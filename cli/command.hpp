@@ -53,6 +53,7 @@ Command export_command();
 Command info_command();
 Command verify_command();
 Command trace_info_command();
+Command trace_convert_command();
 Command trace_generate_command();
 
 }  // namespace softsim::cli

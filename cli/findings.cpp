@@ -71,6 +71,16 @@ void print_advice(const Json& findings) {
   }
 }
 
+void print_events(const Json& events) {
+  print_section(
+      "Breaks in the recording", "rrllrl", {"from tick", "to", "tracker", "kind", "moves mm", "springs"}, events,
+      [](const Json& event) -> Row {
+        return {event.at("start_tick").dump(),       event.at("tick").dump(),
+                text_of(event.at("tracker")),        text_of(event.at("kind")),
+                millimetres(event.at("distance_m")), event.at("action") == "reseat" ? "reseated" : "left to follow"};
+      });
+}
+
 }  // namespace
 
 void print_ledger_verdict(const Json& conservation) {
@@ -100,6 +110,7 @@ void print_findings(const Json& findings) {
                          findings.at("anchor") == "q8" ? "Q8" : "whole units"));
   print_assumptions(findings.at("source"));
 
+  if (const Json events = findings.value("events", Json::array()); !events.empty()) print_events(events);
   print_section("Offset from the anchor", "llrrrr",
                 {"point", "follows", "RMS mm", "peak mm", "peak to peak mm (x, y, z)", "on clamp"},
                 findings.at("summary"), [](const Json& point) -> Row {

@@ -27,7 +27,8 @@ struct Arguments {
 };
 
 int run(const Arguments& arguments) {
-  arguments.plot.require_possible({arguments.scene, arguments.input.trace, arguments.output});
+  arguments.plot.require_possible(
+      {arguments.scene, arguments.input.trace, arguments.input.reading.map, arguments.output});
   const RunOptions options{arguments.every.value_or(1), arguments.engine.resolved()};
   const Job job = prepare(arguments.settings.load(arguments.scene), arguments.input.resolved());
   std::optional<AtomicFile> scratch;  // A plot is drawn from a file, whether or not one is to be kept.
@@ -54,7 +55,7 @@ Command run_command() {
           "Simulate a scene on a recording, probe it, and store the run",
           "Examples:\n"
           "  softsim run body --trace take.bsor -o run.h5\n"
-          "  softsim run scene.json --trace dance.bvh --units cm --every 4 -o run.h5",
+          "  softsim run scene.json --trace dance.bvh --from 10 --to 40 --breaks reseat --every 4 -o run.h5",
           joined({{{"SCENE", "", "A JSON scene, or the preset body", &arguments->scene, true},
                    {"-o,--output", "FILE", "The HDF5 run file to write", &arguments->output},
                    {"--every", "N", "Store every Nth tick of the trajectory. The probes still see them all",

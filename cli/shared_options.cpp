@@ -7,6 +7,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/parallel.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/store/trace_file.hpp"
 
 namespace softsim::cli {
 
@@ -38,10 +39,22 @@ Options joined(std::initializer_list<Options> groups) {
 
 Option json_option(bool& json) { return {"--json", "", "Print one JSON object and nothing else", &json}; }
 
-Options reading_options(TraceOptions& reading) {
-  return {{"--units", "m|cm|mm|in", "The recording's unit of length, if it does not say", &reading.units},
-          {"--axes", "NAME", "Its axes, if it does not say: openxr (default), unity, unreal or z-up", &reading.axes},
-          {"--time-unit", "s|ms|us|ns", "The unit of its time column, if the name does not say", &reading.time_unit}};
+Options reading_options(TraceOptions& reading, bool is_only_rate) {
+  return {
+      {"--units", "UNIT", "The recording's unit, if it does not say: m, cm, mm, in, or metres a unit", &reading.units},
+      {"--axes", "NAME", "Its axes, if it does not say: openxr, unity, unreal or z-up", &reading.axes},
+      {"--time-unit", "UNIT", "The unit of its time column: s, ms, us, ns, ticks, or a rate as in 90Hz",
+       &reading.time_unit},
+      {is_only_rate ? "--frame-rate,--rate,--frame-rate-hz" : "--frame-rate,--frame-rate-hz", "HZ",
+       "Its frames a second, if it has no time column", &reading.frame_rate_hz},
+      {"--euler", "ORDER", "The order of its Euler angles, outermost first, as in yxz", &reading.euler},
+      {"--angle-unit", "deg|rad", "Their unit", &reading.angle_unit},
+      {"--map", "FILE", "A JSON mapping of its columns and names, such as trace info prints", &reading.map},
+      {"--from,--from-s", "S", "Start this long after its first frame", &reading.from_s},
+      {"--to,--to-s", "S", "End this long after its first frame", &reading.to_s},
+      {"--breaks", "POLICY", "At a long gap or a teleport: hold (default), reseat or refuse", &reading.breaks},
+      {"--max-gap,--max-gap-s", "S", "The longest gap to bridge (default: 0.25, or 2.5 steps)", &reading.max_gap_s},
+      {"--low-pass,--low-pass-hz", "HZ", "Filter out tracking noise above this", &reading.low_pass_hz}};
 }
 
 Options SceneFlags::spring_options() {
@@ -72,10 +85,12 @@ Scene SceneFlags::load(const std::string& scene) const {
 }
 
 Options InputFlags::options() {
-  return joined({{{"--trace", "FILE", "The recording that drives the scene: BSOR, BVH or CSV", &trace},
+  return joined({{{"--trace", "FILE", "The recording that drives the scene", &trace},
                   {"--ticks", "N", "Stop after N ticks. With no recording, the anchors stay still", &ticks}},
                  reading_options(reading)});
 }
+
+InputOptions InputFlags::resolved() const { return {trace, reading, ticks, nullptr, parse_any_trace}; }
 
 Option EngineFlags::threads_option() { return {"--threads", "N", "Threads to use (default: one a core)", &threads}; }
 
@@ -113,7 +128,8 @@ Options SignalFlags::options() {
   return {{"--signal", "FILE", "A table of one quantity against time, in place of a plant", &file},
           {"--column", "NAME", "Its column of values, if it has several", &reading.column},
           {"--time-column", "NAME", "Its column of times, or of ticks at --rate", &reading.time_column},
-          {"--time-unit", "s|ms|us|ns", "The unit of that column, if the name does not say", &reading.time_unit},
+          {"--time-unit", "UNIT", "The unit of that column, if the name does not say: s, ms, us, ns or ticks",
+           &reading.time_unit},
           {"--from,--from-s", "S", "Use the signal from this time", &reading.from_s},
           {"--to,--to-s", "S", "Use the signal up to this time", &reading.to_s}};
 }

@@ -19,7 +19,8 @@ Options joined(std::initializer_list<Options> groups);
 
 Option json_option(bool& json);
 
-Options reading_options(TraceOptions& reading);
+/// In a command that has no ticks, `is_only_rate` lets --rate mean the frame rate.
+Options reading_options(TraceOptions& reading, bool is_only_rate = false);
 
 /// The scene's own settings, outranked from the command line.
 struct SceneFlags {
@@ -44,7 +45,7 @@ struct InputFlags {
   std::optional<std::int64_t> ticks;
 
   Options options();
-  [[nodiscard]] InputOptions resolved() const { return {trace, reading, ticks}; }
+  [[nodiscard]] InputOptions resolved() const;
 };
 
 struct EngineFlags {

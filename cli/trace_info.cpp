@@ -5,6 +5,8 @@
 
 #include "phrases.hpp"
 #include "shared_options.hpp"
+#include "softsim/core/file.hpp"
+#include "softsim/store/trace_file.hpp"
 #include "softsim/trace/report.hpp"
 #include "terminal.hpp"
 
@@ -21,10 +23,31 @@ std::string position_phrase(const Json& position) {
   return fmt::format("{:7.3f}", fmt::join(position.get<std::vector<double>>(), " "));
 }
 
+/// As JSON, with each list of columns on one line.
+void print_mapping(const Json& value, const std::string& indent, const std::string& key, std::string_view comma) {
+  const auto text = [](const Json& each) { return each.dump(); };
+  if (value.is_array()) {
+    std::vector<std::string> items(value.size());
+    std::ranges::transform(value, items.begin(), text);
+    print_line(fmt::format("{}{}[{}]{}", indent, key, fmt::join(items, ", "), comma));
+  } else if (value.is_object()) {
+    print_line(indent + key + "{");
+    std::size_t left = value.size();
+    for (const auto& item : value.items())
+      print_mapping(item.value(), indent + "  ", text(item.key()) + ": ", --left > 0 ? "," : "");
+    print_line(fmt::format("{}}}{}", indent, comma));
+  } else {
+    print_line(fmt::format("{}{}{}{}", indent, key, text(value), comma));
+  }
+}
+
 void print_report(const Json& report) {
   print_line(source_phrase(report));
   print_line(fmt::format("{:.3f} s at a median {:.2f} Hz; read in {} with {} axes", report["duration_s"].get<double>(),
                          report["median_rate_hz"].get<double>(), text_of(report["units"]), text_of(report["axes"])));
+  print_line(fmt::format("Steps of {:.4g} to {:.4g} ms: a mean {:.2f} Hz, with a jitter of {:.3f} ms",
+                         1000 * report["shortest_step_s"].get<double>(), 1000 * report["longest_step_s"].get<double>(),
+                         report["mean_rate_hz"].get<double>(), 1000 * report["jitter_s"].get<double>()));
   print_assumptions(report);
   std::vector<Row> rows{{"tracker", "in the file", "samples", "rotation", "first, m (x, y, z)", "last, m (x, y, z)"}};
   for (const auto& [name, tracker] : report["trackers"].items()) {
@@ -37,10 +60,14 @@ void print_report(const Json& report) {
   print_line();
   print_line(report["warnings"].empty() ? "Nothing needed mending." : paint(Tone::caution, "Mended or noticed"));
   for (const Json& warning : report["warnings"]) print_line("  " + text_of(warning));
+  if (report["mapping"].is_null()) return;
+  print_line();
+  print_line("The mapping. To change it, save it as a file, edit it, and give it with --map:");
+  print_mapping(report["mapping"], "", "", "");
 }
 
 int run(const Arguments& arguments) {
-  const Json report = describe(read_trace(arguments.file, arguments.reading));
+  const Json report = describe(parse_any_trace(read_file(arguments.file), arguments.file, arguments.reading));
   if (arguments.json) {
     print_json(report);
   } else {
@@ -55,9 +82,11 @@ Command trace_info_command() {
   const auto arguments = std::make_shared<Arguments>();
   return {{"trace", "info"},
           "What a recording holds, and what had to be mended",
-          "Examples:\n  softsim trace info take.bsor\n  softsim trace info dance.bvh --units cm",
-          joined({{{"FILE", "", "A recording: BSOR, BVH or CSV", &arguments->file, true}},
-                  reading_options(arguments->reading),
+          "Examples:\n  softsim trace info take.bsor\n  softsim trace info log.csv --axes unity\n  softsim trace info "
+          "log.txt --map columns.json",
+          joined({{{"FILE", "", "A recording: a table, BSOR, BVH, glTF, VRMA, Motive, Vicon, TRC or a converted trace",
+                    &arguments->file, true}},
+                  reading_options(arguments->reading, true),
                   {json_option(arguments->json)}}),
           [arguments] { return run(*arguments); }};
 }

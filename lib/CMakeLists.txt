@@ -11,7 +11,7 @@ endmacro()
 
 softsim_module(core Iconv::Iconv FastFloat::fast_float)
 softsim_module(math)
-softsim_module(trace)
+softsim_module(trace FastFloat::fast_float TinyGLTF::TinyGLTF)
 softsim_module(solver hwy::hwy)
 softsim_module(scene)
 softsim_module(sim)

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "softsim/core/parallel.hpp"
+#include "softsim/store/trace_file.hpp"
 #include "softsim/store/write_run.hpp"
 
 namespace softsim {
@@ -19,8 +20,20 @@ std::string run(const std::string& scene, const std::filesystem::path& trace, co
          .firmness = settings.firmness,
          .seed = settings.seed},
         loaded);
-  const TraceOptions reading{.units = settings.units, .axes = settings.axes, .time_unit = settings.time_unit};
-  const Job job = prepare(std::move(loaded), {.trace = trace, .reading = reading, .ticks = settings.ticks});
+  const TraceOptions reading{.units = settings.units,
+                             .axes = settings.axes,
+                             .time_unit = settings.time_unit,
+                             .frame_rate_hz = settings.frame_rate_hz,
+                             .euler = settings.euler,
+                             .angle_unit = settings.angle_unit,
+                             .map = settings.map.string(),
+                             .from_s = settings.from_s,
+                             .to_s = settings.to_s,
+                             .breaks = settings.breaks,
+                             .max_gap_s = settings.max_gap_s,
+                             .low_pass_hz = settings.low_pass_hz};
+  const Job job = prepare(std::move(loaded),
+                          {.trace = trace, .reading = reading, .ticks = settings.ticks, .parse = parse_any_trace});
   const Progress progress = settings.progress ? settings.progress : no_progress;
   return (output.empty() ? probe_run(job, options, progress) : write_run(job, options, output, progress)).dump(2);
 }

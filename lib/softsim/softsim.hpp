@@ -21,9 +21,9 @@ struct RunSettings {
   std::optional<std::int64_t> ticks;  ///< Stop after this many. Needed if there is no trace.
   std::int64_t every = 1;             ///< Store every Nth tick of the trajectory. The probes still see them all.
 
-  std::string units;      ///< Of the recording, if it does not say: m, cm, mm or in.
+  std::string units;      ///< Of the recording, if it does not say: m, cm, mm, in, or the metres in one unit.
   std::string axes;       ///< Of the recording, if it does not say: openxr, unity, unreal or z-up.
-  std::string time_unit;  ///< Of its time column, if the name does not say: s, ms, us or ns.
+  std::string time_unit;  ///< Of its time column, if the name does not say: s, ms, us, ns, ticks, or as in 90Hz.
 
   std::optional<double> rate_hz;         ///< From here to `seed`, each outranks the scene's own setting.
   std::string solver;                    ///< For points.
@@ -38,6 +38,16 @@ struct RunSettings {
 
   /// Hears how far each stage has come, from 0 to 1, on the calling thread. It may throw to stop the run.
   std::function<void(std::string_view stage, double share)> progress;
+
+  std::optional<double> frame_rate_hz;  ///< Of a table with no time.
+  std::string euler;                    ///< The order of a table's Euler angles, outermost first, such as yxz.
+  std::string angle_unit;               ///< deg or rad.
+  std::filesystem::path map;            ///< A JSON mapping of the recording's columns and names.
+  std::optional<double> from_s;         ///< The span to use, in seconds since the first frame.
+  std::optional<double> to_s;
+  std::string breaks;                 ///< At a long gap or a teleport: hold, reseat or refuse.
+  std::optional<double> max_gap_s;    ///< The longest gap that is bridged.
+  std::optional<double> low_pass_hz;  ///< Filters out tracking noise above this.
 };
 
 /// Simulates `scene`, a preset's name or a JSON file, on the recording `trace`, probes it, and stores the run in

@@ -5,6 +5,8 @@
 
 #include "bindings.hpp"
 #include "softsim/core/parallel.hpp"
+#include "softsim/store/trace_file.hpp"
+#include "softsim/trace/trace.hpp"
 
 namespace softsim::python {
 namespace {
@@ -62,12 +64,16 @@ SceneOptions scene_options(const py::dict& arguments) {
 }
 
 TraceOptions trace_options(const py::dict& arguments) {
-  return {text_from(arguments, "units"), text_from(arguments, "axes"), text_from(arguments, "time_unit")};
+  return {text_from(arguments, "units"),         text_from(arguments, "axes"),     text_from(arguments, "time_unit"),
+          real_from(arguments, "frame_rate_hz"), text_from(arguments, "euler"),    text_from(arguments, "angle_unit"),
+          text_from(arguments, "map"),           text_from(arguments, "map_json"), real_from(arguments, "from_s"),
+          real_from(arguments, "to_s"),          text_from(arguments, "breaks"),   real_from(arguments, "max_gap_s"),
+          real_from(arguments, "low_pass_hz")};
 }
 
 InputOptions input_options(const py::dict& arguments) {
   return {text_from(arguments, "trace"), trace_options(arguments), integer_from(arguments, "ticks"),
-          take<std::shared_ptr<Trace>>(arguments, "loaded_trace", "a trace").value_or(nullptr)};
+          take<std::shared_ptr<Trace>>(arguments, "loaded_trace", "a trace").value_or(nullptr), parse_any_trace};
 }
 
 PlantOptions plant_options(const py::dict& arguments) {

@@ -9,6 +9,7 @@
 #include "softsim/core/text.hpp"
 #include "softsim/probe/dump.hpp"
 #include "softsim/store/stored_run.hpp"
+#include "softsim/store/trace_file.hpp"
 #include "softsim/store/verify.hpp"
 #include "softsim/trace/frames.hpp"
 #include "softsim/trace/report.hpp"
@@ -20,7 +21,7 @@ namespace {
 std::shared_ptr<Trace> trace_from_bytes(std::string bytes, const std::string& path, const py::dict& arguments) {
   const TraceOptions options = trace_options(arguments);
   const py::gil_scoped_release released;
-  return std::make_shared<Trace>(parse_trace(std::move(bytes), path, options));
+  return std::make_shared<Trace>(parse_any_trace(std::move(bytes), path, options));
 }
 
 std::shared_ptr<Trace> trace_from_arrays(const Reals& time_s, const std::vector<std::pair<std::string, Reals>>& arrays,
@@ -74,6 +75,17 @@ void bind_files(py::module_& module) {
       .def_static("from_bytes", trace_from_bytes)
       .def_static("from_arrays", trace_from_arrays)
       .def("rename", [](Trace& trace, const std::string& name) { trace.name = printable(name); })
+      .def("other_files",
+           [](const Trace& trace) {
+             py::list paths;
+             for (const std::filesystem::path& path : trace.other_files) paths.append(py::bytes(path.string()));
+             return paths;
+           })
+      .def("save",
+           [](const Trace& trace, const std::string& output) {
+             const py::gil_scoped_release released;
+             write_trace(trace, output, interruptible());
+           })
       .def("describe", [](const Trace& trace) { return describe(trace).dump(); });
   module.def("read_file", [](const std::string& path) { return py::bytes(read_file(path)); });
   module.def("generate_trace", generate_trace);

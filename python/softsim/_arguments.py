@@ -61,7 +61,11 @@ def _as_json(value: object) -> object:
         return value.tolist()
     if isinstance(value, Mapping):
         return dict(value)
-    raise TypeError(f"a scene cannot hold a value of type {type(value).__name__}")
+    raise TypeError(f"a scene or a mapping cannot hold a value of type {type(value).__name__}")
+
+
+def to_json(document: Mapping[str, Any]) -> str:
+    return json.dumps(document, default=_as_json)
 
 
 def _as_samples(signal: Sequence[ArrayLike]) -> list[list[float]]:
@@ -85,7 +89,7 @@ def for_core(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """`arguments` is a public function's locals, so the core sees each under its documented name."""
     result = dict(arguments)
     if isinstance(result.get("scene"), Mapping):
-        result["scene_json"] = json.dumps(result.pop("scene"), default=_as_json)
+        result["scene_json"] = to_json(result.pop("scene"))
     if isinstance(result.get("signal"), tuple | list):
         result["signal_time_s"], result["signal_values"] = _as_samples(result.pop("signal"))
     if "amplitudes" in result:

@@ -1,12 +1,19 @@
 """The gate. docs/check.md lists the metrics and their default limits."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from softsim import _core
 from softsim._arguments import Path, Scene
 from softsim._results import Plottable, from_report
 from softsim._trace import TraceLike, for_core_with_trace
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from softsim._reading import Reading
 
 
 @dataclass(frozen=True)
@@ -55,9 +62,6 @@ def check(
     max_states: int | None = None,
     search: int | None = None,
     ticks: int | None = None,
-    units: str | None = None,
-    axes: str | None = None,
-    time_unit: str | None = None,
     follow: str | None = None,
     anchor: str | None = None,
     solver: str | None = None,
@@ -67,6 +71,7 @@ def check(
     seed: int | None = None,
     threads: int = 0,
     kernel: str = "auto",
+    **reading: Unpack[Reading],
 ) -> Check:
     """Run every probe that applies against the scene's limits.
 

@@ -1,12 +1,19 @@
 """The conservation probe. docs/conservation.md gives its method and the meaning of each field."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from softsim import _core
 from softsim._arguments import Scene
 from softsim._results import Plant, Plottable, Words, from_report
 from softsim._trace import TraceLike, for_core_with_trace
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from softsim._reading import Reading
 
 
 @dataclass(frozen=True)
@@ -109,9 +116,6 @@ def conservation(
     *,
     speed_m_s: float | None = None,
     ticks: int | None = None,
-    units: str | None = None,
-    axes: str | None = None,
-    time_unit: str | None = None,
     follow: str | None = None,
     anchor: str | None = None,
     solver: str | None = None,
@@ -121,6 +125,7 @@ def conservation(
     seed: int | None = None,
     threads: int = 0,
     kernel: str = "auto",
+    **reading: Unpack[Reading],
 ) -> Conservation:
     """The ledgers and the laws of a scene, or of a run file given in its place.
 

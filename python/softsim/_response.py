@@ -1,12 +1,19 @@
 """The response probe. docs/response.md gives its method and the meaning of each field."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from softsim import _core
 from softsim._arguments import Branches, Scene
 from softsim._results import Plant, Plottable, Reals, from_report
 from softsim._trace import TraceLike, for_core_with_trace
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from softsim._reading import Reading
 
 
 @dataclass(frozen=True)
@@ -89,9 +96,6 @@ def response(
     drive_hz: float | None = None,
     trace: TraceLike | None = None,
     ticks: int | None = None,
-    units: str | None = None,
-    axes: str | None = None,
-    time_unit: str | None = None,
     follow: str | None = None,
     anchor: str | None = None,
     solver: str | None = None,
@@ -99,6 +103,7 @@ def response(
     snap: bool | None = None,
     firmness: int | None = None,
     seed: int | None = None,
+    **reading: Unpack[Reading],
 ) -> Response:
     """One spring's gain and phase against drive frequency, measured and predicted.
 

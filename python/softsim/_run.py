@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -21,6 +22,9 @@ from softsim._trace import TraceLike, for_core_with_trace
 
 if TYPE_CHECKING:
     import xarray
+    from typing_extensions import Unpack
+
+    from softsim._reading import Reading
 
 
 _Array = TypeVar("_Array")
@@ -79,6 +83,18 @@ class Points:
         return f"<Points: {len(found['summary'])} points, {found['ticks'] // found['every'] + 1} rows>"
 
 
+@dataclass(frozen=True)
+class Event:
+    """A break in the recording. The tracker is held from `start_tick`, and is back at `tick`."""
+
+    start_tick: int
+    tick: int
+    tracker: str
+    kind: str
+    action: str
+    distance_m: float
+
+
 class Run(Plottable):
     """A finished run: its trajectory as NumPy arrays, and its findings. `run` and `open` make one.
 
@@ -129,6 +145,11 @@ class Run(Plottable):
     @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(self.findings["warnings"])
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        """The long gaps and teleports that the run met, in order."""
+        return tuple(from_json(Event, each) for each in self.findings.get("events", ()))
 
     @cached_property
     def summary(self) -> dict[str, Summary]:
@@ -192,9 +213,6 @@ def run(
     output: Path | None = None,
     every: int = 1,
     ticks: int | None = None,
-    units: str | None = None,
-    axes: str | None = None,
-    time_unit: str | None = None,
     follow: str | None = None,
     anchor: str | None = None,
     solver: str | None = None,
@@ -204,18 +222,16 @@ def run(
     seed: int | None = None,
     threads: int = 0,
     kernel: str = "auto",
+    **reading: Unpack[Reading],
 ) -> Run:
     """Simulate a scene on a recording, and probe it. A setting left as None stays as the scene has it.
 
     Args:
         scene: A preset's name, the path of a JSON file, or the same content as a dict.
-        trace: The path of a BSOR, BVH or CSV recording; a dict of arrays, as for `Trace`; or a `Trace`.
+        trace: The path of a recording; a dict of arrays, as for `Trace`; or a `Trace`.
         output: Stream the run to this file. Its arrays then take no memory until they are read.
         every: Keep every nth tick of the trajectory. The probes still see them all.
         ticks: Stop after this many. With no trace, the anchors stay still.
-        units: The recording's unit, if it does not say: "m", "cm", "mm" or "in".
-        axes: Its axes, if it does not say: "openxr", "unity", "unreal" or "z-up".
-        time_unit: The unit of its time column, if the name does not say: "s", "ms", "us" or "ns".
         follow: The tracker that every part follows.
         anchor: "q8", or "units" to round anchors to whole units.
         solver: "q8".
@@ -225,6 +241,7 @@ def run(
         seed: Sets it from a seed instead.
         threads: 0 means one a core.
         kernel: "auto", or one of `kernels()`.
+        reading: How to read the trace, as for `Trace`: `units`, `axes`, `map`, `from_s`, `breaks` and so on.
 
     Raises:
         InputError: For a bad scene, recording or argument, or a jump too large for the arithmetic.

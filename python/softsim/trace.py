@@ -1,21 +1,35 @@
 """The `softsim trace` commands."""
 
+from __future__ import annotations
+
 import pathlib as _pathlib
+import typing as _typing
 
-from softsim import _arguments, _core, _trace
+from softsim import _arguments, _core, _errors, _output, _reading, _trace
 
-__all__ = ["generate", "info"]
+if _typing.TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["convert", "generate", "info"]
 
 
-def info(
-    file: _arguments.Path | _trace.Arrays,
-    *,
-    units: str | None = None,
-    axes: str | None = None,
-    time_unit: str | None = None,
-) -> _trace.TraceInfo:
+def info(file: _arguments.Path | _trace.Arrays, **reading: Unpack[_reading.Reading]) -> _trace.TraceInfo:
     """What a recording holds, and what had to be mended. The arguments are those of `softsim.Trace`."""
-    return _trace.Trace(file, units=units, axes=axes, time_unit=time_unit).info
+    return _trace.Trace(file, **reading).info
+
+
+def convert(
+    file: _trace.TraceLike, output: _arguments.Path, **reading: Unpack[_reading.Reading]
+) -> _pathlib.Path:
+    """Store a recording, cleaned and in metres, as an HDF5 trace, and return its path.
+
+    `file` is a path, arrays or a `softsim.Trace`, and `reading` is as for that.
+    """
+    trace = _trace.as_trace(file, reading)
+    _output.require_writable(output, trace._files)
+    trace._loaded.save(_arguments.path_bytes(output, "output"))
+    _errors.warn(trace.info.warnings)
+    return _pathlib.Path(output)
 
 
 def generate(

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import softsim
+from softsim._reading import READING
 from support import BIN, cli
 
 COMMANDS = [
@@ -29,7 +30,7 @@ def test_each_option_of_each_command_is_an_argument(command):
     arguments = inspect.signature(functools.reduce(getattr, command.split(), softsim)).parameters
     for flags in re.findall(r"^  (-\S+(?:(?: FILE,)? --\S+)?)", cli(*command.split(), "--help").stdout, re.M):
         name = flags.rpartition("--")[2].removeprefix("no-").replace("-", "_")
-        assert name in arguments or name in NOT_ARGUMENTS
+        assert name in arguments or (name in READING and "reading" in arguments) or name in NOT_ARGUMENTS
 
 
 def test_every_public_name_has_a_docstring_of_its_own():

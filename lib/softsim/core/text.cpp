@@ -8,6 +8,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <numeric>
 #include <vector>
@@ -47,13 +48,27 @@ const char* utf16_encoding(std::string_view bytes) {
 }
 
 void unify_line_ends(std::string& text) {
-  std::size_t kept = 0;
-  char before = 0;
-  for (const char letter : text) {
-    if (letter != '\n' || before != '\r') text[kept++] = letter == '\r' ? '\n' : letter;
-    before = letter;
+  std::size_t kept = text.find('\r');
+  if (kept == std::string::npos) return;
+  for (std::size_t at = kept; at < text.size();) {
+    at += text[at + 1] == '\n' ? 2U : 1U;
+    text[kept++] = '\n';
+    const std::size_t size = std::min(text.find('\r', at), text.size()) - at;
+    std::memmove(&text[kept], &text[at], size);
+    kept += size;
+    at += size;
   }
   text.resize(kept);
+}
+
+/// A size past which every byte is ASCII. In a large table, that is just after the header.
+std::size_t end_of_other_letters(std::string_view bytes) {
+  std::size_t end = bytes.size();
+  for (std::uint64_t word = 0; end >= sizeof word; end -= sizeof word) {
+    std::memcpy(&word, &bytes[end - sizeof word], sizeof word);
+    if ((word & 0x8080808080808080U) != 0) break;
+  }
+  return end;
 }
 
 /// The fewest letters to add, drop, change or swap with a neighbour.
@@ -78,11 +93,11 @@ std::optional<std::string> decode_text(std::string bytes) {
   std::optional<std::string> text;
   if (const char* encoding = utf16_encoding(bytes)) {
     text = to_utf8(std::move(bytes), encoding, true);
-  } else if (std::ranges::all_of(bytes, is_ascii)) {
-    text = std::move(bytes);
   } else {
-    text = to_utf8(bytes, "UTF-8", true);
-    if (!text) text = to_utf8(std::move(bytes), "WINDOWS-1252", false);
+    const std::size_t size = std::min(end_of_other_letters(bytes) + 1, bytes.size());
+    std::optional<std::string> start = to_utf8(bytes.substr(0, size), "UTF-8", true);
+    if (!start) start = to_utf8(bytes.substr(0, size), "WINDOWS-1252", false);
+    if (start) text = std::move(bytes.replace(0, size, *start));
   }
   if (!text) return std::nullopt;
   // A crashed logger leaves zero bytes at the end, and DOS leaves Ctrl-Z.

@@ -76,6 +76,15 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
   for (std::size_t point = 0; point < model.points.size(); ++point) {
     plants[analysis.plant_of_point[point]]["points"].push_back(model.points[point].name);
   }
+  Json events = Json::array();
+  for (const Event& event : job.events) {
+    events.push_back({{"start_tick", event.start_tick},
+                      {"tick", event.tick},
+                      {"tracker", model.trackers[event.tracker]},
+                      {"kind", event.kind},
+                      {"action", event.action},
+                      {"distance_m", event.distance_m}});
+  }
   return {{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
           {"ticks", job.ticks},
           {"rate_hz", model.rate_hz},
@@ -83,6 +92,7 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
           {"every", every},
           {"anchor", anchor_form_name(model.anchor)},
           {"source", Json::parse(job.source)},
+          {"events", std::move(events)},
           {"final_hash", hash_text(measurements.final_hash)},
           {"final_checksum", measurements.final_checksum},
           {"summary", std::move(summary)},

@@ -60,8 +60,13 @@ bool Balance::closes() const {
 
 void Ledger::add_terms(const q8::Spring& spring, const TickView& view, std::size_t axis) {
   const q8::Stages& stages = view.stages;
-  const Q8 x0 = view.before.offset[axis];
-  const Q8 v0 = view.before.velocity[axis];
+  const Q8 x0 = view.is_reseated ? 0 : view.before.offset[axis];
+  const Q8 v0 = view.is_reseated ? 0 : view.before.velocity[axis];
+  if (view.is_reseated) {
+    static_assert(momentum_terms[4] == "snap" && energy_terms[5] == "snap");
+    momentum_[4][axis] -= view.before.velocity[axis];
+    energy_[5] -= energy_of(spring, axis, view.before);
+  }
   const Q8 x1 = stages.start.offset[axis];
   const Q8 v1 = stages.start.velocity[axis];
   const Q8 v2 = stages.integrated.velocity[axis];
@@ -88,7 +93,7 @@ void Ledger::add_terms(const q8::Spring& spring, const TickView& view, std::size
       in_force(stages.start) - as_before(x1, v1) + energy_of(spring, axis, stages.snapped) - in_force(stages.snapped)};
   for (std::size_t term = 0; term < energies.size(); ++term) energy_[term] += energies[term];
 
-  momentum_change_[axis] += view.after.velocity[axis] - v0;
+  momentum_change_[axis] += view.after.velocity[axis] - view.before.velocity[axis];
   energy_change_ += energy_of(spring, axis, view.after) - energy_of(spring, axis, view.before);
 }
 

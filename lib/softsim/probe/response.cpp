@@ -113,9 +113,8 @@ Json response_report(const PlantOptions& plant_options, const InputOptions& inpu
     std::ranges::transform(
         job->model.points, job->model.springs, job->model.springs.begin(),
         [&](const Point& point, const q8::Spring& own) { return point.name == plant.name ? plant.spring : own; });
-  } else if (input != InputOptions{} || !plant_options.settings.follow.empty() ||
-             !plant_options.settings.anchor.empty()) {
-    throw Error("", "--ticks, --follow, --anchor, --units, --axes and --time-unit are about a recording",
+  } else if (!input.is_empty() || !plant_options.settings.follow.empty() || !plant_options.settings.anchor.empty()) {
+    throw Error("", "--ticks, --follow, --anchor, --units and the other options for reading are about a recording",
                 "Give one with --trace FILE");
   }
 

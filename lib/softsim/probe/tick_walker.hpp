@@ -13,9 +13,10 @@ namespace softsim {
 /// One tick of one point: the two rows that a trajectory holds, and what the solver makes of the first.
 struct TickView {
   std::int64_t tick = 0;
-  q8::Motion before;  ///< The row before, against its own anchor.
-  q8::Stages stages;  ///< Worked out from `before`, the kicks and the new anchor. Never from `after`.
-  q8::Motion after;   ///< This row.
+  q8::Motion before;         ///< The row before, against its own anchor.
+  q8::Stages stages;         ///< Worked out from `before`, the kicks and the new anchor. Never from `after`.
+  q8::Motion after;          ///< This row.
+  bool is_reseated = false;  ///< Then `stages` start from rest on the new anchor, not from `before`.
 };
 
 /// Turns the blocks of a trajectory, simulated or stored, into ticks. No word in them may exceed 2^47.

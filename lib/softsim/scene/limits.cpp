@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "softsim/core/choice.hpp"
-#include "softsim/scene/json_node.hpp"
+#include "softsim/core/json_node.hpp"
 
 namespace softsim {
 namespace {

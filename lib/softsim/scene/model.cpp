@@ -111,6 +111,15 @@ std::span<const Kick> Model::kicks_in(std::int64_t first, std::int64_t last) con
   return {begin, std::ranges::upper_bound(begin, kicks.end(), last, {}, &Kick::tick)};
 }
 
+std::span<const Reseat> Model::reseats_in(std::int64_t first, std::int64_t last) const {
+  const auto begin = std::ranges::lower_bound(reseats, first, {}, &Reseat::tick);
+  return {begin, std::ranges::upper_bound(begin, reseats.end(), last, {}, &Reseat::tick)};
+}
+
+bool Model::is_reseated(std::size_t point, std::int64_t tick) const {
+  return !reseats.empty() && std::ranges::binary_search(reseats, Reseat{tick, points[point].tracker});
+}
+
 q8::Params params_of(const PointSpec& spec, const Scene& scene) {
   q8::Params params = spec.request ? q8::derive(*spec.request, scene.rate_hz, spec.clamp_units)
                                    : q8::Params{spec.k, spec.c, spec.clamp_units};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -30,6 +31,14 @@ struct Kick {
   [[nodiscard]] bool reaches(std::size_t point) const { return point >= first_point && point < end_point; }
 };
 
+/// Before this tick, the points that follow a tracker are seated on their new anchors (spec 3.4).
+struct Reseat {
+  std::int64_t tick = 0;
+  std::size_t tracker = 0;
+
+  auto operator<=>(const Reseat&) const = default;
+};
+
 /// A scene, checked and ready to step. It never changes.
 struct Model {
   double rate_hz = 0;
@@ -39,6 +48,7 @@ struct Model {
   std::vector<Point> points;          ///< At least one.
   std::vector<q8::Spring> springs;    ///< One for each point.
   std::vector<Kick> kicks;            ///< By tick, and within a tick as listed.
+  std::vector<Reseat> reseats;        ///< Sorted. They come from the recording, when a job is bound to one.
   std::vector<std::string> warnings;  ///< About the scene as a whole. See also `point_warnings`.
   std::map<std::string, std::pair<std::size_t, std::size_t>> parts;  ///< What `points_of` gives for each name.
 
@@ -47,6 +57,11 @@ struct Model {
 
   /// The kicks that come before ticks `first` to `last`.
   [[nodiscard]] std::span<const Kick> kicks_in(std::int64_t first, std::int64_t last) const;
+
+  /// Likewise.
+  [[nodiscard]] std::span<const Reseat> reseats_in(std::int64_t first, std::int64_t last) const;
+
+  [[nodiscard]] bool is_reseated(std::size_t point, std::int64_t tick) const;
 };
 
 /// A point's spring, derived from its request if it has one.

@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "softsim/core/error.hpp"
+#include "softsim/core/json_node.hpp"
 #include "softsim/core/text.hpp"
-#include "softsim/scene/json_node.hpp"
 #include "softsim/scene/scene.hpp"
 
 namespace softsim {

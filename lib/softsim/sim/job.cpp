@@ -8,7 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "softsim/core/error.hpp"
+#include "softsim/core/file.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/sim/events.hpp"
 #include "softsim/trace/report.hpp"
 #include "softsim/trace/synthetic.hpp"
 
@@ -30,6 +32,9 @@ const Tracker& tracker_for(const std::string& wanted, const Trace& trace, const 
     if (const Tracker* tracker = trace.find(usual)) return *tracker;
   }
   if (trace.trackers.size() == 1) return trace.trackers.front();
+  if (std::ranges::count(trace.trackers, true, &Tracker::has_rotation) == 1) {
+    return *std::ranges::find(trace.trackers, true, &Tracker::has_rotation);
+  }
   throw Error(place, "there is no hips or head tracker to follow",
               "Name one with --follow. " + suggest("", tracker_names(trace)));
 }
@@ -41,15 +46,15 @@ std::int64_t require_ticks(std::int64_t ticks, std::int64_t most) {
 
 std::int64_t ticks_of(const Trace& trace, double rate_hz, std::optional<std::int64_t> wanted,
                       const std::string& place) {
-  const double ticks = std::floor(trace.duration_s * rate_hz + 0.001);
+  const double duration_s = trace.to_s - trace.from_s;
+  const double ticks = std::floor(duration_s * rate_hz + 0.001);
   if (ticks < 1) {
-    throw Error(place,
-                fmt::format("the recording lasts {:.3g} s, less than one tick at {} Hz", trace.duration_s, rate_hz),
+    throw Error(place, fmt::format("the recording lasts {:.3g} s, less than one tick at {} Hz", duration_s, rate_hz),
                 "Check the unit of its time, or raise --rate");
   }
   if (wanted) return require_ticks(*wanted, static_cast<std::int64_t>(std::min<double>(ticks, most_ticks)));
   if (ticks > most_ticks) {
-    throw Error(place, fmt::format("the recording lasts {:.3g} s, over {} ticks", trace.duration_s, most_ticks),
+    throw Error(place, fmt::format("the recording lasts {:.3g} s, over {} ticks", duration_s, most_ticks),
                 "Check the unit of its time, or give --ticks");
   }
   return static_cast<std::int64_t>(ticks);
@@ -94,10 +99,11 @@ Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const st
           fmt::format("{}: {} has no rotation, so offset_m stays in world axes", point.name, tracker.name));
     }
   }
+  set_events(job, events_of(trace, followed, rate_hz, job.ticks, place));
   job.read_input = [loaded, followed, rate_hz](std::int64_t first, std::span<Pose> poses) {
     for (std::size_t index = 0; index < poses.size(); ++index) {
       const std::int64_t tick = first + static_cast<std::int64_t>(index / followed.size());
-      poses[index] = pose_at(*followed[index % followed.size()], static_cast<double>(tick) / rate_hz);
+      poses[index] = pose_at(*followed[index % followed.size()], time_of_row(*loaded, rate_hz, tick));
     }
   };
   return job;
@@ -105,12 +111,27 @@ Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const st
 
 }  // namespace
 
+void set_events(Job& job, std::vector<Event> events) {
+  job.events = std::move(events);
+  std::vector<Reseat>& reseats = job.model.reseats;
+  for (const Event& event : job.events) {
+    if (event.action == "reseat") reseats.push_back({event.tick, event.tracker});
+  }
+  std::ranges::sort(reseats);
+  reseats.erase(std::ranges::unique(reseats).begin(), reseats.end());
+}
+
 Job prepare(Scene scene, const InputOptions& options) {
   if (options.has_trace()) {
-    const auto read = options.loaded ? nullptr : std::make_shared<Trace>(read_trace(options.trace, options.reading));
+    const TraceParser parse = options.parse != nullptr ? options.parse : parse_trace;
+    const auto read = options.loaded
+                          ? nullptr
+                          : std::make_shared<Trace>(parse(read_file(options.trace), options.trace, options.reading));
     Job job = drive_with(std::move(scene), read ? read : options.loaded,
                          options.trace.empty() ? "trace" : options.trace.string(), options.ticks);
     if (!options.trace.empty()) job.files.push_back(options.trace);
+    const std::vector<std::filesystem::path>& others = (read ? *read : *options.loaded).other_files;
+    job.files.insert(job.files.end(), others.begin(), others.end());
     for (Tracker& tracker : read ? std::span(read->trackers) : std::span<Tracker>()) {
       if (std::ranges::count(job.model.trackers, tracker.name) == 0) tracker.samples = std::vector<Sample>();
     }
@@ -121,7 +142,8 @@ Job prepare(Scene scene, const InputOptions& options) {
                 "Give a recording with --trace FILE, or --ticks N for anchors that stay still");
   }
   if (options.reading != TraceOptions{}) {
-    throw Error("", "--units, --axes and --time-unit describe a recording", "Give one with --trace FILE");
+    throw Error("", "--units, --axes and the other options for reading describe a recording",
+                "Give one with --trace FILE");
   }
   resolve_trackers(scene, [](const std::string& wanted) { return wanted.empty() ? "root" : wanted; });
   Job job = start_job(std::move(scene), require_ticks(*options.ticks, most_ticks));
@@ -131,7 +153,7 @@ Job prepare(Scene scene, const InputOptions& options) {
 }
 
 Job prepare_or_make_up(Scene scene, const InputOptions& options) {
-  if (options != InputOptions{}) return prepare(std::move(scene), options);
+  if (!options.is_empty()) return prepare(std::move(scene), options);
   return drive_with(std::move(scene), std::make_shared<Trace>(synthetic_trace({})),
                     "the synthetic trace, used for want of --trace", {});
 }

@@ -10,12 +10,22 @@
 #include <vector>
 
 #include "softsim/scene/model.hpp"
-#include "softsim/trace/trace.hpp"
+#include "softsim/trace/options.hpp"
 
 namespace softsim {
 
 /// About 19 days at 60 Hz.
 inline constexpr std::int64_t most_ticks = 100'000'000;
+
+/// A break in the recording that falls within a run (spec 4.7).
+struct Event {
+  std::int64_t start_tick = 0;
+  std::int64_t tick = 0;
+  std::size_t tracker = 0;  ///< In `Model::trackers`.
+  std::string kind;
+  std::string action;
+  double distance_m = 0;
+};
 
 /// Everything that decides a run's bits.
 struct Job {
@@ -27,6 +37,7 @@ struct Job {
   /// Rows are made when asked for, so a long run needs no more memory than a short one.
   std::function<void(std::int64_t first, std::span<Pose> poses)> read_input;
 
+  std::vector<Event> events;
   std::string source;  ///< JSON that describes the recording, or "null" for none.
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  ///< That the job was read from, and that no output may replace.
@@ -38,14 +49,17 @@ struct InputOptions {
   TraceOptions reading;
   std::optional<std::int64_t> ticks;    ///< Stop after this many. Needed if there is no trace.
   std::shared_ptr<const Trace> loaded;  ///< A trace that is already read. `trace` then only names it.
+  TraceParser parse = nullptr;          ///< `parse_trace` if null. softsim's own format needs the one in `store`.
 
   [[nodiscard]] bool has_trace() const { return !trace.empty() || loaded; }
-
-  bool operator==(const InputOptions&) const = default;
+  [[nodiscard]] bool is_empty() const { return !has_trace() && !ticks && reading == TraceOptions{}; }
 };
 
+/// Gives `job` its events, which are in order, and its model their reseats.
+void set_events(Job& job, std::vector<Event> events);
+
 /// Reads the trace and binds each part to a tracker. A part that names none follows `hips`, or else `head`, or else the
-/// only tracker. Throws for a tracker that the trace lacks.
+/// only tracker, or else the only one with a rotation. Throws for a tracker that the trace lacks.
 Job prepare(Scene scene, const InputOptions& options);
 
 /// For probes that need some motion: with no options at all, the default synthetic trace drives the scene.

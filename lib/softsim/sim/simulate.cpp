@@ -74,11 +74,13 @@ class Simulation {
     });
   }
 
-  /// Steps from `row` until a kick is due, by at most `most` ticks. Returns how many.
+  /// Steps from `row` until a kick or a reseat is due, by at most `most` ticks. Returns how many.
   std::size_t advance_to_next_kick(std::size_t row, std::size_t most) {
-    apply_kicks(*model_, state_);
-    const auto later = model_->kicks_in(state_.tick + 2, state_.tick + static_cast<std::int64_t>(most));
-    const std::size_t ticks = later.empty() ? most : static_cast<std::size_t>(later.front().tick - 1 - state_.tick);
+    start_tick(*model_, state_, poses_of(row));
+    std::int64_t last = state_.tick + static_cast<std::int64_t>(most);
+    if (const auto later = model_->kicks_in(state_.tick + 2, last); !later.empty()) last = later.front().tick - 1;
+    if (const auto later = model_->reseats_in(state_.tick + 2, last); !later.empty()) last = later.front().tick - 1;
+    const auto ticks = static_cast<std::size_t>(last - state_.tick);
     if (const auto refusal = q8::advance_and_record(
             model_->springs, state_.points, std::span(anchors_).subspan(row * points_, (1 + ticks) * points_),
             std::span(states_).subspan(row * points_, ticks * points_), engine_)) {

@@ -27,12 +27,18 @@ void apply_kick(const Model& model, const Kick& kick, State& state) {
   }
 }
 
-void apply_kicks(const Model& model, State& state) {
+void start_tick(const Model& model, State& state, std::span<const Pose> poses) {
+  if (!model.reseats_in(state.tick + 1, state.tick + 1).empty()) {
+    for (std::size_t index = 0; index < model.points.size(); ++index) {
+      if (model.is_reseated(index, state.tick + 1))
+        state.points[index] = {anchor_of(model, model.points[index], poses), {}};
+    }
+  }
   for (const Kick& kick : model.kicks_in(state.tick + 1, state.tick + 1)) apply_kick(model, kick, state);
 }
 
 void step(const Model& model, State& state, std::span<const Pose> poses) {
-  apply_kicks(model, state);
+  start_tick(model, state, poses);
   ++state.tick;
   for (std::size_t index = 0; index < model.points.size(); ++index) {
     const Point& point = model.points[index];

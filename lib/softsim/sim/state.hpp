@@ -20,10 +20,10 @@ State seat(const Model& model, std::span<const Pose> poses);
 /// Throws, naming the kick's tick, if it is too large.
 void apply_kick(const Model& model, const Kick& kick, State& state);
 
-/// Applies the kicks that come before the next tick.
-void apply_kicks(const Model& model, State& state);
+/// Applies the reseats and the kicks that come before the next tick, whose poses these are.
+void start_tick(const Model& model, State& state, std::span<const Pose> poses);
 
-/// One tick, kicks included (spec 3.4). It reads no clock, does no I/O and allocates nothing.
+/// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O and allocates nothing.
 /// Throws, naming the tick and the point, where the arithmetic would overflow.
 void step(const Model& model, State& state, std::span<const Pose> poses);
 

@@ -8,9 +8,9 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/hash.hpp"
+#include "softsim/core/json_node.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/math/elementary.hpp"
-#include "softsim/scene/json_node.hpp"
 #include "softsim/sim/job.hpp"
 #include "softsim/sim/state.hpp"
 

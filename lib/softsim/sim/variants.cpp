@@ -21,6 +21,8 @@ class VariantRun {
   std::vector<q8::Tally> drive() {
     while (tick_ < job_->ticks) {
       std::int64_t last = std::min(tick_ + stretch_ticks, job_->ticks);
+      if (const auto later = job_->model.reseats_in(tick_ + 2, last); !later.empty()) last = later.front().tick - 1;
+      if (job_->model.is_reseated(point_, tick_ + 1)) reseat();
       for (const Kick& kick : job_->model.kicks_in(tick_ + 1, last)) {
         if (!kick.reaches(point_)) continue;
         if (kick.tick > tick_ + 1) {
@@ -67,6 +69,13 @@ class VariantRun {
 
   void restart_clocks() {
     for (q8::Tally& tally : tallies_) tally.restless_ticks = 0;
+  }
+
+  void reseat() {
+    read_anchors(tick_ + 1);
+    for (q8::Tally& tally : tallies_) {
+      if (tally.fault == q8::Fault::none) tally.state = {anchors_.back(), {}};
+    }
   }
 
   void apply(const Kick& kick) {

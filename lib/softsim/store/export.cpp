@@ -59,16 +59,20 @@ Json case_head(const Model& model, std::size_t point, std::int64_t ticks) {
     if (kick.reaches(point)) kicks.push_back({{"tick", kick.tick}, {"velocity_q8", kick.velocity}});
   }
   const q8::Params& params = model.points[point].params;
-  return {{"name", model.points[point].name},  {"k", params.k},       {"c", params.c},
-          {"clamp_units", params.clamp_units}, {"snap", params.snap}, {"kicks", std::move(kicks)}};
+  Json head{{"name", model.points[point].name},  {"k", params.k},       {"c", params.c},
+            {"clamp_units", params.clamp_units}, {"snap", params.snap}, {"kicks", std::move(kicks)}};
+  for (const Reseat& reseat : model.reseats_in(1, ticks)) {
+    if (reseat.tracker == model.points[point].tracker) head["reseats"].push_back(reseat.tick);
+  }
+  return head;
 }
 
 /// The rows come by tick and go out by point, so their text is held in memory.
 void write_vectors(const Source& source, const AtomicFile& output) {
   constexpr std::string_view about =
-      "For each case, seat the point on anchor_q8[0] with no velocity. For each tick t from 1, add the kicks of that "
-      "tick "
-      "to the velocity, step against anchor_q8[t], and compare with state_q8[t], which is [px,py,pz,vx,vy,vz]. k and c "
+      "For each case, seat the point on anchor_q8[0] with no velocity. For each tick t from 1, seat it again on "
+      "anchor_q8[t] if the case has reseats and t is among them, add the kicks of that tick to the velocity, "
+      "step against anchor_q8[t], and compare with state_q8[t], which is [px,py,pz,vx,vy,vz]. k and c "
       "are [x, y above the anchor, y below it, z], before the caps.";
   std::vector<std::array<std::string, 2>> lists(source.points.size());
   Frame frame;

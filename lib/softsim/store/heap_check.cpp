@@ -1,9 +1,9 @@
 #include "softsim/store/heap_check.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <fstream>
 #include <set>
 #include <string>
 #include <string_view>
@@ -41,10 +41,9 @@ bool is_sound(std::istream& file, std::uint64_t start, std::uint64_t file_size) 
 
 }  // namespace
 
-bool heaps_are_sound(const std::filesystem::path& path) {
+bool heaps_are_sound(std::istream& file) {
   constexpr std::uint64_t stride = 1U << 20U;
-  const std::uint64_t file_size = std::filesystem::file_size(path);
-  std::ifstream file(path, std::ios::binary);
+  const auto file_size = static_cast<std::uint64_t>(std::max<std::streamoff>(0, file.seekg(0, std::ios::end).tellg()));
   std::string piece;
   for (std::uint64_t start = 0; start < file_size; start += stride) {
     piece.resize(std::min(stride + signature.size() - 1, file_size - start));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include <istream>
 
 namespace softsim::hdf5 {
 
@@ -8,6 +8,6 @@ namespace softsim::hdf5 {
 ///
 /// Those heaps hold text attributes, and are the one structure with no checksum. The library trusts the sizes in them,
 /// and spins or crashes on a damaged one. It does not say where they are, so this finds them by their signature.
-bool heaps_are_sound(const std::filesystem::path& path);
+bool heaps_are_sound(std::istream& file);
 
 }  // namespace softsim::hdf5

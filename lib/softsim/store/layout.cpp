@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -53,6 +54,24 @@ void emit_scene(const Job& job, const RunDimensions& d, FieldEmitter& out) {
   std::ranges::transform(model.points, clamp_units.begin(),
                          [](const Point& point) { return point.params.clamp_units; });
   out.put("/points/clamp_units", {d.q8_point}, clamp_units, "unit");
+}
+
+void emit_events(const Job& job, FieldEmitter& out) {
+  if (job.events.empty()) return;
+  const Dimensions event{std::make_shared<Dimension>(Dimension{"event", job.events.size(), {}})};
+  const auto column = [&](const auto& pick) {
+    std::vector<std::remove_cvref_t<std::invoke_result_t<decltype(pick), const Event&>>> values(job.events.size());
+    std::ranges::transform(job.events, values.begin(), pick);
+    return values;
+  };
+  out.set_role(Field::Role::given);
+  out.put("/events/start_tick", event, column(std::mem_fn(&Event::start_tick)), "tick");
+  out.put("/events/tick", event, column(std::mem_fn(&Event::tick)), "tick");
+  out.put_text("/events/tracker", event, column([&](const Event& each) { return job.model.trackers[each.tracker]; }));
+  out.put_text("/events/kind", event, column(std::mem_fn(&Event::kind)));
+  out.put_text("/events/action", event, column(std::mem_fn(&Event::action)));
+  out.put("/events/distance_m", event, column(std::mem_fn(&Event::distance_m)), "m");
+  out.set_role(Field::Role::replayed);
 }
 
 /// The fields that grow with a run. They are declared in the order in which a verifier prefers differences (spec 6.5).
@@ -154,6 +173,7 @@ class RowFields {
 Measurements emit_replay(const Job& job, const RunOptions& options, const RunDimensions& dimensions, FieldEmitter& out,
                          const Progress& progress) {
   emit_scene(job, dimensions, out);
+  emit_events(job, out);
   RowFields rows(job.model, options.every, dimensions, out);
   Measurements measurements =
       simulate_and_measure(job, options.engine, [&](const Block& block) { rows.add(block); }, progress);

@@ -11,9 +11,6 @@
 /// Which fields a run has (spec 6.2).
 namespace softsim {
 
-inline constexpr std::string_view run_format = "softsim-run";
-inline constexpr std::int64_t run_format_version = 1;
-
 struct RunOptions {
   std::int64_t every = 1;  ///< Keep the trajectory at ticks 0, every, 2 every, ... The probes still see every tick.
   q8::Engine engine;

@@ -10,6 +10,7 @@
 #include "softsim/core/text.hpp"
 #include "softsim/store/layout.hpp"
 #include "softsim/store/verify.hpp"
+#include "softsim/trace/trace.hpp"
 
 namespace softsim {
 namespace {
@@ -32,6 +33,31 @@ void read_scene(RunFile& file, Job& job) {
   if (nlohmann::json::parse(text, nullptr, false) != nlohmann::json::parse(to_json(job.scene).dump())) {
     file.fail("its scene is not resolved");
   }
+}
+
+void read_events(RunFile& file, Job& job) {
+  if (!file.has_group("/events")) return;
+  const std::size_t count = file.rows("/events/tick");
+  const auto start_ticks = file.numbers<std::int64_t>("/events/start_tick", {count}, "tick");
+  const auto ticks = file.numbers<std::int64_t>("/events/tick", {count}, "tick");
+  const auto distances_m = file.numbers<double>("/events/distance_m", {count}, "m");
+  const std::vector<std::string> trackers = file.texts("/events/tracker", count);
+  const std::vector<std::string> kinds = file.texts("/events/kind", count);
+  const std::vector<std::string> actions = file.texts("/events/action", count);
+  const std::vector<std::string>& names = job.model.trackers;
+  std::vector<Event> events;
+  for (std::size_t index = 0; index < count; ++index) {
+    const auto tracker = static_cast<std::size_t>(std::ranges::find(names, trackers[index]) - names.begin());
+    const Event event{start_ticks[index], ticks[index], tracker, kinds[index], actions[index], distances_m[index]};
+    if (tracker == names.size() || std::ranges::count(break_kinds, event.kind) == 0 ||
+        (event.action != "hold" && event.action != "reseat") || event.start_tick < 0 || event.start_tick > event.tick ||
+        event.tick < (events.empty() ? 1 : events.back().tick) || event.tick > job.ticks + 1) {
+      file.fail(fmt::format("event {} is not one that a run can have", index));
+    }
+    events.push_back(event);
+  }
+  if (events.empty()) file.fail("/events holds no event");
+  set_events(job, std::move(events));
 }
 
 void read_poses(RunFile& file, std::size_t trackers, std::int64_t first, std::span<Pose> poses) {
@@ -84,6 +110,7 @@ Job stored_job(RunFile& file) {
   read_scene(file, job);
   job.ticks = file.attributes().ticks;
   job.source = file.document("/input/source");
+  read_events(file, job);
   const auto rows = static_cast<std::size_t>(job.ticks) + 1;
   const std::size_t trackers = job.model.trackers.size();
   file.require("/input/position_m", ElementType::float64, {rows, trackers, 3}, "m");
@@ -115,13 +142,14 @@ StoredRows read_rows(RunFile& file, const Job& job, std::size_t first, std::size
 Json describe(RunFile& file) {
   const RunFile::Attributes& attributes = file.attributes();
   Json json{{"file", printable(file.place())},
-            {"format", run_format},
+            {"format", run_file_kind.format},
             {"format_version", attributes.format_version},
             {"softsim_version", printable(attributes.softsim_version)},
             {"content_hash", attributes.content_hash}};
   const Json findings = read_json(file, "/probes/findings");
   if (!findings.is_object()) file.fail("/probes/findings is not a JSON object");
   json.update(findings);
+  json.emplace("events", Json::array());
   json["resolved_scene"] = read_json(file, "/scene");
   return json;
 }
@@ -135,7 +163,7 @@ Json info_report(const std::filesystem::path& path, const Progress& progress) {
 Json conservation_of(const std::string& target, const SceneOptions& settings, const InputOptions& input,
                      const ConservationOptions& options, const Progress& progress) {
   if (RunFile::looks_like_one(target)) {
-    if (settings != SceneOptions{} || input != InputOptions{}) {
+    if (settings != SceneOptions{} || !input.is_empty()) {
       throw Error(target, "a stored run has its own scene and input", "Leave out the options that set them");
     }
     return stored_conservation_report(target, options, progress);

@@ -75,11 +75,8 @@ Recording read_bsor(const TraceFile& file) {
                 fmt::format("the file is truncated: it declares {} frames and holds {}", frames, whole), fetch_again);
   }
 
-  Recording recording;
-
-  recording.axes = "unity";
-  for (const char* name : {"head", "left_hand", "right_hand"})
-    recording.trackers.push_back({name, name, true, {}, "m"});
+  Recording recording{.axes = "unity"};
+  for (const char* name : {"head", "left_hand", "right_hand"}) recording.trackers.push_back({name, true, "m"});
   for (std::size_t frame = 0; frame < frames; ++frame) {
     const auto real_at = [&](std::size_t offset, std::string_view what) -> double {
       const auto value = std::bit_cast<float>(word_at(bytes, start + frame * frame_bytes + offset));
@@ -94,7 +91,7 @@ Recording read_bsor(const TraceFile& file) {
     for (RawTracker& tracker : recording.trackers) {
       std::array<double, 7> v{};
       for (std::size_t i = 0; i < v.size(); ++i) v[i] = real_at(offset + 4 * i, tracker.name);
-      tracker.poses.emplace_back(Pose{{v[0], v[1], v[2]}, {v[3], v[4], v[5], v[6]}});
+      tracker.samples.push_back({recording.time_s.back(), {{v[0], v[1], v[2]}, {v[3], v[4], v[5], v[6]}}});
       offset += pose_bytes;
     }
   }

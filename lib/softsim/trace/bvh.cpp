@@ -2,12 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
-#include "softsim/trace/names.hpp"
 #include "softsim/trace/recording.hpp"
 #include "softsim/trace/skeleton.hpp"
 
@@ -15,8 +12,6 @@ namespace softsim {
 namespace {
 
 constexpr std::string_view export_again = "Export the file again";
-constexpr std::size_t most_joints = 10000;
-constexpr std::size_t most_poses = 200'000'000;
 
 /// Reads words, and knows their line.
 class Words {
@@ -129,7 +124,7 @@ std::vector<Joint> read_hierarchy(Words& words) {
     const std::string keyword = lower(word);
     if (open.empty() && !joints.empty() && keyword == "motion") return joints;
     if (keyword == (open.empty() ? "root" : "joint")) {
-      if (joints.size() == most_joints) words.fail(fmt::format("there are over {} joints", most_joints));
+      if (joints.size() == most_trackers) words.fail(fmt::format("there are over {} joints", most_trackers));
       joints.push_back({words.name(), open.empty() ? std::nullopt : std::optional(open.back()), {}, {}});
       open.push_back(joints.size() - 1);
       words.expect("{");
@@ -137,48 +132,6 @@ std::vector<Joint> read_hierarchy(Words& words) {
       words.fail(words.at_end() ? "the file is truncated" : in_quotes(word) + " does not belong here");
     }
   }
-}
-
-/// A skeleton's top joint is its hips unless another is called that. It is never `root`, which moves a whole model.
-std::vector<RawTracker> name_trackers(const std::vector<Joint>& joints) {
-  const bool has_hips =
-      std::ranges::any_of(joints, [](const Joint& joint) { return standard_tracker_name(joint.name) == "hips"; });
-  std::vector<RawTracker> trackers;
-  std::set<std::string> taken;
-  std::map<std::string, int> repeats;
-  for (const Joint& joint : joints) {
-    std::string name(standard_tracker_name(joint.name));
-    if (trackers.empty() && !has_hips && (name.empty() || name == "root")) name = "hips";
-    if (name.empty() || name == "root" || taken.contains(name)) name = joint.name.empty() ? "joint" : joint.name;
-    const std::string stem = name;
-    while (!taken.insert(name).second) name = fmt::format("{}_{}", stem, ++repeats[stem] + 1);
-    trackers.push_back({name, joint.name, true, {}});
-  }
-  return trackers;
-}
-
-/// In its rest pose.
-double widest_size(const std::vector<Joint>& joints) {
-  std::vector<Vec3> rest(joints.size());
-  Vec3 least;
-  Vec3 greatest;
-  for (std::size_t index = 0; index < joints.size(); ++index) {
-    if (const auto parent = joints[index].parent) rest[index] = rest[*parent] + joints[index].offset;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      least[axis] = std::min(least[axis], rest[index][axis]);
-      greatest[axis] = std::max(greatest[axis], rest[index][axis]);
-    }
-  }
-  const Vec3 size = greatest - least;
-  return std::max({size.x, size.y, size.z});
-}
-
-[[noreturn]] void ask_for_units(const std::string& place, double skeleton_size) {
-  throw Error(
-      place, "a BVH file does not say its unit of length",
-      fmt::format("Give --units m|cm|mm|in. This skeleton is {:.4g} units across at its widest; an adult's is about "
-                  "1.6 m, 63 in, 160 cm or 1600 mm",
-                  skeleton_size));
 }
 
 void read_frame(Words& words, std::vector<double>& values) {
@@ -202,7 +155,7 @@ Recording read_bvh(const TraceFile& file) {
   Words words(file);
   const std::vector<Joint> joints = read_hierarchy(words);
   words.expect("Frames:");
-  const std::size_t frames = words.count("frames", most_poses / joints.size());
+  const std::size_t frames = words.count("frames", most_samples / joints.size());
   words.expect("Frame");
   words.expect("Time:");
   const double frame_time_s = words.number();
@@ -212,8 +165,15 @@ Recording read_bvh(const TraceFile& file) {
   for (const Joint& joint : joints) values.resize(values.size() + joint.channels.size());
   if (values.empty()) words.fail("no joint has a channel");
 
-  Recording recording;
-  recording.trackers = name_trackers(joints);
+  // A frame takes two bytes a value, so the file's size bounds the frames that it can really hold.
+  const std::size_t most_frames = std::min(frames, file.content.size() / (2 * values.size()));
+  require_room(static_cast<double>(most_frames * joints.size()), file.content.size(), file.place);
+  Recording recording{
+      .is_right_handed = true, .skeleton_size = skeleton_size(joints), .rest_extent = rest_extent(joints)};
+  for (const Joint& joint : joints) {
+    recording.trackers.push_back({.name_in_file = joint.name, .has_rotation = true, .is_joint = true});
+    recording.trackers.back().samples.reserve(most_frames);
+  }
   std::vector<Pose> world(joints.size());
   for (std::size_t frame = 0; frame < frames; ++frame) {
     if (words.at_end())
@@ -224,15 +184,13 @@ Recording read_bvh(const TraceFile& file) {
     recording.lines.push_back(words.line());
     for (std::size_t joint = 0; joint < joints.size(); ++joint) {
       if (std::isnan(world[joint].rotation.w)) words.fail("an angle is too large", "Correct that value");
-      recording.trackers[joint].poses.emplace_back(world[joint]);
+      recording.trackers[joint].samples.push_back({recording.time_s.back(), world[joint]});
     }
   }
   if (!words.at_end()) {
     words.fail(fmt::format("the file goes on after the {} frames that it declares", frames),
                "Correct the Frames: line");
   }
-  recording.skeleton_size = widest_size(joints);
-  if (file.options.units.empty()) ask_for_units(file.place, recording.skeleton_size);
   return recording;
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "softsim/core/error.hpp"
@@ -10,9 +11,9 @@
 namespace softsim {
 namespace {
 
-// A step this long and this fast is a jump: no hand moves so.
-constexpr double least_jump_m = 0.2;
-constexpr double least_jump_m_s = 12;
+// A step this long and this fast may be a leap. A sabre's hand does move so, but not from one step to the next.
+constexpr double least_leap_m = 0.2;
+constexpr double least_leap_m_s = 12;
 
 std::string at_frame(const Recording& recording, const std::string& place, std::size_t frame) {
   return recording.lines.empty() ? fmt::format("{}, frame {}", place, frame) : at_line(place, recording.lines[frame]);
@@ -20,53 +21,34 @@ std::string at_frame(const Recording& recording, const std::string& place, std::
 
 bool is_zero(const Quat& q) { return dot(q, q) < 1e-12; }
 
-void check_times(const Recording& recording, const std::string& place) {
-  const std::vector<double>& times = recording.time_s;
-  if (times.size() < 2) {
-    throw Error(place, "the recording has " + counted(times.size(), "frame"), "It needs at least 2");
-  }
-  for (std::size_t frame = 1; frame < times.size(); ++frame) {
-    if (times[frame] < times[frame - 1]) {
-      throw Error(at_frame(recording, place, frame),
-                  fmt::format("time runs backwards, from {} s to {} s", times[frame - 1], times[frame]),
-                  "Sort the frames by time, or split the file into its takes");
-    }
-  }
-  if (times.back() == times.front()) throw Error(place, "every frame has the same time", "Check the time column");
-  if (!std::isfinite(times.back() - times.front()))
-    throw Error(place, "the times are too large", "Check the time column");
-}
-
 /// Squares of anything larger would overflow.
 void check_sizes(const Recording& recording, const RawTracker& tracker, const std::string& place) {
-  for (std::size_t frame = 0; frame < tracker.poses.size(); ++frame) {
-    const std::optional<Pose>& pose = tracker.poses[frame];
-    if (pose && !(length(pose->position_m) < 1e150 && dot(pose->rotation, pose->rotation) < 1e300)) {
-      throw Error(at_frame(recording, place, frame), "a value of " + tracker.name + " is too large to be a pose",
-                  "Correct or remove that frame");
-    }
+  for (const auto& [time_s, pose] : tracker.samples) {
+    if (length(pose.position_m) < 1e150 && dot(pose.rotation, pose.rotation) < 1e300) continue;
+    const auto frame = std::lower_bound(recording.time_s.begin(), recording.time_s.end() - 1, time_s);
+    throw Error(at_frame(recording, place, static_cast<std::size_t>(frame - recording.time_s.begin())),
+                "a value of " + tracker.name + " is too large to be a pose", "Correct or remove that frame");
   }
 }
 
 /// Loggers of a device with no orientation write zeros for it throughout.
 bool has_usable_rotation(const RawTracker& raw) {
-  const auto any = [&](const auto& test) {
-    return std::ranges::any_of(raw.poses, [&](const std::optional<Pose>& pose) { return pose && test(*pose); });
-  };
-  return raw.has_rotation && (any([](const Pose& pose) { return !is_zero(pose.rotation); }) ||
-                              !any([](const Pose& pose) { return pose.position_m != Vec3{}; }));
+  return raw.has_rotation &&
+         (std::ranges::any_of(raw.samples, [](const Sample& each) { return !is_zero(each.pose.rotation); }) ||
+          std::ranges::all_of(raw.samples, [](const Sample& each) { return each.pose.position_m == Vec3{}; }));
 }
 
-void take_valid_samples(const RawTracker& raw, const std::vector<double>& times, Tracker& tracker) {
-  for (std::size_t frame = 0; frame < times.size(); ++frame) {
-    const std::optional<Pose>& pose = raw.poses[frame];
-    if (!pose || (tracker.has_rotation && is_zero(pose->rotation))) {
-      ++(pose ? tracker.mends.zero_frames : tracker.mends.missing_samples);
-    } else {
-      tracker.samples.push_back(
-          {times[frame] - times.front(), {pose->position_m, tracker.has_rotation ? pose->rotation : Quat{}}});
-    }
+Tracker with_valid_samples(RawTracker& raw, double start_s) {
+  Tracker tracker{raw.name, raw.name_in_file, has_usable_rotation(raw)};
+  tracker.samples = std::move(raw.samples);
+  tracker.mends.missing_samples = raw.missing;
+  for (Sample& sample : tracker.samples) {
+    sample.time_s -= start_s;
+    if (!tracker.has_rotation) sample.pose.rotation = {};
   }
+  tracker.mends.zero_frames =
+      std::erase_if(tracker.samples, [](const Sample& each) { return is_zero(each.pose.rotation); });
+  return tracker;
 }
 
 /// Drops brief visits to exactly the origin that begin and end with a jump of a room's size.
@@ -78,8 +60,8 @@ void drop_spells_at_origin(Tracker& tracker) {
   };
   const auto is_jump = [](const Sample& neighbour, const Sample& edge) {
     const double distance_m = length(neighbour.pose.position_m);
-    return distance_m > least_jump_m && distance_m < 100 &&
-           least_jump_m_s * std::abs(neighbour.time_s - edge.time_s) < distance_m;
+    return distance_m > least_leap_m && distance_m < 100 &&
+           least_leap_m_s * std::abs(neighbour.time_s - edge.time_s) < distance_m;
   };
   const std::vector<Sample>& all = tracker.samples;
   if (tracker.name == "root" || std::ranges::none_of(all, at_origin)) return;
@@ -116,24 +98,125 @@ std::size_t drop_repeated_stamps(Tracker& tracker) {
   return positions_lost;
 }
 
+/// Returns whether there was one.
+bool drop_rest_pose(std::vector<Tracker>& trackers) {
+  std::vector<std::vector<Sample>*> joints;
+  std::size_t springing = 0;
+  for (Tracker& tracker : trackers) {
+    std::vector<Sample>& s = tracker.samples;
+    if (!tracker.has_rotation || s.size() < 5 || s[0].time_s != 0) continue;
+    joints.push_back(&s);
+    const double usual_m = std::max({distance(s[1], s[2]), distance(s[2], s[3]), distance(s[3], s[4])});
+    if (distance(s[0], s[1]) > std::max(0.05, 5 * usual_m)) ++springing;
+  }
+  if (joints.size() < 5 || 4 * springing < joints.size()) return false;
+  for (std::vector<Sample>* samples : joints) samples->erase(samples->begin());
+  return true;
+}
+
+void drop_spikes(Tracker& tracker) {
+  std::vector<Sample>& s = tracker.samples;
+  std::vector<std::size_t> leaps;
+  for (std::size_t step = 0; step + 1 < s.size(); ++step) {
+    if (is_leap(s, step)) leaps.push_back(step);
+  }
+  constexpr double dropped = -1;  // No time is negative.
+  for (std::size_t index = 0; index + 1 < leaps.size(); ++index) {
+    const std::size_t out = leaps[index];
+    const std::size_t back = leaps[index + 1];
+    const double least_m = std::min(distance(s[out], s[out + 1]), distance(s[back], s[back + 1]));
+    if (s[back + 1].time_s - s[out].time_s > 0.25 || 2 * distance(s[out], s[back + 1]) >= least_m) continue;
+    for (std::size_t sample = out + 1; sample <= back; ++sample) s[sample].time_s = dropped;
+    ++index;
+  }
+  if (leaps.empty()) return;
+  tracker.mends.spike_samples = std::erase_if(s, [](const Sample& each) { return each.time_s == dropped; });
+}
+
 /// Angles in degrees under a quaternion's names would normalise to some rotation, and a wrong one.
 void require_quaternions(const Tracker& tracker, const std::string& place) {
   std::vector<double> norms;
-  norms.reserve(tracker.samples.size());
-  for (const Sample& sample : tracker.samples)
-    norms.push_back(std::sqrt(dot(sample.pose.rotation, sample.pose.rotation)));
+  for (std::size_t index = 0; index < tracker.samples.size(); index += 1 + tracker.samples.size() / 1000) {
+    norms.push_back(std::sqrt(dot(tracker.samples[index].pose.rotation, tracker.samples[index].pose.rotation)));
+  }
   if (const double usual = median(std::move(norms)); usual < 0.2 || usual > 5) {
     throw Error(place,
                 fmt::format("the rotations of {} are not quaternions: their usual norm is {:.3g}", tracker.name, usual),
-                "Export quaternions, or remove those columns");
+                "Export quaternions, or say with --map what those columns are");
   }
 }
 
-void mend_rotations(Tracker& tracker) {
-  Mends& mends = tracker.mends;
+/// The first and the last time of any frame.
+std::pair<double, double> extent(const Recording& recording) {
+  std::pair ends(recording.time_s.front(), recording.time_s.back());
+  for (const RawTracker& raw : recording.trackers) {
+    if (raw.samples.empty()) continue;
+    ends = {std::min(ends.first, raw.samples.front().time_s), std::max(ends.second, raw.samples.back().time_s)};
+  }
+  return ends;
+}
+
+/// Steps 1 to 4.
+void add_tracker(RawTracker& raw, double start_s, double usual_step_s, const std::string& place, Trace& trace) {
+  Tracker tracker = with_valid_samples(raw, start_s);
+  if (tracker.samples.empty()) {
+    trace.warnings.push_back(raw.name + " has no valid sample, and is left out");
+    return;
+  }
+  tracker.usual_step_s = raw.usual_step_s > 0 ? raw.usual_step_s : usual_step_s;
+  drop_spells_at_origin(tracker);
+  tracker.first_m = tracker.samples.front().pose.position_m;
+  // Keeping one frame of each stamp would throw most of the motion away.
+  if (const std::size_t lost = drop_repeated_stamps(tracker);
+      lost > std::max<std::size_t>(tracker.samples.size(), 10)) {
+    throw Error(place,
+                fmt::format("the time stamps are too coarse: {} frames share {} stamps", trace.frame_times_s.size(),
+                            tracker.samples.size()),
+                "Export the time with more digits, or give --frame-rate");
+  }
+  if (raw.has_rotation && !tracker.has_rotation) {
+    trace.warnings.push_back(raw.name +
+                             " has no quaternion that is not zero or empty, so its positions are used alone");
+  }
+  trace.trackers.push_back(std::move(tracker));
+}
+
+}  // namespace
+
+void check_times(const Recording& recording, const std::string& place) {
+  const std::vector<double>& times = recording.time_s;
+  if (times.size() < 2) {
+    throw Error(place, "the recording has " + counted(times.size(), "frame"), "It needs at least 2");
+  }
+  for (std::size_t frame = 1; frame < times.size(); ++frame) {
+    if (times[frame] < times[frame - 1]) {
+      throw Error(at_frame(recording, place, frame),
+                  fmt::format("time runs backwards, from {} s to {} s", times[frame - 1], times[frame]),
+                  "Sort the frames by time, or split the file into its takes");
+    }
+  }
+  if (times.back() == times.front()) throw Error(place, "every frame has the same time", "Check the time column");
+  if (const auto [start_s, end_s] = extent(recording); !(end_s - start_s <= most_duration_s)) {
+    throw Error(place, fmt::format("the recording lasts {:.3g} s, over the limit of 30 days", end_s - start_s),
+                "Check its times and their unit");
+  }
+}
+
+bool is_leap(std::span<const Sample> samples, std::size_t step) {
+  const auto speed = [&](std::size_t at) {
+    if (at >= samples.size() - 1) return 0.0;  // So does one before the first, which has wrapped round.
+    return distance(samples[at], samples[at + 1]) / (samples[at + 1].time_s - samples[at].time_s);
+  };
+  if (!(distance(samples[step], samples[step + 1]) > least_leap_m && speed(step) > least_leap_m_s)) return false;
+  std::array around{speed(step - 2), speed(step - 1), speed(step + 1), speed(step + 2)};
+  std::ranges::sort(around);
+  return speed(step) > 8 * around[2];
+}
+
+void mend_rotations(std::span<Sample> samples, Mends& mends) {
   const Quat* before = nullptr;
   bool was_negated = false;
-  for (Sample& sample : tracker.samples) {
+  for (Sample& sample : samples) {
     Quat& rotation = sample.pose.rotation;
     const double norm_error = std::abs(std::sqrt(dot(rotation, rotation)) - 1);
     if (norm_error > 1e-3) ++mends.renormalised;
@@ -147,81 +230,31 @@ void mend_rotations(Tracker& tracker) {
   }
 }
 
-void note_gaps_and_jumps(Tracker& tracker, const Trace& trace) {
-  Mends& mends = tracker.mends;
-  const auto note_gap = [&](double from_s, double to_s) {
-    if (to_s - from_s <= std::max(0.05, 2.5 * trace.median_step_s)) return;
-    ++mends.gaps;
-    if (to_s - from_s <= mends.longest_gap_s) return;
-    mends.longest_gap_s = to_s - from_s;
-    mends.longest_gap_at_s = from_s;
-  };
-  note_gap(0, tracker.samples.front().time_s);
-  mends.frozen = true;
-  for (std::size_t index = 1; index < tracker.samples.size(); ++index) {
-    const Sample& from = tracker.samples[index - 1];
-    const Sample& to = tracker.samples[index];
-    note_gap(from.time_s, to.time_s);
-    const double step_m = length(to.pose.position_m - from.pose.position_m);
-    if (step_m > 0) mends.frozen = false;
-    if (step_m <= least_jump_m || step_m <= least_jump_m_s * (to.time_s - from.time_s)) continue;
-    ++mends.jumps;
-    if (step_m <= mends.largest_jump_m) continue;
-    mends.largest_jump_m = step_m;
-    mends.largest_jump_at_s = to.time_s;
-  }
-  note_gap(tracker.samples.back().time_s, trace.duration_s);
-}
-
-}  // namespace
-
 Trace clean(Recording recording, const std::string& place) {
-  check_times(recording, place);
-  Trace trace;
-  trace.synthetic = recording.synthetic;
-  trace.frames = recording.time_s.size();
-  trace.duration_s = recording.time_s.back() - recording.time_s.front();
-  trace.median_step_s = median_step(recording.time_s);
-  trace.units = recording.units;
-  trace.axes = recording.axes;
-  trace.assumptions = recording.assumptions;
-  trace.warnings = recording.warnings;
-
-  for (RawTracker& raw : recording.trackers) {
-    check_sizes(recording, raw, place);
-    Tracker tracker;
-    tracker.name = raw.name;
-    tracker.name_in_file = raw.name_in_file;
-    tracker.has_rotation = has_usable_rotation(raw);
-    take_valid_samples(raw, recording.time_s, tracker);
-    raw.poses = decltype(raw.poses)();
-    if (tracker.samples.empty()) {
-      trace.warnings.push_back(raw.name + " has no valid sample, and is left out");
-      continue;
-    }
-    drop_spells_at_origin(tracker);
-    tracker.first_m = tracker.samples.front().pose.position_m;
-    const std::size_t positions_lost = drop_repeated_stamps(tracker);
-    // Stamps in whole seconds, say. Keeping one frame of each would throw most of the motion away.
-    if (positions_lost > std::max<std::size_t>(tracker.samples.size(), 10)) {
-      throw Error(place,
-                  fmt::format("the time stamps are too coarse: {} frames share {} stamps", trace.frames,
-                              tracker.samples.size()),
-                  "Export the time with more digits");
-    }
-    if (raw.has_rotation && !tracker.has_rotation) {
-      trace.warnings.push_back(raw.name +
-                               " has no quaternion that is not zero or empty, so its positions are used alone");
-    }
-    if (tracker.has_rotation) {
-      require_quaternions(tracker, place);
-      mend_rotations(tracker);
-    }
-    note_gaps_and_jumps(tracker, trace);
-    trace.trackers.push_back(std::move(tracker));
-  }
+  for (const RawTracker& raw : recording.trackers) check_sizes(recording, raw, place);
+  const auto [start_s, end_s] = extent(recording);
+  Trace trace{.format = recording.format,
+              .synthetic = recording.synthetic,
+              .is_authored = recording.is_authored,
+              .frame_times_s = std::move(recording.time_s),
+              .duration_s = end_s - start_s,
+              .units = recording.units,
+              .axes = recording.axes,
+              .other_files = recording.other_files,
+              .assumptions = recording.assumptions,
+              .warnings = recording.warnings};
+  for (double& time_s : trace.frame_times_s) time_s -= start_s;
+  const double usual_step_s = median_step(trace.frame_times_s);
+  for (RawTracker& raw : recording.trackers) add_tracker(raw, start_s, usual_step_s, place, trace);
   if (trace.trackers.empty()) {
     throw Error(place, "no tracker has a valid sample", "Check that tracking was on while this was recorded");
+  }
+  trace.had_rest_pose = drop_rest_pose(trace.trackers);
+  for (Tracker& tracker : trace.trackers) {
+    drop_spikes(tracker);
+    if (!tracker.has_rotation) continue;
+    require_quaternions(tracker, place);
+    mend_rotations(tracker.samples, tracker.mends);
   }
   return trace;
 }

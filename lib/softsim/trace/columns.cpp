@@ -1,198 +1,184 @@
+// Trackers, by the names of a table's columns.
 #include "softsim/trace/columns.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/trace/column_names.hpp"
 #include "softsim/trace/names.hpp"
-#include "softsim/trace/time_column.hpp"
 
 namespace softsim {
 namespace {
 
-constexpr std::string_view components = "xyzw";
+using enum PoseColumn::Quantity;
 
-/// What a name such as "LeftTouchOrientationW" or "head_pos_x (cm)" says.
-struct PoseColumn {
-  std::string tracker;  ///< As the file spells it.
-  bool is_rotation = false;
-  std::size_t component = 0;
-  std::string_view unit;
-};
+/// The columns seen so far of one quantity.
+struct Slots {
+  std::array<std::optional<std::size_t>, 4> column;
+  std::array<std::string_view, 4> unit;
+  std::string clash;  ///< Two columns that mean the same.
+  bool is_numbered = false;
 
-/// The start of `name` that squashes to `size` letters.
-std::string unsquashed_start(std::string_view name, std::size_t size) {
-  std::size_t end = 0;
-  while (size > 0) size -= squash(name.substr(end++, 1)).size();
-  return printable(name.substr(0, end));
-}
-
-/// Parses TRACKER QUANTITY COMPONENT from the end of `word`, which is the start of `name` squashed.
-std::optional<PoseColumn> parse_without_unit(std::string_view name, std::string_view word) {
-  struct Quantity {
-    std::string_view word;
-    bool is_rotation;
-  };
-  static constexpr std::array<Quantity, 16> quantities{{{"position", false},
-                                                        {"pos", false},
-                                                        {"location", false},
-                                                        {"loc", false},
-                                                        {"translation", false},
-                                                        {"rotationquat", true},
-                                                        {"rotation", true},
-                                                        {"rot", true},
-                                                        {"orientation", true},
-                                                        {"ori", true},
-                                                        {"quaternion", true},
-                                                        {"quat", true},
-                                                        {"q", true},
-                                                        {"p", false},
-                                                        {"t", false},
-                                                        {"", false}}};
-  const std::size_t component = word.empty() ? std::string_view::npos : components.find(word.back());
-  if (component > 3) return std::nullopt;
-  word.remove_suffix(1);
-  for (const Quantity& quantity : quantities) {
-    if (!word.ends_with(quantity.word) || (component == 3 && !quantity.is_rotation)) continue;
-    const std::string_view stem = word.substr(0, word.size() - quantity.word.size());
-    // A letter or nothing is weak evidence: "vel_x" is no position, and "left_x" is a thumbstick.
-    const bool is_known = stem.empty() || (!standard_tracker_name(stem).empty() && stem != "left" && stem != "right");
-    if (quantity.word.size() > 1 || is_known) {
-      return PoseColumn{unsquashed_start(name, stem.size()), quantity.is_rotation, component, {}};
+  /// The letters of those among the first `count` that it lacks.
+  [[nodiscard]] std::string lacking(std::size_t count) const {
+    std::string letters;
+    for (std::size_t component = 0; component < count; ++component) {
+      if (!column.at(component)) letters += std::string_view("xyzw")[component];
     }
+    return letters;
   }
-  return std::nullopt;
-}
 
-std::optional<PoseColumn> parse_pose_column(std::string_view name) {
-  const std::string word = squash(name);
-  for (const std::string_view unit : {"", "mm", "cm", "in", "m"}) {
-    if (!word.ends_with(unit)) continue;
-    std::optional<PoseColumn> column =
-        parse_without_unit(name, std::string_view(word).substr(0, word.size() - unit.size()));
-    if (!column) continue;
-    column->unit = unit;
-    return column;
+  [[nodiscard]] std::vector<std::size_t> first(std::size_t count) const {
+    std::vector<std::size_t> columns(count);
+    std::ranges::transform(std::span(column).first(count), columns.begin(), [](auto each) { return each.value_or(0); });
+    return columns;
   }
-  return std::nullopt;
-}
-
-void find_time(std::span<const std::string> header, const std::string& place, Columns& columns) {
-  const std::vector<TimeColumn> found = time_columns(header);
-  if (found.empty()) {
-    throw Error(place, "no column holds the time", "Name it time_s or time_ms (time, t and timestamp work too)");
-  }
-  columns.time = found[0].column;
-  columns.time_unit = found[0].unit;
-  if (found.size() > 1) {
-    columns.assumptions.push_back(fmt::format("the time is column {}, not {}", in_quotes(header[found[0].column]),
-                                              in_quotes(header[found[1].column])));
-  }
-}
-
-/// The columns seen so far for one tracker: position x, y, z, then rotation x, y, z, w.
-struct Partial {
-  std::string name;
-  std::string name_in_file;
-  std::array<std::optional<std::size_t>, 7> column;
-  std::array<std::string_view, 3> unit;
 };
 
-std::vector<Partial> gather(std::span<const std::string> header, const std::string& place) {
+struct Partial {
+  std::string name_in_file;
+  std::array<Slots, 4> slots;
+  bool is_guess = false;
+
+  [[nodiscard]] const Slots& of(PoseColumn::Quantity quantity) const {
+    return slots.at(static_cast<std::size_t>(quantity));
+  }
+  [[nodiscard]] bool has_position() const { return of(position).lacking(3).empty(); }
+  [[nodiscard]] bool has_turns() const {
+    return std::ranges::any_of(std::span(slots).subspan(1),
+                               [](const Slots& each) { return each.lacking(3).size() < 3; });
+  }
+};
+
+std::vector<Partial> gather(std::span<const std::string> header) {
   std::vector<Partial> partials;
+  std::map<std::string, std::size_t> index_of;
   for (std::size_t column = 0; column < header.size(); ++column) {
     const std::optional<PoseColumn> parsed = parse_pose_column(header[column]);
     if (!parsed) continue;
-    std::string name(parsed->tracker.empty() ? "root" : standard_tracker_name(parsed->tracker));
-    if (name.empty()) name = parsed->tracker;
-    auto partial =
-        std::ranges::find_if(partials, [&](const Partial& each) { return squash(each.name) == squash(name); });
-    if (partial == partials.end()) {
-      partial = partials.insert(partial, {name, parsed->tracker.empty() ? name : parsed->tracker, {}, {}});
-    }
-    std::optional<std::size_t>& slot = partial->column[parsed->component + (parsed->is_rotation ? 3 : 0)];
-    if (slot) {
-      throw Error(place,
-                  fmt::format("columns {} and {} mean the same", in_quotes(header[*slot]), in_quotes(header[column])),
-                  parsed->tracker.empty() ? "Put each tracker's name in its columns, on one header line. A header of "
-                                            "several lines, as Motive and Vicon write, is not read"
-                                          : "Rename or remove one");
-    }
+    const auto [entry, is_new] = index_of.try_emplace(squash(parsed->tracker), partials.size());
+    if (is_new) partials.push_back({parsed->tracker});
+    Partial& partial = partials[entry->second];
+    Slots& slots = partial.slots.at(static_cast<std::size_t>(parsed->quantity));
+    std::optional<std::size_t>& slot = slots.column.at(parsed->component);
+    if (slot && slots.clash.empty()) slots.clash = in_quotes(header[*slot]) + " and " + in_quotes(header[column]);
     slot = column;
-    if (!parsed->is_rotation) partial->unit[parsed->component] = parsed->unit;
+    slots.unit.at(parsed->component) = parsed->unit;
+    slots.is_numbered = parsed->is_numbered;
+    partial.is_guess = partial.is_guess || parsed->is_guess;
   }
   return partials;
 }
 
-bool names_a_device(std::string_view word) {
-  for (const std::string_view suffix : {"id", "name", "index", "type"}) {
-    if (word.size() > suffix.size() && word.ends_with(suffix)) word.remove_suffix(suffix.size());
+/// A rotation with no position goes to the tracker of the same standard name, or, if it has no name, to the only one.
+void join_stray_rotations(std::vector<Partial>& partials) {
+  const auto whole = std::ranges::count_if(partials, &Partial::has_position);
+  for (Partial& stray : partials) {
+    const std::string_view name = standard_tracker_name(stray.name_in_file);
+    if (stray.of(position).lacking(3).size() < 3 || (name.empty() && !(stray.name_in_file.empty() && whole == 1)))
+      continue;
+    const auto owner = std::ranges::find_if(partials, [&](const Partial& each) {
+      return each.has_position() && !each.has_turns() &&
+             (name.empty() || standard_tracker_name(each.name_in_file) == name);
+    });
+    if (owner != partials.end()) std::swap_ranges(stray.slots.begin() + 1, stray.slots.end(), owner->slots.begin() + 1);
   }
-  constexpr std::array<std::string_view, 12> words{"device", "tracker", "name",       "object", "node",      "joint",
-                                                   "bone",   "marker",  "controller", "sensor", "rigidbody", "role"};
-  return std::ranges::find(words, word) != words.end();
 }
 
-/// The letters of the components that `slots` lacks.
-std::string lacking(std::span<const std::optional<std::size_t>> slots) {
-  std::string letters;
-  for (std::size_t component = 0; component < slots.size(); ++component) {
-    if (!slots[component]) letters += components[component];
+void require_no_clash(const Slots& slots, const std::string& place) {
+  if (slots.clash.empty()) return;
+  throw Error(place, "columns " + slots.clash + " mean the same", "Rename one, or say with --map which is which");
+}
+
+/// Pitch, yaw and roll turn about the axes that point right, up and ahead, with yaw outermost.
+void take_attitude(const Slots& slots, const std::string& axes, TrackerColumns& tracker) {
+  const std::vector<std::size_t> angle = slots.first(3);
+  const bool z_is_up = axes == "unreal" || axes == "z-up";
+  tracker.rotation = z_is_up ? std::vector{angle[2], angle[0], angle[1]} : angle;
+  tracker.euler_order = z_is_up ? "zyx" : "yxz";
+  if (axes == "unreal") tracker.euler_order = "rotator";
+}
+
+void take_rotation(const Partial& partial, const std::string& place, const TraceOptions& options,
+                   TrackerColumns& tracker, Recording& recording) {
+  const auto assume = [&](const std::string& text) {
+    if (std::ranges::count(recording.assumptions, text) == 0) recording.assumptions.push_back(text);
+  };
+  if (const Slots& slots = partial.of(rotation); slots.lacking(4).empty()) {
+    require_no_clash(slots, place);
+    tracker.rotation = slots.first(4);
+    if (slots.is_numbered) assume("q0 is a quaternion's w (--map overrides)");
+    return;
   }
-  return letters;
+  for (const auto quantity : {euler, attitude, rotation}) {
+    const Slots& slots = partial.of(quantity);
+    if (!slots.lacking(3).empty() || slots.is_numbered) continue;
+    require_no_clash(slots, place);
+    tracker.rotation = slots.first(3);
+    tracker.angle_unit = slots.unit[0];
+    tracker.may_be_no_angles = quantity == rotation && tracker.angle_unit.empty();
+    if (quantity != attitude) return;
+    take_attitude(slots, options.axes, tracker);
+    if (options.euler.empty()) {
+      assume(fmt::format("yaw, pitch and roll are of the order {} (--euler and --axes override)", tracker.euler_order));
+    }
+    return;
+  }
+  if (partial.has_turns()) {
+    recording.warnings.push_back(
+        fmt::format("the rotation of {} is neither a quaternion nor three angles, and is ignored (see --map)",
+                    tracker.name_in_file));
+  }
 }
 
 }  // namespace
 
-bool names_positions(std::span<const std::string_view> cells) {
-  // A line such as "x = 0.5, y = 1.2, z = 0.3" is data.
-  if (std::ranges::find(cells, "=") != cells.end()) return false;
+bool names_positions(Table::Cells cells) {
   return std::ranges::count_if(cells, [](std::string_view cell) {
-           const std::optional<PoseColumn> column = parse_pose_column(cell);
-           return column && !column->is_rotation;
+           const std::optional<PoseColumn> column = is_number(cell) ? std::nullopt : parse_pose_column(cell);
+           return column && column->quantity == position;
          }) >= 2;
 }
 
-Columns find_columns(std::span<const std::string> header, const std::string& place) {
-  if (header.size() > 20000) throw Error(place, "the table has over 20000 columns", "Export fewer trackers");
-  Columns columns;
-  for (const Partial& partial : gather(header, place)) {
-    const auto at = [&](std::size_t slot) { return partial.column[slot].value_or(0); };
-    if (const std::string missing = lacking(std::span(partial.column).first(3)); !missing.empty()) {
+std::vector<TrackerColumns> find_trackers(std::span<const std::string> header, const std::string& place,
+                                          const TraceOptions& options, Recording& recording) {
+  std::vector<Partial> partials = gather(header);
+  join_stray_rotations(partials);
+  const bool some_are_sure =
+      std::ranges::any_of(partials, [](const Partial& each) { return each.has_position() && !each.is_guess; });
+  std::vector<TrackerColumns> trackers;
+  for (const Partial& partial : partials) {
+    const std::string name = partial.name_in_file.empty() ? "root" : partial.name_in_file;
+    const Slots& slots = partial.of(position);
+    const std::string missing = slots.lacking(3);
+    if (partial.is_guess && (!missing.empty() || (some_are_sure && !partial.has_turns()))) continue;
+    if (!missing.empty()) {
       const std::string cause =
-          fmt::format("{} has no column for the {} of its position", partial.name, fmt::join(missing, ", "));
-      if (missing.size() < 3 && !standard_tracker_name(partial.name).empty()) {
-        throw Error(place, cause, fmt::format("Add a column such as {}_pos_{}", partial.name, missing[0]));
+          fmt::format("{} has no column for the {} of its position", name, fmt::join(missing, ", "));
+      if (missing.size() < 3 && !standard_tracker_name(name).empty() && (name != "root" || !some_are_sure)) {
+        throw Error(place, cause, fmt::format("Add a column such as {}_pos_{}", name, missing[0]));
       }
-      columns.warnings.push_back(cause + ", and is left out");
+      if (missing.size() < 3 || partial.has_turns()) recording.warnings.push_back(cause + ", and is left out");
       continue;
     }
-    if (std::ranges::count(partial.unit, partial.unit[0]) != 3) {
-      throw Error(place, "the position columns of " + partial.name + " do not all name the same unit",
+    require_no_clash(slots, place);
+    if (std::count(slots.unit.begin(), slots.unit.begin() + 3, slots.unit[0]) != 3) {
+      throw Error(place, "the position columns of " + name + " do not all name the same unit",
                   "Give all three one unit");
     }
-    TrackerColumns tracker{
-        partial.name, partial.name_in_file, std::string(partial.unit[0]), {at(0), at(1), at(2)}, std::nullopt};
-    const std::string missing = lacking(std::span(partial.column).last(4));
-    if (missing.empty()) tracker.rotation = {at(3), at(4), at(5), at(6)};
-    if (!missing.empty() && missing.size() < 4) {
-      columns.warnings.push_back(fmt::format("the rotation of {} has no {}, so it is not a quaternion and is ignored",
-                                             partial.name, fmt::join(missing, ", ")));
-    }
-    columns.trackers.push_back(std::move(tracker));
+    const std::vector<std::size_t> at = slots.first(3);
+    trackers.push_back({name, std::string(slots.unit[0]), {at[0], at[1], at[2]}});
+    take_rotation(partial, place, options, trackers.back(), recording);
   }
-  if (columns.trackers.empty()) {
-    throw Error(place, "no tracker has columns for x, y and z", "Name them like head_pos_x, head_pos_y and head_pos_z");
+  if (trackers.empty()) {
+    throw Error(place, "no tracker has columns for x, y and z",
+                "Name them like head_pos_x, head_pos_y and head_pos_z, or say with --map which they are");
   }
-  find_time(header, place, columns);
-  for (std::size_t column = 0; column < header.size(); ++column) {
-    const std::string word = squash(header[column]);
-    if (word == "synthetic") columns.synthetic = column;
-    if (columns.trackers.size() == 1 && names_a_device(word)) columns.devices.push_back(column);
-  }
-  return columns;
+  return trackers;
 }
 
 }  // namespace softsim

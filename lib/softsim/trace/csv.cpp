@@ -1,106 +1,146 @@
+// A table of poses in no vendor's layout.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/trace/column_names.hpp"
 #include "softsim/trace/columns.hpp"
-#include "softsim/trace/recording.hpp"
-#include "softsim/trace/time_column.hpp"
 
 namespace softsim {
 namespace {
 
-/// Nothing if any of the tracker's cells is empty. A quaternion that is wholly empty reads as zero, so a tracker that
-/// never has one keeps its positions.
-std::optional<Pose> read_pose(Table& table, const TrackerColumns& columns) {
-  bool whole = true;
-  const auto cell = [&](std::size_t column) {
-    const std::optional<double> value = table.number(column);
-    whole = whole && value;
-    return value.value_or(0);
+/// EuRoC's are like "p_RS_R_x [m]" and "q_RS_w []".
+bool is_euroc_name(std::string_view name, char quantity) {
+  const std::string spelt = lower(name);
+  return spelt.size() > 5 && spelt[0] == quantity && spelt[1] == '_' && spelt[4] == '_';
+}
+
+bool is_euroc_header(Table::Cells cells) {
+  return cells.size() >= 8 && is_euroc_name(cells[1], 'p') && is_euroc_name(cells[4], 'q');
+}
+
+bool is_tum_header(const std::vector<std::string>& header) {
+  return header.size() == 8 &&
+         squash(fmt::format("{}", fmt::join(std::span(header).subspan(1), ""))) == "txtytzqxqyqzqw";
+}
+
+bool is_data(Table::Cells cells) {
+  const auto numbers = std::ranges::count_if(cells, is_number);
+  return numbers >= 3 && 2 * numbers >= std::ranges::count_if(cells, [](auto cell) { return !cell.empty(); });
+}
+
+bool is_unknown_header(Table::Cells cells) {
+  return cells.size() >= 3 && 2 * std::ranges::count_if(cells, is_number) < std::ssize(cells) && !is_data(cells);
+}
+
+/// A header such as "X,Y,Z,X,Y,Z" gets the names of the rows above it. Each holds until the next.
+void join_rows_above(Table& table) {
+  std::vector<std::string> header = table.header();
+  std::vector<std::size_t> parts;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    if (header[column].empty() || squash(header[column]) == "w" || parse_pose_column(header[column]))
+      parts.push_back(column);
+  }
+  const auto is_repeated = [&] {
+    std::set<std::string> seen;
+    return std::ranges::any_of(parts,
+                               [&](std::size_t at) { return !header[at].empty() && !seen.insert(header[at]).second; });
   };
-  Pose pose{{cell(columns.position[0]), cell(columns.position[1]), cell(columns.position[2])}, {}};
-  if (const auto& at = columns.rotation) {
-    const bool is_empty = std::ranges::all_of(*at, [&](std::size_t column) { return table.cell(column).empty(); });
-    pose.rotation = is_empty ? Quat{0, 0, 0, 0} : Quat{cell((*at)[0]), cell((*at)[1]), cell((*at)[2]), cell((*at)[3])};
-  }
-  return whole ? std::optional(pose) : std::nullopt;
-}
-
-/// Adds the current row, with its time still in the file's unit. If it throws, it has added nothing.
-void read_row(Table& table, const Columns& columns, std::vector<std::optional<Pose>>& poses, Recording& recording) {
-  const double time = read_time(table, columns.time, recording.time_s);
-  std::ranges::transform(columns.trackers, poses.begin(),
-                         [&](const auto& tracker) { return read_pose(table, tracker); });
-  recording.time_s.push_back(time);
-  recording.lines.push_back(table.line());
-  for (std::size_t index = 0; index < poses.size(); ++index) recording.trackers[index].poses.push_back(poses[index]);
-  if (columns.synthetic &&
-      (table.cell(*columns.synthetic).starts_with('1') || lower(table.cell(*columns.synthetic)) == "true")) {
-    recording.synthetic = true;
-  }
-}
-
-/// With one row for each device, the rows would read as one tracker that leaps between them.
-/// `first` keeps the first row's cells.
-void require_one_device(const Table& table, const Columns& columns, std::vector<std::string>& first) {
-  for (std::size_t index = 0; index < columns.devices.size(); ++index) {
-    const std::string_view device = table.cell(columns.devices[index]);
-    if (first.size() == index) first.emplace_back(device);
-    if (device != first[index]) {
-      table.fail(columns.devices[index],
-                 fmt::format("rows are for both {} and {}, and a table with one row for each device is not read",
-                             in_quotes(first[index]), in_quotes(device)),
-                 "Keep one device's rows, or give each device its own columns");
+  const std::vector<std::vector<std::string_view>> above = table.rows_above();
+  for (auto row = above.rbegin(); row != above.rend() && is_repeated() && filled_size(*row) > 1; ++row) {
+    std::string_view label;
+    for (std::size_t column = 0; column < header.size(); ++column) {
+      if (column < row->size() && !(*row)[column].empty()) label = (*row)[column];
+      if (std::ranges::binary_search(parts, column))
+        header[column] = std::string(trim(fmt::format("{} {}", label, header[column])));
     }
   }
+  if (!is_repeated()) table.rename(std::move(header));
 }
 
-/// Whether the current row stops in a cell that is read, at a place where no number could have ended.
-bool is_cut_in_last_cell(const Table& table, const Columns& columns, const Recording& recording) {
-  if (!table.ends_abruptly()) return false;
-  const std::size_t last = table.header().size() - 1;
-  const std::string_view text = table.cell(last);
-  if (last == columns.time && !recording.time_s.empty()) {
-    const std::optional<double> time = parse_number(text, text.find(',') == std::string_view::npos ? '.' : ',');
-    if (text.empty() || (time && *time <= recording.time_s.back())) return true;
+Table open_table(const TraceFile& file, const std::optional<Unpacked>& unpacked) {
+  if (unpacked) return Table::with_header(unpacked->rows, file.place, unpacked->header);
+  const auto is_header = [](Table::Cells cells) {
+    return is_euroc_header(cells) || (!is_data(cells) && names_positions(cells));
+  };
+  std::optional<Table> table = Table::open_above_numbers(file.content, file.place, is_header);
+  // With a first row that does not fit it, the header is still the place to say so.
+  if (!table) table = Table::open(file.content, file.place, is_header);
+  if (!table) table = Table::open_above_numbers(file.content, file.place, is_unknown_header);
+  if (!table) table = Table::open_bare(file.content, file.place, is_data);
+  if (!table) {
+    throw Error(file.place, "this is no format that softsim knows, and no header line names a position",
+                "A table needs columns such as time, head_pos_x, head_pos_y and head_pos_z");
   }
-  const bool is_number_so_far = text.find_first_not_of("0123456789+-.,eE") == std::string_view::npos;
-  return !text.empty() && is_number_so_far && std::string_view("+-eE").find(text.back()) != std::string_view::npos;
+  join_rows_above(*table);
+  return std::move(*table);
+}
+
+std::vector<TrackerColumns> trackers_of(const Table& table, const TraceFile& file, Recording& recording) {
+  const std::vector<std::string>& header = table.header();
+  if (const std::optional<JsonNode> mapped = file.mapped("trackers")) return mapped_trackers(*mapped, table);
+  if (is_euroc_header(std::vector<std::string_view>(header.begin(), header.end()))) {
+    recording.format = "euroc";
+    std::vector<std::string> plain(8);
+    for (std::size_t column = 1; column < plain.size(); ++column) {
+      const std::string& name = header[column];
+      plain[column] = header[column].substr(0, 1) + name.substr(name.rfind('_'));
+    }
+    return find_trackers(plain, at_line(file.place, table.line()), file.options, recording);
+  }
+  if (is_tum_header(header)) recording.format = "tum";
+  if (header.back() == std::to_string(header.size()) &&
+      !names_positions(std::vector<std::string_view>(header.begin(), header.end()))) {
+    return find_unnamed_trackers(table, file, recording);
+  }
+  return find_trackers(header, at_line(file.place, table.line()), file.options, recording);
+}
+
+Columns columns_of(const Table& table, const TraceFile& file, Recording& recording) {
+  Columns columns{.trackers = trackers_of(table, file, recording)};
+  const std::optional<JsonNode> device = file.mapped("device_column");
+  if (device && !device->is_null()) {
+    if (columns.trackers.size() > 1)
+      throw Error(device->place(), "this is for a table with one pose a row", "Remove it");
+    columns.device = mapped_column(*device, table);
+  }
+  if (!device && !file.mapped("trackers")) columns.device = find_device_column(table, columns);
+  const std::optional<JsonNode> time = file.mapped("time");
+  columns.time = time && !file.options.frame_rate_hz ? mapped_time(*time, table, file.options)
+                                                     : find_time(table, columns, file, recording);
+  const auto label = std::ranges::find(table.header(), "synthetic", &squash);
+  if (label != table.header().end()) columns.synthetic = static_cast<std::size_t>(label - table.header().begin());
+  return columns;
 }
 
 }  // namespace
 
 Recording read_csv(const TraceFile& file) {
-  std::optional<Table> table = Table::open(file.content, file.place, names_positions);
-  if (!table) {
-    throw Error(file.place, "this is not BSOR or BVH, and no header line names a position in a way that softsim knows",
-                "A CSV recording needs columns such as time, head_pos_x, head_pos_y and head_pos_z");
-  }
-  const Columns columns = find_columns(table->header(), at_line(file.place, table->line()));
-  Recording recording;
-
-  recording.assumptions = columns.assumptions;
-  recording.warnings = columns.warnings;
-  for (const TrackerColumns& tracker : columns.trackers) {
-    recording.trackers.push_back({tracker.name, tracker.name_in_file, tracker.rotation.has_value(), {}, tracker.units});
-  }
-
-  std::vector<std::optional<Pose>> poses(columns.trackers.size());
-  std::vector<std::string> devices;
-  std::optional<std::size_t> cut_off_line;
-  while (table->next_row()) {
-    if (is_cut_in_last_cell(*table, columns, recording)) {
-      cut_off_line = table->line();
-    } else {
-      require_one_device(*table, columns, devices);
-      read_row(*table, columns, poses, recording);
+  if (const std::optional<double> rate_hz = file.options.frame_rate_hz) {
+    if (!(*rate_hz > 0 && std::isfinite(*rate_hz))) {
+      throw Error("--frame-rate", fmt::format("{} is out of range", *rate_hz), "Give over 0");
     }
+    if (!file.options.time_unit.empty())
+      throw Error("--frame-rate", "it takes the place of --time-unit", "Give one of them");
   }
-  if (!cut_off_line) cut_off_line = table->cut_off_line();
-  if (cut_off_line) recording.warnings.push_back(cut_off_warning(*cut_off_line));
-  convert_times(recording, columns.time_unit, in_quotes(table->header()[columns.time]), file);
+  const std::optional<Unpacked> unpacked = unpack(file.content);
+  Table table = open_table(file, unpacked);
+  Recording recording;
+  Columns columns = columns_of(table, file, recording);
+  if (unpacked && unpacked->has_tuples_of_four && !file.mapped("trackers")) {
+    recording.assumptions.emplace_back("four numbers in brackets are x, y, z and w (--map overrides)");
+  }
+  if (recording.format == "euroc") {
+    recording.usual_units = "m";
+    recording.usual_axes = "z-up";
+  }
+  read_poses(table, columns, file, recording);
+  name_trackers(recording, file);
+  recording.mapping = mapping_of(columns, table, recording);
   return recording;
 }
 

@@ -16,10 +16,10 @@ namespace {
 
 constexpr std::string_view place = "trace";
 
-RawTracker to_raw(const TrackerFrames& frames, const TraceOptions& options) {
-  RawTracker raw{std::string(standard_tracker_name(frames.name)), printable(frames.name), frames.has_rotation};
+RawTracker to_raw(std::span<const double> time_s, const TrackerFrames& frames, const TraceOptions& options) {
+  RawTracker raw{printable(frames.name), frames.has_rotation, options.units.empty() ? "m" : options.units,
+                 std::string(standard_tracker_name(frames.name))};
   if (raw.name.empty()) raw.name = raw.name_in_file;
-  raw.units = options.units.empty() ? "m" : options.units;
   const std::size_t width = frames.has_rotation ? 7 : 3;
   for (std::size_t first = 0; first < frames.values.size(); first += width) {
     const std::span<const double> v = frames.values.subspan(first, width);
@@ -28,9 +28,10 @@ RawTracker to_raw(const TrackerFrames& frames, const TraceOptions& options) {
                   "Mark a missing sample with NaN");
     }
     if (std::ranges::any_of(v, [](double each) { return std::isnan(each); })) {
-      raw.poses.emplace_back();
+      ++raw.missing;
     } else {
-      raw.poses.emplace_back(Pose{{v[0], v[1], v[2]}, frames.has_rotation ? Quat{v[3], v[4], v[5], v[6]} : Quat{}});
+      raw.samples.push_back(
+          {time_s[first / width], {{v[0], v[1], v[2]}, frames.has_rotation ? Quat{v[3], v[4], v[5], v[6]} : Quat{}}});
     }
   }
   return raw;
@@ -44,14 +45,17 @@ Trace make_trace(std::span<const double> time_s, const std::vector<TrackerFrames
   if (!options.time_unit.empty() && options.time_unit != "s") {
     throw Error(place, "time_s is in seconds", "Convert it, and leave out --time-unit");
   }
+  if (options.frame_rate_hz || !(options.euler + options.angle_unit + options.map + options.map_json).empty()) {
+    throw Error(place, "--frame-rate, --euler, --angle-unit and --map describe a file", "Leave them out for arrays");
+  }
   if (const auto bad = std::ranges::find_if_not(time_s, [](double each) { return std::isfinite(each); });
       bad != time_s.end()) {
     throw Error(fmt::format("{}, frame {}", place, bad - time_s.begin()), "the time is not finite",
                 "Remove that frame");
   }
-  Recording recording{.time_s = {time_s.begin(), time_s.end()}};
+  Recording recording{.format = "arrays", .time_s = {time_s.begin(), time_s.end()}};
   for (const TrackerFrames& frames : trackers) {
-    RawTracker raw = to_raw(frames, options);
+    RawTracker raw = to_raw(time_s, frames, options);
     for (const RawTracker& other : recording.trackers) {
       if (squash(other.name) != squash(raw.name)) continue;
       throw Error(place, fmt::format("{} and {} mean the same", in_quotes(other.name_in_file), in_quotes(frames.name)),
@@ -59,10 +63,9 @@ Trace make_trace(std::span<const double> time_s, const std::vector<TrackerFrames
     }
     recording.trackers.push_back(std::move(raw));
   }
-  convert_space(recording, {std::string(place), {}, options});
-  Trace trace = clean(std::move(recording), std::string(place));
+  Trace trace = finish_trace(std::move(recording), {std::string(place), {}, options});
   trace.name = "arrays";
-  trace.format = "arrays";
+  trace.mapping.clear();
   return trace;
 }
 

@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include <array>
+#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "softsim/core/error.hpp"
@@ -10,51 +13,101 @@
 namespace softsim {
 namespace {
 
+/// What a format leaves open, beyond units, axes and names.
+enum class Open : std::uint8_t { nothing, animation, angles, columns };
+
 struct Format {
   std::string_view name;
   bool is_text;
   bool (*recognises)(std::string_view content);
   Recording (*read)(const TraceFile& file);
-  bool states_time_unit;
+  Open open;
 };
 
 /// Binary formats first. The last takes any text, and says what it lacks.
 constexpr std::array formats{
-    Format{"bsor", false, is_bsor, read_bsor, true},
-    Format{"bvh", true, is_bvh, read_bvh, true},
-    Format{"csv", true, [](std::string_view /*text*/) { return true; }, read_csv, false},
+    Format{"bsor", false, is_bsor, read_bsor, Open::nothing},
+    Format{"gltf", false, is_glb, read_gltf, Open::animation},
+    Format{"gltf", true, is_gltf, read_gltf, Open::animation},
+    Format{"bvh", true, is_bvh, read_bvh, Open::nothing},
+    Format{"motive", true, is_motive, read_motive, Open::angles},
+    Format{"trc", true, is_trc, read_trc, Open::nothing},
+    Format{"vicon", true, is_vicon, read_vicon, Open::angles},
+    Format{"csv", true, [](std::string_view /*text*/) { return true; }, read_csv, Open::columns},
 };
 
-constexpr std::string_view known_formats = "Give a BSOR or BVH file, or a CSV file whose header names its columns";
-
-/// Names the files that people mistake for recordings.
-void refuse_other_kinds(std::string_view bytes, const std::string& place) {
-  struct Kind {
-    std::string_view magic;
-    std::string_view what;
-  };
-  static constexpr std::array kinds{Kind{"\x89HDF", "an HDF5 file"}, Kind{"glTF", "a glTF or VRM file"},
-                                    Kind{"PK\x03\x04", "a zip archive or a spreadsheet"},
-                                    Kind{"\x1F\x8B", "a gzip archive"}};
-  for (const Kind& kind : kinds) {
-    if (bytes.starts_with(kind.magic)) {
-      throw Error(place, "this is " + std::string(kind.what) + ", not a recording that softsim reads", known_formats);
-    }
+void require_options_apply(const Format& format, const TraceFile& file) {
+  const TraceOptions& options = file.options;
+  if (format.open == Open::columns) return;
+  if (options.frame_rate_hz || (!options.time_unit.empty() && options.time_unit != "s")) {
+    throw Error(file.place, "this format keeps its time in seconds", "Leave out --time-unit and --frame-rate");
+  }
+  if (format.open != Open::angles && (!options.euler.empty() || !options.angle_unit.empty())) {
+    throw Error(file.place, "this format says what its rotations are", "Leave out --euler and --angle-unit");
   }
 }
 
-Trace read_as(const Format& format, const TraceFile& file) {
-  if (format.states_time_unit && !file.options.time_unit.empty() && file.options.time_unit != "s") {
-    throw Error(file.place, "this format keeps its time in seconds", "Leave out --time-unit");
+Json read_mapping(const TraceOptions& options, const std::string& place) {
+  const std::optional<std::string> text =
+      decode_text(options.map_json.empty() ? read_file(options.map) : options.map_json);
+  if (!text) throw Error(place, "this is not text", "Give the mapping as JSON");
+  return parse_json(*text, place);
+}
+
+/// A flag outranks the mapping.
+void take_mapping(const JsonNode& mapping, Open open, TraceFile& file) {
+  std::vector<std::string> keys{"units", "axes", "names"};
+  if (open == Open::animation) keys.emplace_back("animation");
+  if (open == Open::columns) keys.insert(keys.end(), {"time", "device_column", "trackers"});
+  mapping.require_keys(keys);
+  file.mapping = mapping;
+  if (const auto units = mapping.find("units"); units && file.options.units.empty()) {
+    file.options.units = units->is_number() ? fmt::format("{}", units->number()) : units->text();
+  }
+  if (const auto axes = mapping.find("axes"); axes && file.options.axes.empty()) file.options.axes = axes->text();
+}
+
+std::string mapping_of(const Recording& recording, const std::string& open_units) {
+  Json mapping = Json::object();
+  if (!open_units.empty()) mapping["units"] = open_units;
+  mapping["axes"] = recording.axes;
+  if (!recording.mapping.empty()) mapping.update(Json::parse(recording.mapping));
+  const Json listed = mapping.value("trackers", Json::object());
+  for (const RawTracker& tracker : recording.trackers) {
+    if (tracker.name != tracker.name_in_file && !listed.contains(tracker.name)) {
+      mapping["names"][tracker.name_in_file] = tracker.name;
+    }
+  }
+  return mapping.dump();
+}
+
+Trace read_as(const Format& format, TraceFile file) {
+  require_options_apply(format, file);
+  if (format.open != Open::columns) file.options.time_unit.clear();
+  Json mapping;
+  if (!file.options.map.empty() || !file.options.map_json.empty()) {
+    const std::string place = file.options.map.empty() ? "map" : file.options.map;
+    mapping = read_mapping(file.options, place);
+    take_mapping(JsonNode(mapping, place), format.open, file);
   }
   Recording recording = format.read(file);
-  convert_space(recording, file);
-  Trace trace = clean(std::move(recording), file.place);
-  trace.format = format.name;
-  return trace;
+  if (!file.options.map.empty()) recording.other_files.push_back(std::filesystem::absolute(file.options.map));
+  if (recording.format.empty()) recording.format = format.name;
+  return finish_trace(std::move(recording), file);
 }
 
 }  // namespace
+
+Trace finish_trace(Recording recording, const TraceFile& file) {
+  check_times(recording, file.place);
+  name_trackers(recording, file);
+  const std::string open_units = convert_space(recording, file);
+  std::string mapping = mapping_of(recording, open_units);
+  Trace trace = clean(std::move(recording), file.place);
+  trace.mapping = std::move(mapping);
+  condition(trace, file.options, file.place);
+  return trace;
+}
 
 Trace parse_trace(std::string bytes, const std::filesystem::path& path, const TraceOptions& options) {
   math::require_strict_arithmetic();
@@ -75,11 +128,8 @@ Trace parse_trace(std::string bytes, const std::filesystem::path& path, const Tr
       return trace;
     }
   }
-  throw Error(place, "this is not a recording that softsim reads", known_formats);
-}
-
-Trace read_trace(const std::filesystem::path& path, const TraceOptions& options) {
-  return parse_trace(read_file(path), path, options);
+  throw Error(place, "this is not a recording that softsim reads",
+              "Give BSOR, BVH, glTF, VRMA, TRC, or a table of text such as a CSV file");
 }
 
 }  // namespace softsim

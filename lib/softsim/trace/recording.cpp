@@ -4,19 +4,35 @@
 
 #include <algorithm>
 
+#include "softsim/core/error.hpp"
+
 namespace softsim {
+
+std::optional<JsonNode> TraceFile::mapped(const std::string& key) const {
+  return mapping ? mapping->find(key) : std::nullopt;
+}
+
+void require_room(double samples, std::size_t bytes, const std::string& place) {
+  // A joint that is not animated costs a file nothing for each frame, so a small file can ask for a great many.
+  const double most = std::min<double>(most_samples, 1e7 + 2 * static_cast<double>(bytes));
+  if (samples > most) {
+    throw Error(place, fmt::format("its frames would make {:.0f} poses, over the limit of {:.0f}", samples, most),
+                "Check its length, or export fewer frames or joints");
+  }
+}
 
 std::string at_line(std::string_view place, std::size_t line) { return fmt::format("{}, line {}", place, line); }
 
-double median(std::vector<double> values) {
+double quantile(std::vector<double> values, double share) {
   if (values.empty()) return 0;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+  const auto chosen = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::ranges::nth_element(values, chosen);
+  return *chosen;
 }
 
-double median_step(const std::vector<double>& times) {
+double median_step(std::span<const double> times) {
   std::vector<double> steps;
+  steps.reserve(times.size());
   for (std::size_t frame = 1; frame < times.size(); ++frame) {
     if (times[frame] > times[frame - 1]) steps.push_back(times[frame] - times[frame - 1]);
   }

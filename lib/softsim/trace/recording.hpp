@@ -1,66 +1,134 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "softsim/core/json_node.hpp"
 #include "softsim/trace/trace.hpp"
 
 /// What a format's reader hands to the shared clean-up.
 namespace softsim {
 
 struct RawTracker {
-  std::string name;
   std::string name_in_file;
   bool has_rotation = false;
-  std::vector<std::optional<Pose>> poses;  ///< One for each frame; finite, but in the file's units and axes.
-  std::string units;                       ///< Empty unless the file says them for this tracker.
+  std::string units;  ///< Empty unless the file says them for this tracker.
+  std::string name;   ///< Empty unless the format fixes it. `name_trackers` fills in the rest.
+
+  /// Finite, in the file's units and axes, and at its times, which never fall.
+  std::vector<Sample> samples;
+  std::size_t missing = 0;  ///< Frames in which it has no sample.
+  double usual_step_s = 0;  ///< 0 unless it has frames of its own.
+  bool is_joint = false;    ///< Of a skeleton, whose names often have a prefix.
 };
 
 /// A file's frames as they were written.
 struct Recording {
-  std::vector<double> time_s;      ///< Finite.
+  std::string format;              ///< Empty unless the reader knows better than the table of formats.
+  std::vector<double> time_s;      ///< Finite. Where devices have frames of their own, those of the busiest.
   std::vector<std::size_t> lines;  ///< Where each frame stands, in a text file.
   std::vector<RawTracker> trackers;
 
-  std::string units;         ///< Set by `convert_space`: the trackers' units, joined by " and " if they differ.
-  std::string axes;          ///< Empty unless the file or its format says.
-  double skeleton_size = 0;  ///< At its widest, in the file's units, if there is a skeleton.
+  std::string units;        ///< Set by `convert_space`: the trackers' units, joined by " and " if they differ.
+  std::string axes;         ///< Empty unless the file or its format says.
+  std::string usual_units;  ///< What the format has by custom, if it does not say.
+  std::string usual_axes;
+  bool is_right_handed = false;  ///< Whichever way is up.
+  double skeleton_size = 0;      ///< The longest way along its bones, in the file's units, if it has ten joints.
+  Vec3 rest_extent;              ///< Of the skeleton's rest pose.
+
   bool synthetic = false;
+  bool is_authored = false;
+  std::vector<std::filesystem::path> other_files;
+  std::string mapping;  ///< JSON: the keys of the mapping that belong to the format. May be empty.
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;
 };
 
 /// A reader's input.
 struct TraceFile {
-  std::string place;         ///< For messages.
+  std::string place;         ///< Its path, for messages.
   std::string_view content;  ///< Decoded, if the format is text.
   TraceOptions options;
+  std::optional<JsonNode> mapping;  ///< What `--map` gave.
+
+  /// A key of the mapping, if there is one and it has that key.
+  [[nodiscard]] std::optional<JsonNode> mapped(const std::string& key) const;
 };
 
 bool is_bsor(std::string_view bytes);
 Recording read_bsor(const TraceFile& file);
 
+bool is_glb(std::string_view bytes);
+bool is_gltf(std::string_view text);
+Recording read_gltf(const TraceFile& file);
+
 bool is_bvh(std::string_view text);
 Recording read_bvh(const TraceFile& file);
 
+bool is_motive(std::string_view text);
+Recording read_motive(const TraceFile& file);
+
+bool is_vicon(std::string_view text);
+Recording read_vicon(const TraceFile& file);
+
+bool is_trc(std::string_view text);
+Recording read_trc(const TraceFile& file);
+
+/// Any other table, TUM and EuRoC among them.
 Recording read_csv(const TraceFile& file);
 
-/// Settles the units and axes of `recording`, and converts it to metres, +Y up, -Z forward (spec 4.2).
-void convert_space(Recording& recording, const TraceFile& file);
+/// Throws, saying how to convert it, for a kind of file that is known but not read.
+void refuse_other_kinds(std::string_view bytes, const std::string& place);
 
-/// The clean-up of spec 4.3, on a converted recording. Throws if time runs backwards or nothing is left.
+/// All that follows a reader: names, units and axes, the clean-up and `condition`.
+Trace finish_trace(Recording recording, const TraceFile& file);
+
+/// Gives each tracker a name of its own: the mapping's, a standard one, or the file's. A second call changes
+/// nothing.
+void name_trackers(Recording& recording, const TraceFile& file);
+
+/// Settles the units and axes of `recording`, and converts it to metres, +Y up, -Z forward (spec 4.2).
+/// Returns the unit of the trackers that did not say theirs, or empty if all did.
+std::string convert_space(Recording& recording, const TraceFile& file);
+
+/// Throws unless there are two frames or more, whose times never fall and span a sensible duration.
+void check_times(const Recording& recording, const std::string& place);
+
+/// The clean-up of spec 4.3, on a converted recording. Throws if nothing is left.
 Trace clean(Recording recording, const std::string& place);
+
+/// Steps 7 and 8 of the clean-up.
+void mend_rotations(std::span<Sample> samples, Mends& mends);
+
+/// Whether the step from sample `step` to the next is a leap (spec 4.3).
+bool is_leap(std::span<const Sample> samples, std::size_t step);
+
+/// Of the samples from `from_s` to `to_s`. The tracker's breaks are known.
+Quality judge_quality(const Tracker& tracker, double from_s, double to_s);
+
+/// Spec 4.5. The tracker's breaks are known.
+void low_pass(Tracker& tracker, double cutoff_hz);
+
+/// Throws, before any is made, if a file of `bytes` asks for more samples than a real one of its size could hold.
+void require_room(double samples, std::size_t bytes, const std::string& place);
 
 /// "FILE, line 12".
 std::string at_line(std::string_view place, std::size_t line);
 
-/// The middle value, or 0 of none.
-double median(std::vector<double> values);
+/// The value that `share` of them lie below, or 0 of none.
+double quantile(std::vector<double> values, double share);
+
+inline double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
 
 /// The median of the steps by which `times` rise, or 0 if they never do.
-double median_step(const std::vector<double>& times);
+double median_step(std::span<const double> times);
+
+inline double distance(const Sample& a, const Sample& b) { return length(b.pose.position_m - a.pose.position_m); }
 
 }  // namespace softsim

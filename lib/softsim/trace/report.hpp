@@ -16,6 +16,9 @@ Json describe(const Trace& trace, std::span<const std::string> trackers);
 /// The same for every tracker.
 Json describe(const Trace& trace);
 
+/// The warnings about faults that a filter would hide, and not take out.
+std::vector<std::string> faults_left_in(const Trace& trace);
+
 std::vector<std::string> tracker_names(const Trace& trace);
 
 }  // namespace softsim

@@ -9,6 +9,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/file.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/trace/clock.hpp"
 #include "softsim/trace/time_column.hpp"
 
 namespace softsim {
@@ -28,29 +29,14 @@ Table open_table(std::string_view text, const std::string& place, const SignalOp
     return cells.size() >= 2 && (!time_columns(names).empty() || std::ranges::any_of(cells, is_named));
   };
   std::optional<Table> table = Table::open_above_numbers(text, place, is_header);
-  if (!table) table = Table::open_bare(text, place);
+  if (!table)
+    table = Table::open_bare(
+        text, place, [](Table::Cells cells) { return cells.size() >= 2 && std::ranges::all_of(cells, is_number); });
   if (!table) {
     throw Error(place, "this is not a table of numbers against time",
                 "A signal needs a column called time and one of values, and at least eight rows");
   }
   return std::move(*table);
-}
-
-std::size_t column_called(const Table& table, const std::string& name, const std::string& place) {
-  const std::vector<std::string>& header = table.header();
-  const auto find_by = [&](const auto& spelling) -> std::optional<std::size_t> {
-    const auto count = std::ranges::count(header, spelling(name), spelling);
-    if (count > 1) throw Error(place, "several columns are called " + in_quotes(name), "Rename or remove all but one");
-    if (count == 0) return std::nullopt;
-    return static_cast<std::size_t>(std::ranges::find(header, spelling(name), spelling) - header.begin());
-  };
-  const auto without_unit = [](std::string_view each) { return squash(each.substr(0, each.find_first_of("(["))); };
-  const bool names_unit = without_unit(name) != squash(name);
-  std::optional<std::size_t> column = find_by(std::identity());
-  if (!column) column = find_by(&squash);
-  if (!column && !names_unit) column = find_by(without_unit);
-  if (column) return *column;
-  throw Error(place, "there is no column " + in_quotes(name), suggest(name, header));
 }
 
 TimeColumn find_time(const Table& table, const TraceFile& file, const SignalOptions& options, Recording& recording) {
@@ -106,10 +92,12 @@ std::size_t find_values(const Table& table, std::size_t time, const std::string&
               "Name one with --column. " + suggest("", others));
 }
 
-void put_in_seconds(Recording& recording, const TimeColumn& time, const std::string& name, const TraceFile& file,
-                    std::optional<double> rate_hz) {
+void put_in_seconds(Recording& recording, const Clock& clock, const TimeColumn& time, const std::string& name,
+                    const TraceFile& file, std::optional<double> rate_hz) {
   if (!rate_hz && (!counts_ticks(name) || !file.options.time_unit.empty())) {
-    convert_times(recording, time.unit, in_quotes(name), file);
+    const std::string unit = settle_time_unit(clock, recording.time_s, time.unit, in_quotes(name), file, recording);
+    const double per_s = per_second(unit, file.place);
+    for (double& each : recording.time_s) each /= per_s;
     return;
   }
   if (!time.unit.empty() || !file.options.time_unit.empty() || !time_columns({&name, 1}).empty()) {
@@ -168,9 +156,10 @@ Signal read_signal(const std::filesystem::path& path, const SignalOptions& optio
   const std::size_t column = find_values(table, time.column, options.column, file.place);
 
   std::vector<double> values;
+  Clock clock(time.column);
   std::size_t empty_cells = 0;
   while (table.next_row()) {
-    const double time_in_file = read_time(table, time.column, recording.time_s);
+    const double time_in_file = clock.read(table, recording.time_s);
     if (const std::optional<double> value = table.number(column)) {
       recording.time_s.push_back(time_in_file);
       values.push_back(*value);
@@ -180,7 +169,7 @@ Signal read_signal(const std::filesystem::path& path, const SignalOptions& optio
   }
   if (empty_cells > 0) recording.warnings.push_back(counted(empty_cells, "row") + " with no value left out");
   if (const auto line = table.cut_off_line()) recording.warnings.push_back(cut_off_warning(*line));
-  put_in_seconds(recording, time, table.header()[time.column], file, options.rate_hz);
+  put_in_seconds(recording, clock, time, table.header()[time.column], file, options.rate_hz);
   return trimmed({printable(path.filename().string()), printable(table.header()[column]), std::move(recording.time_s),
                   std::move(values), false, recording.assumptions, recording.warnings},
                  options, file.place);

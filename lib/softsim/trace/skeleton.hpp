@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +23,18 @@ struct Joint {
   Vec3 offset;                        ///< From the parent, in the parent's frame. A position channel replaces its part.
   std::vector<Channel> channels;
 };
+
+enum class AngleUnit : std::uint8_t { degrees, radians };
+
+/// Spec 4.1.
+Quat turn(std::size_t axis, double angle, AngleUnit unit);
+
+/// The longest way along the bones, which for a person is from a toe to a hand, in any pose. A top joint with one child
+/// is a stand, and no bone. 0 for under ten joints, which are no person.
+double skeleton_size(std::span<const Joint> joints);
+
+/// The size on each axis with no joint turned.
+Vec3 rest_extent(std::span<const Joint> joints);
 
 /// Every joint's world pose for one frame (spec 4.1), in the skeleton's own units.
 /// `values` holds each joint's channels in order, and `world` has room for each joint.

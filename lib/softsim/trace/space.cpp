@@ -2,30 +2,27 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <utility>
 
 #include "softsim/core/choice.hpp"
-#include "softsim/trace/recording.hpp"
+#include "softsim/trace/survey.hpp"
 
 namespace softsim {
 namespace {
 
-struct Unit {
-  std::string_view name;
-  double metres;
-};
-
-constexpr std::array units{Unit{"m", 1}, Unit{"cm", 0.01}, Unit{"mm", 0.001}, Unit{"in", 0.0254}};
-
 struct Axes {
   std::string_view name;
+  std::string_view mirrored;  ///< With the same axis up.
   Pose (*convert)(const Vec3& p, const Quat& q);
 };
 
 constexpr std::array axes{
-    Axes{"openxr", [](const Vec3& p, const Quat& q) { return Pose{p, q}; }},
-    Axes{"unity", [](const Vec3& p, const Quat& q) { return Pose{{p.x, p.y, -p.z}, {-q.x, -q.y, q.z, q.w}}; }},
-    Axes{"unreal", [](const Vec3& p, const Quat& q) { return Pose{{p.y, p.z, -p.x}, {-q.y, -q.z, q.x, q.w}}; }},
-    Axes{"z-up", [](const Vec3& p, const Quat& q) { return Pose{{p.x, p.z, -p.y}, {q.x, q.z, -q.y, q.w}}; }},
+    Axes{"openxr", "unity", [](const Vec3& p, const Quat& q) { return Pose{p, q}; }},
+    Axes{"unity", "openxr",
+         [](const Vec3& p, const Quat& q) { return Pose{{p.x, p.y, -p.z}, {-q.x, -q.y, q.z, q.w}}; }},
+    Axes{"unreal", "z-up", [](const Vec3& p, const Quat& q) { return Pose{{p.y, p.z, -p.x}, {-q.y, -q.z, q.x, q.w}}; }},
+    Axes{"z-up", "unreal", [](const Vec3& p, const Quat& q) { return Pose{{p.x, p.z, -p.y}, {q.x, q.z, -q.y, q.w}}; }},
 };
 
 /// What the file states or the user gave, or empty for neither. They may not disagree.
@@ -38,99 +35,130 @@ std::string settle(const std::string& stated, const std::string& given, std::str
   return stated.empty() ? given : stated;
 }
 
-const RawTracker* find_raw(const Recording& recording, std::string_view name) {
-  const auto found = std::ranges::find(recording.trackers, name, &RawTracker::name);
-  return found == recording.trackers.end() ? nullptr : &*found;
+double metres_in(const std::string& units) {
+  const std::optional<double> scale = parse_number(units);
+  if (!scale) return choose(length_units, units, "unit", "--units").metres;
+  if (*scale >= 1e-9 && *scale <= 1e6) return *scale;
+  throw Error("--units", units + " is out of range", "Give the metres in one unit, from 1e-9 to 1e6");
 }
 
-/// The usual distance from the head to the nearer hand, or 0 if the recording lacks them.
-double head_to_hand_m(const Recording& recording) {
-  const RawTracker* head = find_raw(recording, "head");
-  double nearer = 0;
-  for (const RawTracker* hand : {find_raw(recording, "left_hand"), find_raw(recording, "right_hand")}) {
-    if (head == nullptr || hand == nullptr) continue;
-    std::vector<double> distances;
-    for (std::size_t frame = 0; frame < head->poses.size(); ++frame) {
-      const std::optional<Pose>& from = head->poses[frame];
-      const std::optional<Pose>& to = hand->poses[frame];
-      if (from && to && to->position_m != Vec3{}) distances.push_back(length(to->position_m - from->position_m));
+/// The unit of the trackers that do not say theirs, or empty if all do.
+std::string settle_units(Recording& recording, const TraceFile& file) {
+  if (std::ranges::none_of(recording.trackers, &std::string::empty, &RawTracker::units)) {
+    for (const RawTracker& tracker : recording.trackers)
+      settle(tracker.units, file.options.units, "--units", file.place);
+    return "";
+  }
+  if (!file.options.units.empty()) return file.options.units;
+  const UnitGuess guess = recording.usual_units.empty() ? infer_units(recording, file)
+                                                        : UnitGuess{recording.usual_units, "the format has it so"};
+  const bool some_say = !std::ranges::all_of(recording.trackers, &std::string::empty, &RawTracker::units);
+  recording.assumptions.push_back(
+      fmt::format("lengths are in {}{}{} (--units overrides)", guess.units == "m" ? "metres" : guess.units,
+                  some_say ? " where no unit is named" : "", guess.reason.empty() ? "" : ", as " + guess.reason));
+  return guess.units;
+}
+
+void scale_to_metres(Recording& recording, const std::string& open_units) {
+  std::vector<std::string> used;
+  for (RawTracker& tracker : recording.trackers) {
+    if (tracker.units.empty()) tracker.units = open_units;
+    if (std::ranges::find(used, tracker.units) == used.end()) used.push_back(tracker.units);
+    if (const double metres = metres_in(std::exchange(tracker.units, "m")); metres != 1) {
+      for (Sample& sample : tracker.samples) sample.pose.position_m = sample.pose.position_m * metres;
     }
-    const double usual = median(std::move(distances));
-    if (usual > 0 && (nearer == 0 || usual < nearer)) nearer = usual;
   }
-  return nearer;
-}
-
-double usual_height_m(const RawTracker& tracker) {
-  std::vector<double> heights;
-  for (const std::optional<Pose>& pose : tracker.poses) {
-    if (pose) heights.push_back(pose->position_m.y);
-  }
-  return median(std::move(heights));
+  recording.units = fmt::format("{}", fmt::join(used, " and "));
+  recording.skeleton_size *= metres_in(used.front());
 }
 
 /// What about the person's size suggests the wrong unit, or empty. A wrong unit spoils every later number and shows in
 /// none of them.
-std::string doubt_about_size(const Recording& recording, bool assumed, const std::string& place) {
-  if (recording.skeleton_size > 0) {
-    const double size_m = recording.skeleton_size * choose(units, recording.units, "unit").metres;
-    return size_m < 0.8 || size_m > 2.5 ? fmt::format("the skeleton is {:.3g} m across at its widest", size_m) : "";
+std::string doubt_about_size(const Recording& recording, const Survey& seen, bool is_assumed) {
+  if (const double size_m = recording.skeleton_size; size_m > 0) {
+    return size_m < 1 || size_m > 3.5 ? fmt::format("the skeleton is {:.3g} m from toe to hand", size_m) : "";
   }
-  if (const double reach_m = head_to_hand_m(recording); reach_m > 0) {
-    const std::string reach = fmt::format("the hands are {:.3g} m from the head", reach_m);
-    if (assumed && reach_m > 5)
-      throw Error(place, "read in m, " + reach, "Give the file's unit with --units m|cm|mm|in");
-    return reach_m < 0.1 || reach_m > 1.5 ? reach : "";
+  if (seen.reach > 0) {
+    return seen.reach < 0.1 || seen.reach > 1.5 ? fmt::format("the hands are {:.3g} m from the head", seen.reach) : "";
   }
-  for (const RawTracker& tracker : recording.trackers) {
-    const double height_m = assumed ? usual_height_m(tracker) : 0;
-    if (height_m > 3) return fmt::format("{} is {:.4g} m above the origin", tracker.name, height_m);
-  }
-  return "";
+  if (seen.speed > (is_assumed ? 10 : 50)) return fmt::format("it moves at {:.3g} m/s", seen.speed);
+  const double up_m = recording.axes == "unreal" || recording.axes == "z-up" ? seen.greatest.z : seen.greatest.y;
+  return is_assumed && up_m > 3 ? fmt::format("it is {:.4g} m above the origin", up_m) : "";
 }
 
-/// Gives each tracker its unit. Returns whether metres were assumed for any.
-bool settle_units(Recording& recording, const TraceFile& file) {
-  const bool all_stated = std::ranges::none_of(recording.trackers, &std::string::empty, &RawTracker::units);
-  std::vector<std::string> used;
-  for (RawTracker& tracker : recording.trackers) {
-    // --units is for the trackers whose unit the file leaves open. If there are none, it can only agree or contradict.
-    if (all_stated || tracker.units.empty())
-      tracker.units = settle(tracker.units, file.options.units, "--units", file.place);
-    if (tracker.units.empty()) tracker.units = "m";
-    if (std::ranges::find(used, tracker.units) == used.end()) used.push_back(tracker.units);
+/// Whether a person stands along `axis`, on a floor at zero. `is_sure` asks for more than the head's height.
+bool stands_along(const Recording& recording, const Survey& seen, std::size_t axis, bool is_sure) {
+  if (seen.head) {
+    const bool is_above = seen.head_above && (*seen.head_above)[axis] > 0.6 * length(*seen.head_above);
+    return (*seen.head)[axis] > 0.8 && (*seen.head)[axis] < 2.3 && (is_above || (!is_sure && !seen.head_above));
   }
-  recording.units = fmt::format("{}", fmt::join(used, " and "));
-  const bool assumed = !all_stated && file.options.units.empty();
-  if (assumed) {
+  return recording.trackers.size() >= 10 && std::abs(seen.least[axis]) < 0.15 && seen.greatest[axis] > 1.2 &&
+         seen.greatest[axis] < 2.2;
+}
+
+std::string assume_axes(Recording& recording, const Survey& seen, const std::string& place) {
+  const auto assume = [&](const std::string& chosen, std::string_view reason) {
     recording.assumptions.push_back(
-        fmt::format("lengths are in metres{} (--units overrides)", used.size() > 1 ? ", where no unit is named" : ""));
+        fmt::format("axes are right-handed with +{} up{} (--axes overrides)", chosen == "z-up" ? 'Z' : 'Y', reason));
+    return chosen;
+  };
+  if (!recording.usual_axes.empty()) return assume(recording.usual_axes, ", as the format has it so");
+  if (stands_along(recording, seen, 1, false) || !stands_along(recording, seen, 2, false)) return assume("openxr", "");
+  // A skeleton that was built with +Y up may be lying down.
+  if (stands_along(recording, seen, 2, true) && recording.rest_extent.z >= recording.rest_extent.y) {
+    if (recording.is_right_handed) return assume("z-up", ", as the body stands along it");
+    throw Error(place, "the body stands along +Z, and the file does not say whether its axes are left- or right-handed",
+                "Give --axes unreal or --axes z-up; or --axes openxr or unity if +Y is up after all");
   }
-  return assumed;
+  recording.warnings.emplace_back("the head is at a person's height on Z, not on Y: check --axes");
+  return assume("openxr", "");
+}
+
+void check_handedness(Recording& recording) {
+  const std::optional<double> ahead_m = hands_ahead_m(recording);
+  if (!ahead_m || *ahead_m > -0.1) return;
+  const std::string_view other = choose(axes, recording.axes, "set of axes").mirrored;
+  recording.warnings.push_back(fmt::format(
+      "read with {} axes, the hands are usually {:.2f} m behind the head, so the handedness looks wrong: try --axes {}",
+      recording.axes, -*ahead_m, other));
 }
 
 }  // namespace
 
-void convert_space(Recording& recording, const TraceFile& file) {
-  if (!file.options.units.empty()) choose(units, file.options.units, "unit", "--units");
-  if (!file.options.axes.empty()) choose(axes, file.options.axes, "set of axes", "--axes");
-  const bool units_assumed = settle_units(recording, file);
-  recording.axes = settle(recording.axes, file.options.axes, "--axes", file.place);
-  if (recording.axes.empty()) {
-    recording.axes = "openxr";
-    recording.assumptions.emplace_back("axes are right-handed with +Y up (--axes overrides)");
-  }
+std::string_view length_unit_called(std::string_view word) {
+  const std::string name = squash(word);
+  const auto is = [&](std::string_view symbol, const std::string& prefix) {
+    return name == symbol || name == prefix + "meters" || name == prefix + "metres" || name == prefix + "meter" ||
+           name == prefix + "metre";
+  };
+  if (is("m", "")) return "m";
+  if (is("cm", "centi")) return "cm";
+  if (is("mm", "milli")) return "mm";
+  return name == "in" || name == "inch" || name == "inches" ? "in" : "";
+}
 
-  const auto convert = choose(axes, recording.axes, "set of axes").convert;
-  for (RawTracker& tracker : recording.trackers) {
-    const double metres = choose(units, tracker.units, "unit").metres;
-    for (std::optional<Pose>& pose : tracker.poses) {
-      if (pose) pose = convert(pose->position_m * metres, pose->rotation);
-    }
-  }
-  if (const std::string doubt = doubt_about_size(recording, units_assumed, file.place); !doubt.empty()) {
+std::string convert_space(Recording& recording, const TraceFile& file) {
+  if (!file.options.units.empty()) metres_in(file.options.units);
+  if (!file.options.axes.empty()) choose(axes, file.options.axes, "set of axes", "--axes");
+  const std::string open_units = settle_units(recording, file);
+  scale_to_metres(recording, open_units);
+
+  const Survey seen = survey(recording, "m");
+  const bool axes_are_stated = !recording.axes.empty();
+  recording.axes = settle(recording.axes, file.options.axes, "--axes", file.place);
+  if (recording.axes.empty()) recording.axes = assume_axes(recording, seen, file.place);
+  const bool is_assumed = !open_units.empty() && file.options.units.empty() && recording.usual_units.empty();
+  if (const std::string doubt = doubt_about_size(recording, seen, is_assumed); !doubt.empty()) {
     recording.warnings.push_back(fmt::format("read in {}, {}: check --units", recording.units, doubt));
   }
+  if (recording.axes != "openxr") {
+    const auto convert = choose(axes, recording.axes, "set of axes").convert;
+    for (RawTracker& tracker : recording.trackers) {
+      for (Sample& sample : tracker.samples) sample.pose = convert(sample.pose.position_m, sample.pose.rotation);
+    }
+  }
+  if (!axes_are_stated) check_handedness(recording);
+  return open_units;
 }
 
 }  // namespace softsim

@@ -1,123 +1,121 @@
+// Finding a table's header. table_rows.cpp reads what is below it.
 #include "softsim/trace/table.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <limits>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
-#include "softsim/trace/recording.hpp"
+#include "softsim/trace/survey.hpp"
 
 namespace softsim {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-
-/// The quote that closes the one at `opening`, or `none`. A doubled quote stands for itself.
-std::size_t closing_quote(std::string_view text, std::size_t opening) {
-  std::size_t quote = text.find('"', opening + 1);
-  while (quote != none && quote + 1 < text.size() && text[quote + 1] == '"') quote = text.find('"', quote + 2);
-  return quote;
+bool is_unit(std::string_view cell) {
+  constexpr std::array<std::string_view, 12> words{"s",     "sec", "seconds", "ms",  "us",      "ns",
+                                                   "ticks", "deg", "degrees", "rad", "radians", "q8"};
+  return !length_unit_called(cell).empty() || std::ranges::find(words, squash(cell)) != words.end();
 }
 
-/// Splits the first row of `text` and returns its size with its line end. A space as `separator` means any run of
-/// blanks.
-std::size_t split_row(std::string_view text, char separator, std::vector<std::string_view>& cells) {
-  const bool by_blanks = separator == ' ';
-  const auto ends_cell = [&](char letter) {
-    return letter == separator || letter == '\n' || (by_blanks && letter == '\t');
-  };
-  cells.clear();
-  for (std::size_t at = 0;; ++at) {
-    while (at < text.size() && (text[at] == ' ' || (by_blanks && text[at] == '\t'))) ++at;
-    const std::size_t start = at;
-    const std::size_t closing = at < text.size() && text[at] == '"' ? closing_quote(text, at) : none;
-    if (closing != none) at = closing + 1;
-    while (at < text.size() && !ends_cell(text[at])) ++at;
-    std::string_view cell = trim(text.substr(start, at - start));
-    if (closing != none && cell.size() == closing + 1 - start) cell = trim(cell.substr(1, cell.size() - 2));
-    cells.push_back(cell);
-    if (at == text.size()) return at;
-    if (text[at] == '\n') return at + 1;
-  }
-}
-
-/// How many cells there are before any trailing empty ones.
-std::size_t filled_size(std::span<const std::string_view> cells) {
-  std::size_t size = cells.size();
-  while (size > 0 && cells[size - 1].empty()) --size;
-  return size;
-}
-
-std::string_view first_line(std::string_view text) {
-  return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
-}
-
-/// A row whose first cell is a spreadsheet's error, such as "#N/A" or "#DIV/0!", is not a comment.
-bool is_comment(std::string_view line) {
-  line = trim(line);
-  if (!line.starts_with('#')) return line.starts_with("//");
-  const std::string_view rest =
-      line.substr(std::min(line.find_first_not_of("#/0ABCDEFGHIJKLMNOPQRSTUVWXYZ"), line.size()));
-  return !line.starts_with("#N/A") && !(rest.size() > 1 && (rest[0] == '!' || rest[0] == '?') && rest[1] != '/');
-}
-
-/// Whether the mark in a number such as "1,234" could be a thousands separator.
-bool could_group_thousands(std::string_view number, std::size_t mark_at) {
-  const std::size_t first_digit = number.find_first_of("0123456789");
-  return number.size() == mark_at + 4 && first_digit < mark_at && mark_at - first_digit <= 3 &&
-         number[first_digit] != '0';
+bool fits(Table::Cells row, Table::Cells header) {
+  return row.size() >= header.size() && filled_size(row) <= header.size();
 }
 
 }  // namespace
 
-bool is_number(std::string_view cell) { return parse_number(cell) || parse_number(cell, ','); }
-
 bool Table::find_header(const IsHeader& accepts) {
-  while (!rest_.empty() && next_line_ <= 200) {
-    std::string_view line = first_line(rest_);
-    rest_.remove_prefix(line.size());
+  for (int tries = 0; tries < 200 && !rest_.empty(); ++tries) {
+    header_at_ = text_.size() - rest_.size();
+    std::string_view line = take_line(rest_);
     line_ = next_line_++;
+    if (line.size() > 100 * most_columns) continue;
     if (line.starts_with('#')) line.remove_prefix(1);  // As numpy.savetxt writes a header.
-    for (const char separator : {'\t', ';', ',', '|', ' '}) {
+    for (const char separator : separators) {
       separator_ = separator;
       split_row(line, separator, cells_);
       cells_.resize(filled_size(cells_));
+      if (cells_.size() > most_columns) {
+        throw Error(at_line(place_, line_), fmt::format("the table has over {} columns", most_columns), "Export fewer");
+      }
       if (!accepts(cells_)) continue;
-      header_.assign(cells_.begin(), cells_.end());
+      rename({cells_.begin(), cells_.end()});
       return true;
     }
   }
   return false;
 }
 
+void Table::rename(std::vector<std::string> header) {
+  header_ = std::move(header);
+  is_wanted_.assign(header_.size(), 0);
+  parsed_.assign(header_.size(), std::numeric_limits<double>::quiet_NaN());
+}
+
 bool Table::peek(std::string_view& rest, std::vector<std::string_view>& cells) const {
   while (!rest.empty()) {
-    const std::string_view line = first_line(rest);
-    rest.remove_prefix(line.size());
+    const std::string_view line = take_line(rest);
     split_row(line, separator_, cells);
-    if (is_comment(line) || filled_size(cells) == 0) continue;
-    return cells.size() >= cells_.size() && filled_size(cells) <= cells_.size();
+    if (!is_comment(line) && filled_size(cells) > 0) return true;
   }
   return false;
 }
 
-std::optional<Table> Table::open(std::string_view text, std::string place, const IsHeader& is_header) {
+void Table::skip_to(std::string_view rest) {
+  next_line_ += static_cast<std::size_t>(std::ranges::count(rest_.substr(0, rest_.size() - rest.size()), '\n'));
+  rest_ = rest;
+}
+
+void Table::take_units() {
+  std::string_view rest = rest_;
+  std::vector<std::string_view> units;
+  if (!peek(rest, units) || std::ranges::any_of(units, is_number) || std::ranges::none_of(units, is_unit)) return;
+  // Blanks between cells hide the empty ones, which are those of a frame's number and the like.
+  const std::size_t size = filled_size(units);
+  const std::size_t first = separator_ == ' ' && size < header_.size() ? header_.size() - size : 0;
+  for (std::size_t column = first; column < std::min(first + size, header_.size()); ++column) {
+    if (!units[column - first].empty()) header_[column] += fmt::format(" ({})", units[column - first]);
+  }
+  skip_to(rest);
+}
+
+void Table::skip_labels() {
+  std::string_view rest = rest_;
+  std::vector<std::string_view> labels;
+  if (peek(rest, labels) && std::ranges::none_of(labels, is_number)) skip_to(rest);
+}
+
+std::vector<std::vector<std::string_view>> Table::rows_above() const {
+  std::vector<std::vector<std::string_view>> rows;
+  std::string_view above = text_.substr(0, header_at_);
+  for (std::vector<std::string_view> cells; peek(above, cells);) rows.push_back(cells);
+  return rows;
+}
+
+std::optional<Table> Table::open(std::string_view text, std::string place, const IsHeader& is_header,
+                                 std::size_t first_line) {
   Table table(text, std::move(place));
-  return table.find_header(is_header) ? std::optional(std::move(table)) : std::nullopt;
+  table.next_line_ = first_line;
+  if (!table.find_header(is_header)) return std::nullopt;
+  table.take_units();
+  return table;
 }
 
 std::optional<Table> Table::open_above_numbers(std::string_view text, std::string place, const IsHeader& is_header) {
   Table table(text, std::move(place));
   std::vector<std::string_view> units;
-  const auto accepts = [&](std::span<const std::string_view> cells) {
+  const auto accepts = [&](Cells cells) {
     std::string_view rest = table.rest_;
     std::vector<std::string_view> below;
-    if (!is_header(cells) || !table.peek(rest, below)) return false;
+    if (!is_header(cells) || !table.peek(rest, below) || !fits(below, cells)) return false;
     if (std::ranges::any_of(below, is_number)) return true;
     const std::vector<std::string_view> between = below;
-    if (is_header(between) || !table.peek(rest, below) || std::ranges::none_of(below, is_number)) return false;
+    if (is_header(between) || !table.peek(rest, below) || !fits(below, cells) ||
+        std::ranges::none_of(below, is_number)) {
+      return false;
+    }
     units = between;
     return true;
   };
@@ -125,91 +123,61 @@ std::optional<Table> Table::open_above_numbers(std::string_view text, std::strin
   for (std::size_t column = 0; column < std::min(units.size(), table.header_.size()); ++column) {
     if (!units[column].empty()) table.header_[column] += fmt::format(" ({})", units[column]);
   }
-  if (!units.empty()) table.next_row();
+  if (!units.empty()) table.skip_labels();
   return table;
 }
 
-std::optional<Table> Table::open_bare(std::string_view text, std::string place) {
-  std::optional<Table> table = open_above_numbers(text, std::move(place), [](std::span<const std::string_view> cells) {
-    return cells.size() >= 2 && std::ranges::all_of(cells, is_number);
-  });
-  if (!table) return table;
-  for (table->next_line_ = 1; table->next_line_ < table->line_; ++table->next_line_) {
-    text.remove_prefix(first_line(text).size());
-  }
-  table->rest_ = text;
-  for (std::size_t column = 0; column < table->header_.size(); ++column) {
-    table->header_[column] = std::to_string(column + 1);
-  }
+std::optional<Table> Table::open_bare(std::string_view text, std::string place, const IsHeader& is_data) {
+  Table table(text, std::move(place));
+  std::size_t width = 0;
+  const auto accepts = [&](Cells cells) {
+    std::string_view rest = table.rest_;
+    std::vector<std::string_view> below;
+    if (is_comment(first_line(text.substr(table.header_at_))) || !is_data(cells) || !table.peek(rest, below) ||
+        below.size() < cells.size() || std::ranges::none_of(below, is_number)) {
+      return false;
+    }
+    // The first row may end in empty cells that later ones fill.
+    std::vector<std::string_view> own;
+    split_row(text.substr(table.header_at_), table.separator_, own);
+    width = cells.size();
+    for (int row = 0; row < 200 && (row == 0 || table.peek(rest, below)); ++row) {
+      width = std::max(width, std::min(own.size(), filled_size(below)));
+    }
+    return true;
+  };
+  if (!table.find_header(accepts)) return std::nullopt;
+  table.rest_ = text.substr(table.header_at_);
+  table.next_line_ = table.line_;
+  std::vector<std::string> header;
+  while (header.size() < width) header.push_back(std::to_string(header.size() + 1));
+  table.rename(std::move(header));
   return table;
 }
 
-bool Table::next_row() {
-  while (!rest_.empty()) {
-    const std::string_view line = first_line(rest_);
-    const bool skip = is_comment(line);
-    const std::string_view row = skip ? line : rest_.substr(0, split_row(rest_, separator_, cells_));
-    rest_.remove_prefix(row.size());
-    line_ = next_line_;
-    next_line_ += static_cast<std::size_t>(std::ranges::count(row, '\n'));
-    ends_abruptly_ = !row.ends_with('\n');
-    const std::size_t filled = skip ? 0 : filled_size(cells_);
-    if (filled == 0) continue;
-    const std::size_t present = separator_ == ' ' ? filled : cells_.size();
-    if (present >= header_.size() && filled <= header_.size()) return true;
-    if (present < header_.size() && trim(rest_).empty()) {
-      cut_off_line_ = line_;
-      break;
-    }
-    throw Error(at_line(place_, line_),
-                fmt::format("the row has {} where the header has {}",
-                            counted(present < header_.size() ? present : filled, "cell"), header_.size()),
-                "Correct or remove that row");
-  }
-  require_clear_marks();
-  return false;
+std::size_t column_called(const Table& table, const std::string& name, const std::string& place) {
+  const std::vector<std::string>& header = table.header();
+  const auto find_by = [&](const auto& spelling) -> std::optional<std::size_t> {
+    const auto count = std::ranges::count(header, spelling(name), spelling);
+    if (count > 1) throw Error(place, "several columns are called " + in_quotes(name), "Rename or remove all but one");
+    if (count == 0) return std::nullopt;
+    return static_cast<std::size_t>(std::ranges::find(header, spelling(name), spelling) - header.begin());
+  };
+  const auto without_unit = [](std::string_view each) { return squash(each.substr(0, each.find_first_of("(["))); };
+  const bool names_unit = without_unit(name) != squash(name);
+  std::optional<std::size_t> column = find_by(std::identity());
+  if (!column) column = find_by(&squash);
+  if (!column && !names_unit) column = find_by(without_unit);
+  if (column) return *column;
+  throw Error(place, "there is no column " + in_quotes(name), suggest(name, header));
 }
 
-std::optional<double> Table::number(std::size_t column) {
-  const std::string_view text = cells_[column];
-  if (text.empty()) return std::nullopt;
-  const std::size_t mark_at = text.find_first_of(".,");
-  const char mark = mark_at == none ? '.' : text[mark_at];
-  const std::optional<double> value = parse_number(text, mark);
-  if (!value || !std::isfinite(*value)) {
-    fail(column, in_quotes(text) + " is not a finite number", "Correct it, or empty the cell if nothing was tracked");
-  }
-  if (mark_at != none) {
-    MarkUse& use = mark == ',' ? comma_ : point_;
-    if (!could_group_thousands(text, mark_at)) {
-      use.is_decimal = true;
-    } else if (use.doubt.empty()) {
-      use.doubt = fmt::format("{}: {}", place_of(column), in_quotes(text));
-    }
-  }
-  return value;
-}
-
-void Table::require_clear_marks() const {
-  for (const auto& [use, other] : {std::pair(&comma_, &point_), std::pair(&point_, &comma_)}) {
-    const bool other_is_used = other->is_decimal || !other->doubt.empty();
-    if (!use->doubt.empty() && !use->is_decimal && (use == &comma_ || other_is_used)) {
-      throw Error("", use->doubt + " may hold a decimal mark or a thousands separator",
-                  "Save the file with decimal points and no thousands separators");
-    }
-  }
-}
-
-std::string Table::place_of(std::size_t column) const {
-  return fmt::format("{}, column {}", at_line(place_, line_), in_quotes(header_[column]));
-}
-
-void Table::fail(std::size_t column, std::string_view cause, std::string_view remedy) const {
-  throw Error(place_of(column), cause, remedy);
-}
-
-std::string cut_off_warning(std::size_t line) {
-  return fmt::format("the file is truncated: line {} is cut off, and is left out", line);
+Table Table::with_header(std::string_view text, std::string place, std::vector<std::string> header) {
+  Table table(text, std::move(place));
+  table.separator_ = '\t';
+  table.line_ = 1;
+  table.rename(std::move(header));
+  return table;
 }
 
 }  // namespace softsim

@@ -6,10 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "softsim/trace/recording.hpp"
-#include "softsim/trace/table.hpp"
-
-/// The column of a table that holds the time.
+/// Which column of a table holds the time.
 namespace softsim {
 
 struct TimeColumn {
@@ -17,17 +14,19 @@ struct TimeColumn {
   std::string_view unit;  ///< Empty unless the name says.
 };
 
-/// Every column whose name could mean the time, the likeliest first.
+/// Every column whose name means the time, the likeliest first.
 std::vector<TimeColumn> time_columns(std::span<const std::string> header);
+
+/// Every column whose name has such a word in it, as "RealtimeSinceStartup" does.
+std::vector<TimeColumn> columns_about_time(std::span<const std::string> header);
+
+/// The unit that a column's name ends in, or empty.
+std::string_view time_unit_in(const std::string& name);
+
+/// Whether a column of this name may hold each row's step, and no running clock.
+bool may_hold_steps(std::string_view name);
 
 /// Whether a column of this name counts ticks.
 bool counts_ticks(std::string_view name);
-
-/// The current row's time, in the file's unit. Throws if it is missing, or before the last of `earlier`.
-double read_time(Table& table, std::size_t column, std::span<const double> earlier);
-
-/// Puts the recording's times in seconds. Their unit is the one that the column called `name` or the file's options
-/// state. Failing both, it is inferred from the size of the steps, and the recording says so.
-void convert_times(Recording& recording, std::string_view stated_unit, const std::string& name, const TraceFile& file);
 
 }  // namespace softsim

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import json
 import logging
 import os
@@ -19,6 +20,7 @@ from softsim._cli import sweep_text
 from softsim._cli.usage import Once, Parser
 from softsim._errors import FileError, InputError
 from softsim._output import require_writable
+from softsim._reading import READING
 from softsim._sweep import scenes
 from softsim._sweep.probes import PROBES
 from softsim._sweep.values import MOST_CELLS, Between
@@ -57,9 +59,16 @@ def _add_options(parser: Parser) -> None:
     parser.add_argument("probe", metavar="PROBE", help=", ".join(PROBES))
     parser.add_argument("scene", metavar="SCENE", nargs="?", help="A JSON scene, or the preset body")
     add("--trace", metavar="FILE", action="extend", nargs="+", help="A recording. Several are a dimension")
-    add("--units", metavar="m|cm|mm|in", help="The recordings' unit of length, if they do not say")
-    add("--axes", metavar="NAME", help="Their axes, if they do not say")
-    add("--time-unit", metavar="s|ms|us|ns", help="The unit of their time column, if the name does not say")
+    for name in READING:
+        is_number = name.endswith(("_s", "_hz"))
+        flag = "--" + name.replace("_", "-")
+        add(
+            *([flag.rpartition("-")[0], flag] if is_number else [flag]),
+            dest=name,
+            metavar="N" if is_number else "TEXT",
+            type=functools.partial(_one, kind=float if is_number else str, flag=flag),
+            help="As for softsim run, for every recording",
+        )
     add(
         "--vary",
         metavar="PATH=VALUES",
@@ -172,7 +181,7 @@ def _require_outputs(given: argparse.Namespace) -> None:
     if len({os.path.realpath(each) for each in outputs}) < len(outputs):
         raise InputError("two of -o, --csv and --plot name the same file. Give each its own.")
     for each in outputs:
-        require_writable(each, [name for name in (given.scene, *(given.trace or ())) if name])
+        require_writable(each, [name for name in (given.scene, given.map, *(given.trace or ())) if name])
     if given.plot is not None:
         from softsim._plots.figure import format_of  # Slow to import.
 
@@ -198,7 +207,7 @@ def command(parser: Parser, words: list[str]) -> int:
         )
     parameters = _parameters(given, words)
     _require_outputs(given)
-    settings = ("samples", "sample_seed", "output", "units", "axes", "time_unit", "threads", "kernel")
+    settings = ("samples", "sample_seed", "output", "threads", "kernel", *READING)
     with _client(given.scheduler) as client:
         result = softsim.sweep(
             given.probe,

@@ -63,6 +63,7 @@ def render(run: Run, integrity: verdicts.Integrity | None) -> str:
         script_allowance=Markup(_allowance(script)),
         version=softsim.__version__,
         found=run.findings,
+        events=run.events,
         description=run.scene.get("description", ""),
         is_trusted=integrity is None or integrity.failure is None,
         verdicts=verdicts.of(run, integrity),

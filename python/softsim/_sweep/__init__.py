@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from softsim._arguments import Path, Scene
 from softsim._errors import InputError, SoftsimWarning, warn
 from softsim._output import require_writable
+from softsim._reading import READING
 from softsim._sweep.doubts import warnings_of
 from softsim._sweep.plan import make_study
 from softsim._sweep.recordings import files_of, gather, is_many
@@ -31,9 +32,6 @@ def sweep(
     output: Path | None = None,
     client: Any = None,
     progress: bool | None = None,
-    units: str | None = None,
-    axes: str | None = None,
-    time_unit: str | None = None,
     threads: int = 0,
     kernel: str = "auto",
     **parameters: Any,
@@ -61,6 +59,7 @@ def sweep(
             `clamp_units`; one branch, as `k_y_down`; `offset_x_m`, `offset_y_m`, `offset_z_m`. For the scene:
             `rate_hz`, `unit_m`, `snap`, `firmness`, `seed`, `follow`, `anchor`, `ticks`. And the probe's
             own options, such as `axis`. "run" has `hold_s`: how long to wait for rest after the trace ends.
+            The options of `Trace`, such as `units` and `breaks`, take one value, for every recording.
 
     Raises:
         InputError: If the sweep as a whole is wrong, every cell fails, or `output` holds anything else.
@@ -73,6 +72,7 @@ def sweep(
     from softsim._sweep.table import Table
     from softsim._sweep.workers import Cluster, Threads, fill
 
+    reading = {key: parameters.pop(key) for key in READING if key in parameters}
     if twice := set(vary or ()) & set(parameters):
         raise InputError(f"{twice.pop()}: it is given twice.")
     study = make_study(
@@ -84,7 +84,7 @@ def sweep(
         has_trace=trace is not None,
         kernel=kernel,
     )
-    recordings = gather(trace, {"units": units, "axes": axes, "time_unit": time_unit})
+    recordings = gather(trace, reading)
     table = Table(study, recordings, is_many(trace))
     keeper = None
     if output is not None:

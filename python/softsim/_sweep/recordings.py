@@ -9,7 +9,8 @@ from typing import Any
 from softsim import _core
 from softsim._arguments import Path, path_bytes
 from softsim._errors import Error, FileError, InputError
-from softsim._trace import Trace, as_trace, digest_of
+from softsim._reading import digest_of, given_of, settled
+from softsim._trace import Trace, as_trace
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Recording:
         if isinstance(self.source, Trace | Error):
             return self.source
         try:
-            loaded: Trace | Error = Trace(self.source, **self.reading)
+            loaded: Trace | Error = Trace._with_settled(self.source, self.reading)
         except InputError as error:
             loaded = error
         # The digest is of the very bytes that were parsed. A file that is being replaced may be empty.
@@ -40,7 +41,9 @@ class Recording:
 
 
 def _digest_of_file(path: Path, reading: Mapping[str, Any]) -> str:
-    return digest_of(_core.read_file(path_bytes(path, "trace")), reading)
+    content = _core.read_file(path_bytes(path, "trace"))
+    may_have_buffers = content.startswith(b"glTF") or b"{" in content[:16]
+    return Trace._with_settled(path, reading)._digest if may_have_buffers else digest_of(content, reading)
 
 
 def is_many(trace: object) -> bool:
@@ -63,8 +66,8 @@ def _from_file(path: Any, label: str, reading: Mapping[str, Any]) -> Recording:
 def gather(trace: Any, reading: Mapping[str, Any]) -> list[Recording]:
     """One that is bad raises if it is alone. Among several, it is the error of its own cells."""
     if trace is None:
-        if any(value is not None for value in reading.values()):
-            raise InputError("units, axes and time_unit describe a recording. Give one as trace.")
+        for key in given_of(reading):
+            raise InputError(f"{key}: it is one of the options that describe a recording. Give one as trace.")
         return []
     given = (sorted(trace) if isinstance(trace, Set) else list(trace)) if is_many(trace) else [trace]
     if not given:
@@ -78,6 +81,7 @@ def gather(trace: Any, reading: Mapping[str, Any]) -> list[Recording]:
         each.info.name if isinstance(each, Trace) else _core.printable(os.path.basename(os.fsencode(each)))
         for each in sources
     ]
+    reading = settled(reading)
     uses = Counter(labels)
     labels = [label if uses[label] == 1 else f"{label} ({index})" for index, label in enumerate(labels)]
     return [
@@ -89,7 +93,12 @@ def gather(trace: Any, reading: Mapping[str, Any]) -> list[Recording]:
 
 
 def files_of(recordings: Iterable[Recording]) -> list[Path]:
-    sources = [each.source for each in recordings if not isinstance(each.source, Error)]
-    return [
-        file for each in sources if (file := os.fsdecode(each._file) if isinstance(each, Trace) else each)
-    ]
+    files: list[Path] = []
+    for each in recordings:
+        if isinstance(each.source, Trace):
+            files += each.source._files
+        elif not isinstance(each.source, Error):
+            files.append(each.source)
+        if "map" in each.reading:
+            files.append(os.fsdecode(each.reading["map"]))
+    return files

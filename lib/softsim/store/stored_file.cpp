@@ -1,18 +1,20 @@
-#include "softsim/store/run_file.hpp"
+#include "softsim/store/stored_file.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>
 #include <map>
+#include <optional>
+#include <sstream>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/file.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/sim/job.hpp"
 #include "softsim/store/content_hash.hpp"
 #include "softsim/store/hdf5.hpp"
 #include "softsim/store/heap_check.hpp"
-#include "softsim/store/layout.hpp"
 
 namespace softsim {
 namespace {
@@ -20,7 +22,6 @@ namespace {
 using hdf5::check;
 using hdf5::Id;
 
-constexpr std::string_view give_a_run = "Give a file that `softsim run -o` wrote";
 constexpr double most_row_bytes = 0x1p32;
 
 struct Dataset {
@@ -65,47 +66,74 @@ std::optional<Dataset> open_dataset(const Id& file, const std::string& path) {
   return dataset;
 }
 
-Id open_file(const std::filesystem::path& path) {
-  require_readable(path);
-  if (!RunFile::looks_like_one(path)) {
-    std::error_code not_regular;
-    throw Error(path.string(),
-                std::filesystem::file_size(path, not_regular) == 0 ? "the file is empty" : "this is not an HDF5 file",
-                give_a_run);
-  }
+std::string give_one(const FileKind& kind) { return fmt::format("Give a file that `{}` wrote", kind.writer); }
+
+std::string make_again(const FileKind& kind) {
+  return kind.has_ticks ? "Copy it again, or run it again" : "Copy it again, or convert it again";
+}
+
+/// `open` is given the properties of access, and `content` is what it will find.
+template <typename Open>
+Id open_file(const std::string& place, const FileKind& kind, std::istream& content, const Open& open) {
   try {
     const Id access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.get(), false, true));
-    Id file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.get()));
-    if (!hdf5::heaps_are_sound(path)) throw hdf5::Failure("its heap of attributes is broken", 0);
+    Id file(open(access.get()));
+    if (!hdf5::heaps_are_sound(content)) throw hdf5::Failure("its heap of attributes is broken", 0);
     return file;
   } catch (const hdf5::Failure& failure) {
-    throw Error(path.string(), fmt::format("the file is truncated or damaged ({})", failure.what()),
-                "Copy it again, or run it again");
+    throw Error(place, fmt::format("the HDF5 file is truncated or damaged ({})", failure.what()), make_again(kind));
   }
 }
 
 }  // namespace
 
-struct RunFile::Handles {
+struct StoredFile::Handles {
   Id file;
   std::map<std::string, Dataset> datasets;
 };
 
-bool RunFile::looks_like_one(const std::filesystem::path& path) {
+bool StoredFile::looks_like_one(const std::filesystem::path& path) {
   if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return false;
   std::string start(4, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   return start == "\x89HDF";
 }
 
-RunFile::RunFile(const std::filesystem::path& path) : place_(path.string()), handles_(std::make_unique<Handles>()) {
+StoredFile::StoredFile(const std::filesystem::path& path, const FileKind& kind)
+    : place_(path.string()), kind_(kind), handles_(std::make_unique<Handles>()) {
+  require_readable(path);
+  std::error_code not_regular;
+  bytes_ = std::filesystem::file_size(path, not_regular);
+  if (!looks_like_one(path))
+    throw Error(place_, bytes_ == 0 ? "the file is empty" : "this is not an HDF5 file", give_one(kind));
   const auto held = hdf5::lock();
-  handles_->file = open_file(path);
+  std::ifstream content(path, std::ios::binary);
+  handles_->file =
+      open_file(place_, kind, content, [&](hid_t access) { return H5Fopen(path.c_str(), H5F_ACC_RDONLY, access); });
+  read_structure();
+}
+
+StoredFile::StoredFile(std::string bytes, std::string place, const FileKind& kind)
+    : place_(std::move(place)), kind_(kind), bytes_(bytes.size()), handles_(std::make_unique<Handles>()) {
+  const auto held = hdf5::lock();
+  std::istringstream content(std::move(bytes));
+  handles_->file = open_file(place_, kind, content, [&](hid_t access) {
+    std::string image = content.str();
+    check(H5Pset_fapl_core(access, 0, false));
+    check(H5Pset_file_image(access, image.data(), image.size()));
+    // The name must be that of no file, and of no other image that is open.
+    return H5Fopen(fmt::format("/dev/null/{}", fmt::ptr(this)).c_str(), H5F_ACC_RDONLY, access);
+  });
+  read_structure();
+}
+
+void StoredFile::read_structure() {
   const Id& file = handles_->file;
   try {
-    if (hdf5::text_attribute(file, "format") != run_format)
-      throw Error(place_, "this HDF5 file is not a softsim run", give_a_run);
+    if (hdf5::text_attribute(file, "format") != kind_.format) {
+      throw Error(place_, fmt::format("this HDF5 file is not a softsim {}", kind_.noun), give_one(kind_));
+    }
     const auto integer = [&](const char* name, std::int64_t most) {
       const std::int64_t value = hdf5::integer_attribute(file, name).value_or(0);
       if (value < 1 || value > most) fail(fmt::format("the attribute {} is missing or out of range", name));
@@ -117,17 +145,17 @@ RunFile::RunFile(const std::filesystem::path& path) : place_(path.string()), han
       return *value;
     };
     const std::int64_t format_version = integer("format_version", INT64_MAX);
-    if (format_version > run_format_version) {
+    if (format_version > kind_.version) {
       throw Error(place_,
                   fmt::format("the file is of format version {}, and this softsim reads up to {}", format_version,
-                              run_format_version),
+                              kind_.version),
                   "Use a newer softsim");
     }
-    attributes_ = {format_version, text("softsim_version"), integer("ticks", most_ticks), integer("every", INT64_MAX),
-                   text("content_hash")};
+    attributes_ = {format_version, text("softsim_version"), kind_.has_ticks ? integer("ticks", most_ticks) : 0,
+                   kind_.has_ticks ? integer("every", INT64_MAX) : 0, text("content_hash")};
     for (const std::string& name : list_datasets(file)) {
       std::optional<Dataset> dataset = open_dataset(file, name);
-      if (!dataset) fail(name + " is not an array that a run could hold");
+      if (!dataset) fail(fmt::format("{} is not an array that a {} could hold", name, kind_.noun));
       handles_->datasets[name] = std::move(*dataset);
     }
   } catch (const hdf5::Failure& failure) {
@@ -135,15 +163,32 @@ RunFile::RunFile(const std::filesystem::path& path) : place_(path.string()), han
   }
 }
 
-RunFile::~RunFile() = default;
+StoredFile::~StoredFile() = default;
 
-std::size_t RunFile::require(const std::string& path, ElementType type, const std::vector<std::size_t>& shape,
-                             std::string_view units) {
+bool StoredFile::has_group(const std::string& path) const {
+  const auto found = handles_->datasets.lower_bound(path + "/");
+  return found != handles_->datasets.end() && found->first.starts_with(path + "/");
+}
+
+std::size_t StoredFile::rows(const std::string& path) const {
+  constexpr double most_deflation = 1100;
+  const auto found = handles_->datasets.find(path);
+  if (found == handles_->datasets.end()) fail(path + " is missing");
+  const Dataset& dataset = found->second;
+  if (static_cast<double>(dataset.shape[0]) * static_cast<double>(dataset.row_bytes) >
+      most_deflation * static_cast<double>(bytes_)) {
+    fail(path + " claims more than the file could hold");
+  }
+  return dataset.shape[0];
+}
+
+std::size_t StoredFile::require(const std::string& path, ElementType type, const std::vector<std::size_t>& shape,
+                                std::string_view units) {
   const auto found = handles_->datasets.find(path);
   if (found == handles_->datasets.end()) fail(path + " is missing");
   const Dataset& dataset = found->second;
   if (dataset.shape != shape) {
-    fail(fmt::format("{} has the shape ({}) where the run needs ({})", path, fmt::join(dataset.shape, ", "),
+    fail(fmt::format("{} has the shape ({}) where the {} needs ({})", path, fmt::join(dataset.shape, ", "), kind_.noun,
                      fmt::join(shape, ", ")));
   }
   const auto held = hdf5::lock();
@@ -161,7 +206,7 @@ std::size_t RunFile::require(const std::string& path, ElementType type, const st
   return H5Tget_size(dataset.type.get());
 }
 
-void RunFile::read(const std::string& path, std::size_t first, std::span<std::byte> rows) {
+void StoredFile::read(const std::string& path, std::size_t first, std::span<std::byte> rows) {
   const Dataset& dataset = handles_->datasets.at(path);
   const auto held = hdf5::lock();
   try {
@@ -173,20 +218,27 @@ void RunFile::read(const std::string& path, std::size_t first, std::span<std::by
   }
 }
 
-std::string RunFile::document(const std::string& path) {
-  std::string text(require(path, ElementType::text, {1}, ""), '\0');
-  read(path, 0, std::as_writable_bytes(std::span(text)));
-  text.resize(text.find_last_not_of('\0') + 1);
-  return text;
+std::vector<std::string> StoredFile::texts(const std::string& path, std::size_t count) {
+  const std::size_t width = require(path, ElementType::text, {count}, "");
+  std::string bytes(rows(path) * width, '\0');
+  read(path, 0, std::as_writable_bytes(std::span(bytes)));
+  std::vector<std::string> texts(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    texts[index] = bytes.substr(index * width, width);
+    texts[index].resize(texts[index].find_last_not_of('\0') + 1);
+  }
+  return texts;
 }
 
-std::string RunFile::content_hash(const Progress& progress) {
+std::string StoredFile::document(const std::string& path) { return texts(path, 1)[0]; }
+
+std::string StoredFile::content_hash(const Progress& progress) {
   ContentHash hash;
   std::vector<std::byte> bytes;
   double done = 0;
   for (const auto& [path, dataset] : handles_->datasets) {
     hash.add(path, {});
-    const std::size_t rows = dataset.shape[0];
+    const std::size_t rows = this->rows(path);
     const std::size_t lot = std::max<std::size_t>(1, (std::size_t{4} << 20U) / dataset.row_bytes);
     for (std::size_t first = 0; first < rows; first += lot) {
       progress("checking", (done + static_cast<double>(first) / static_cast<double>(rows)) /
@@ -200,15 +252,15 @@ std::string RunFile::content_hash(const Progress& progress) {
   return hash.text(attributes_.ticks, attributes_.every, attributes_.softsim_version);
 }
 
-void RunFile::require_intact(const Progress& progress) {
+void StoredFile::require_intact(const Progress& progress) {
   if (const std::string now = content_hash(progress); now != attributes_.content_hash) {
     fail(fmt::format("its content hash is {} but was written as {}", now, attributes_.content_hash));
   }
 }
 
-void RunFile::fail(std::string_view cause) const {
-  throw Error(place_, fmt::format("the run is damaged or was edited: {}", cause), "Copy it again, or run it again",
-              Error::Kind::damaged);
+void StoredFile::fail(std::string_view cause) const {
+  throw Error(place_, fmt::format("the {} is damaged or was edited: {}", kind_.noun, cause), make_again(kind_),
+              kind_.damage);
 }
 
 }  // namespace softsim

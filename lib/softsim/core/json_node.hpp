@@ -36,6 +36,7 @@ class JsonNode {
 
   [[nodiscard]] bool is_null() const;
   [[nodiscard]] bool is_true() const;
+  [[nodiscard]] bool is_number() const;
   [[nodiscard]] bool is_list() const;
   [[nodiscard]] std::vector<JsonNode> list() const;
 

@@ -1,4 +1,4 @@
-#include "softsim/scene/json_node.hpp"
+#include "softsim/core/json_node.hpp"
 
 #include <fmt/format.h>
 
@@ -35,7 +35,8 @@ class Inspector final : public Json::json_sax_t {
     Level& level = levels_.back();
     level.key = name;
     if (!level.keys.insert(name).second) throw Error(place(), "this key is given twice", "Remove one");
-    if (level.keys.size() > 1000) throw Error(place_, "an object has over 1000 keys", "Check that this is a scene");
+    if (level.keys.size() > 1000)
+      throw Error(place_, "an object has over 1000 keys", "Check that this is the right file");
     return true;
   }
 
@@ -69,7 +70,8 @@ class Inspector final : public Json::json_sax_t {
   }
 
   bool open(bool is_list) {
-    if (levels_.size() == 32) throw Error(place_, "the JSON is nested over 32 deep", "Check that this is a scene");
+    if (levels_.size() == 32)
+      throw Error(place_, "the JSON is nested over 32 deep", "Check that this is the right file");
     levels_.push_back({is_list, 0, {}, {}});
     return true;
   }
@@ -128,6 +130,8 @@ std::vector<std::pair<std::string, JsonNode>> JsonNode::members() const {
 bool JsonNode::is_null() const { return value_->is_null(); }
 
 bool JsonNode::is_true() const { return *value_ == true; }
+
+bool JsonNode::is_number() const { return value_->is_number(); }
 
 bool JsonNode::is_list() const { return value_->is_array(); }
 

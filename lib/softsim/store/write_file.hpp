@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+
+#include "softsim/store/stored_file.hpp"
+
+namespace softsim {
+
+/// Writes the fields that `record` sends. The file appears whole or not at all: on any error, or if `progress` throws,
+/// an existing one is left as it was. `ticks` and `every` are 0 for a kind that has none.
+void write_file(const std::filesystem::path& path, const FileKind& kind, std::int64_t ticks, std::int64_t every,
+                const std::function<void(FieldSink&)>& record, const Progress& progress);
+
+}  // namespace softsim

@@ -1,0 +1,86 @@
+#include "softsim/trace/cells.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "softsim/core/text.hpp"
+
+namespace softsim {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+
+/// The quote that closes the one at `opening`, or `none`. A doubled quote stands for itself.
+std::size_t closing_quote(std::string_view text, std::size_t opening) {
+  std::size_t quote = text.find('"', opening + 1);
+  while (quote != none && quote + 1 < text.size() && text[quote + 1] == '"') quote = text.find('"', quote + 2);
+  return quote;
+}
+
+}  // namespace
+
+std::size_t split_row(std::string_view text, char separator, std::vector<std::string_view>& cells) {
+  const bool by_blanks = separator == ' ';
+  const auto ends_cell = [&](char letter) {
+    return letter == separator || letter == '\n' || (by_blanks && letter == '\t');
+  };
+  cells.clear();
+  for (std::size_t at = 0;; ++at) {
+    while (at < text.size() && (text[at] == ' ' || (by_blanks && text[at] == '\t'))) ++at;
+    const std::size_t start = at;
+    const std::size_t closing = at < text.size() && text[at] == '"' ? closing_quote(text, at) : none;
+    if (closing != none) at = closing + 1;
+    while (at < text.size() && !ends_cell(text[at])) ++at;
+    std::string_view cell = trim(text.substr(start, at - start));
+    if (closing != none && cell.size() == closing + 1 - start) cell = trim(cell.substr(1, cell.size() - 2));
+    cells.push_back(cell);
+    if (at == text.size()) return at;
+    if (text[at] == '\n') return at + 1;
+  }
+}
+
+std::size_t filled_size(std::span<const std::string_view> cells) {
+  std::size_t size = cells.size();
+  while (size > 0 && cells[size - 1].empty()) --size;
+  return size;
+}
+
+std::string_view first_line(std::string_view text) {
+  return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+}
+
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with('#')) return line.starts_with("//");
+  const std::string_view rest =
+      line.substr(std::min(line.find_first_not_of("#/0ABCDEFGHIJKLMNOPQRSTUVWXYZ"), line.size()));
+  return !line.starts_with("#N/A") && !(rest.size() > 1 && (rest[0] == '!' || rest[0] == '?') && rest[1] != '/');
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = first_line(text);
+  text.remove_prefix(line.size());
+  return line;
+}
+
+std::optional<double> loose_number(std::string_view cell) {
+  return parse_number(cell, cell.find(',') == none ? '.' : ',');
+}
+
+bool is_number(std::string_view cell) { return loose_number(cell).has_value(); }
+
+bool is_absent(std::string_view cell) {
+  constexpr std::array<std::string_view, 8> words{"nan", "-nan", "-nan(ind)", "na", "n/a", "#n/a", "null", "none"};
+  return cell.empty() || (cell.size() < 10 && std::ranges::find(words, lower(cell)) != words.end());
+}
+
+std::string_view from_line_starting(std::string_view text, std::string_view word, std::size_t most_lines) {
+  for (; most_lines > 0 && !text.empty(); --most_lines, take_line(text)) {
+    const std::string_view start = trim(first_line(text).substr(0, 40));
+    const bool may_be_word = !start.empty() && (start[0] > '9' || start[0] == '"');
+    if (may_be_word && squash(start).starts_with(word)) return text;
+  }
+  return {};
+}
+
+}  // namespace softsim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "softsim/trace/recording.hpp"
+
+/// What a recording shows of its units and axes. Each takes up to about a thousand samples of a tracker.
+namespace softsim {
+
+struct LengthUnit {
+  std::string_view name;
+  double metres;
+};
+
+inline constexpr std::array length_units{LengthUnit{"m", 1}, LengthUnit{"cm", 0.01}, LengthUnit{"mm", 0.001},
+                                         LengthUnit{"in", 0.0254}};
+
+/// The name in `length_units` of a word such as "Millimeters", or empty.
+std::string_view length_unit_called(std::string_view word);
+
+/// Usual values, in the recording's present units and axes.
+struct Survey {
+  double reach = 0;          ///< From the head to the nearer hand, or 0 if it lacks them.
+  std::optional<Vec3> head;  ///< Where it usually is.
+  std::optional<Vec3> hips;
+  std::optional<Vec3> head_above;  ///< The head less the hips, or else less the nearer hand.
+  Vec3 least;                      ///< Of where each tracker usually is.
+  Vec3 greatest;
+  double speed = 0;  ///< A second, that the middling tracker exceeds for a tenth of the time. 0 for under 20 samples.
+};
+
+/// Of the trackers that have these `units`.
+Survey survey(const Recording& recording, const std::string& units);
+
+/// How far ahead of the head the hands usually are, in a converted recording. A mirrored one has them behind.
+/// Nothing if there is no telling.
+std::optional<double> hands_ahead_m(const Recording& recording);
+
+struct UnitGuess {
+  std::string units;
+  std::string reason;  ///< Empty if nothing speaks for or against metres.
+};
+
+/// The unit that makes a person of the trackers that do not say theirs. Throws if metres are in doubt and no other is
+/// clear.
+UnitGuess infer_units(const Recording& recording, const TraceFile& file);
+
+}  // namespace softsim
