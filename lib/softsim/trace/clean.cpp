@@ -107,9 +107,9 @@ bool drop_rest_pose(std::vector<Tracker>& trackers) {
     if (!tracker.has_rotation || s.size() < 5 || s[0].time_s != 0) continue;
     joints.push_back(&s);
     const double usual_m = std::max({distance(s[1], s[2]), distance(s[2], s[3]), distance(s[3], s[4])});
-    if (distance(s[0], s[1]) > std::max(0.05, 5 * usual_m)) ++springing;
+    if (distance(s[0], s[1]) > std::max(0.01, 5 * usual_m)) ++springing;
   }
-  if (joints.size() < 5 || 4 * springing < joints.size()) return false;
+  if (joints.size() < 5 || springing < 2 || 8 * springing < joints.size()) return false;
   for (std::vector<Sample>* samples : joints) samples->erase(samples->begin());
   return true;
 }
@@ -156,11 +156,12 @@ std::pair<double, double> extent(const Recording& recording) {
   return ends;
 }
 
-/// Steps 1 to 4.
-void add_tracker(RawTracker& raw, double start_s, double usual_step_s, const std::string& place, Trace& trace) {
+/// Steps 1 to 4. One that has no valid sample goes to `empty`.
+void add_tracker(RawTracker& raw, double start_s, double usual_step_s, const std::string& place, Trace& trace,
+                 std::vector<std::string>& empty) {
   Tracker tracker = with_valid_samples(raw, start_s);
   if (tracker.samples.empty()) {
-    trace.warnings.push_back(raw.name + " has no valid sample, and is left out");
+    empty.push_back(raw.name);
     return;
   }
   tracker.usual_step_s = raw.usual_step_s > 0 ? raw.usual_step_s : usual_step_s;
@@ -245,7 +246,9 @@ Trace clean(Recording recording, const std::string& place) {
               .warnings = recording.warnings};
   for (double& time_s : trace.frame_times_s) time_s -= start_s;
   const double usual_step_s = median_step(trace.frame_times_s);
-  for (RawTracker& raw : recording.trackers) add_tracker(raw, start_s, usual_step_s, place, trace);
+  std::vector<std::string> empty;
+  for (RawTracker& raw : recording.trackers) add_tracker(raw, start_s, usual_step_s, place, trace, empty);
+  if (!empty.empty()) trace.warnings.push_back("left out, with no valid sample: " + listed(std::move(empty)));
   if (trace.trackers.empty()) {
     throw Error(place, "no tracker has a valid sample", "Check that tracking was on while this was recorded");
   }

@@ -44,8 +44,8 @@ std::string infer_time_unit(double first, std::span<const double> stamps, const 
                             const std::string& place, Recording& recording) {
   const double step = median_step(stamps);
   const auto assume = [&](std::string_view unit, std::string_view reason) {
-    recording.assumptions.push_back(
-        fmt::format("{} is in {}{} (--time-unit overrides)", name, choose(time_units, unit, "unit").words, reason));
+    recording.assumptions.push_back(fmt::format("column {} is in {}{} (--time-unit overrides)", name,
+                                                choose(time_units, unit, "unit").words, reason));
     return std::string(unit);
   };
   if (const TimeUnit* unit = unit_of_date(first, step)) return assume(unit->name, ", as it then holds a date");
@@ -62,7 +62,7 @@ std::string infer_time_unit(double first, std::span<const double> stamps, const 
                 "Give --time-unit s|ms|us|ns|ticks, or its counts a second, as in --time-unit 90Hz");
   }
   recording.warnings.push_back(
-      fmt::format("{} goes up in steps of {:g}, and is taken to be in {} (--time-unit overrides)", name, step,
+      fmt::format("column {} goes up in steps of {:g}, and is taken to be in {} (--time-unit overrides)", name, step,
                   is_log ? "milliseconds" : "seconds"));
   return is_log ? "ms" : "s";
 }

@@ -74,7 +74,8 @@ Table open_table(const TraceFile& file, const std::optional<Unpacked>& unpacked)
   if (!table) table = Table::open_bare(file.content, file.place, is_data);
   if (!table) {
     throw Error(file.place, "this is no format that softsim knows, and no header line names a position",
-                "A table needs columns such as time, head_pos_x, head_pos_y and head_pos_z");
+                "A table needs columns such as time, head_pos_x, head_pos_y and head_pos_z. For one quantity against "
+                "time, see ringdown --signal");
   }
   join_rows_above(*table);
   return std::move(*table);

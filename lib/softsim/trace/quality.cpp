@@ -27,12 +27,15 @@ double bend_m(Piece piece, std::size_t index) {
   return length(piece[index].pose.position_m - lerp(before.pose.position_m, after.pose.position_m, share));
 }
 
-/// A step of 3 cm bends the path by 1.5 cm. That is a jump if the samples around bend far less, or if it takes 100 g.
-bool is_jump(Piece piece, std::size_t index, double size_m) {
-  if (size_m <= 0.015) return false;
+/// A step of 2 cm bends the path by 1 cm. That is a jump if it takes more acceleration than the tracker can have, or
+/// if it takes 3 g or 5 cm while the samples around bend far less.
+bool is_jump(Piece piece, std::size_t index, double size_m, double most_m_s2) {
+  if (size_m <= 0.01) return false;
   const double before_s = piece[index].time_s - piece[index - 1].time_s;
   const double after_s = piece[index + 1].time_s - piece[index].time_s;
-  if (size_m > 0.05 && 2 * size_m > 1000 * before_s * after_s) return true;
+  const double acceleration_m_s2 = 2 * size_m / (before_s * after_s);
+  if (acceleration_m_s2 > most_m_s2) return true;
+  if (acceleration_m_s2 < 30 && size_m < 0.025) return false;
   std::vector<double> around;
   for (std::size_t other = std::max<std::size_t>(index, 6) - 5; other <= index + 5 && other + 1 < piece.size();
        ++other) {
@@ -41,19 +44,18 @@ bool is_jump(Piece piece, std::size_t index, double size_m) {
   return !around.empty() && size_m > 6 * median(std::move(around));
 }
 
-/// Neighbouring samples that are off count as one jump. Its size is the most by which one step differs from the step
-/// that the speed before it would have made.
-void find_jumps(Piece piece, Incidents& jumps) {
+/// Neighbouring samples that are off count as one jump. Its time and size are those of the longest step beside them.
+void find_jumps(Piece piece, double most_m_s2, Incidents& jumps) {
   double largest_m = 0;
   double at_s = 0;
   for (std::size_t index = 1; index < piece.size(); ++index) {
     const double size_m = index + 1 < piece.size() ? bend_m(piece, index) : 0;
-    if (is_jump(piece, index, size_m)) {
-      const double before_s = piece[index].time_s - piece[index - 1].time_s;
-      const double after_s = piece[index + 1].time_s - piece[index].time_s;
-      const double surprise_m = size_m * (before_s + after_s) / std::max(before_s, after_s);
-      if (largest_m == 0) at_s = piece[index + 1].time_s;
-      largest_m = largest_m == 0 ? surprise_m : std::max(largest_m, std::min(surprise_m, size_m));
+    if (is_jump(piece, index, size_m, most_m_s2)) {
+      for (const std::size_t end : {index, index + 1}) {
+        const double step_m = distance(piece[end - 1], piece[end]);
+        if (step_m > largest_m) at_s = piece[end].time_s;
+        largest_m = std::max(largest_m, step_m);
+      }
     } else if (largest_m > 0) {
       jumps.add(std::exchange(largest_m, 0), at_s);
     }
@@ -107,10 +109,11 @@ Quality judge_quality(const Tracker& tracker, double from_s, double to_s) {
   const auto end = std::ranges::lower_bound(begin, all.end() - 1, to_s, {}, &Sample::time_s) + 1;
   Quality quality{.never_moves = std::all_of(
                       begin, end, [&](const Sample& each) { return each.pose.position_m == begin->pose.position_m; })};
+  const bool is_trunk = tracker.name == "head" || tracker.name == "chest" || tracker.name == "hips";
   const auto judge_up_to = [&](Piece::iterator stop) {
     const Piece piece(std::exchange(begin, stop), stop);
     find_gaps(piece, tracker.usual_step_s, quality.gaps);
-    find_jumps(piece, quality.jumps);
+    find_jumps(piece, is_trunk ? 100 : 1500, quality.jumps);
     if (tracker.has_rotation) find_turns(piece, quality.turns);
     if (!quality.never_moves) find_freezes(piece, quality);
   };

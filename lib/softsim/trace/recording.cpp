@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "softsim/core/error.hpp"
+#include "softsim/core/text.hpp"
 
 namespace softsim {
 
@@ -22,6 +23,16 @@ void require_room(double samples, std::size_t bytes, const std::string& place) {
 }
 
 std::string at_line(std::string_view place, std::size_t line) { return fmt::format("{}, line {}", place, line); }
+
+std::string listed(std::vector<std::string> parts) {
+  constexpr std::size_t most_listed = 4;
+  if (parts.size() > most_listed) {
+    const std::size_t others = parts.size() - most_listed;
+    parts.resize(most_listed);
+    parts.push_back("and " + counted(others, "other tracker"));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
 
 double quantile(std::vector<double> values, double share) {
   if (values.empty()) return 0;

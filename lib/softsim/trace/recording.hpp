@@ -121,6 +121,9 @@ void require_room(double samples, std::size_t bytes, const std::string& place);
 /// "FILE, line 12".
 std::string at_line(std::string_view place, std::size_t line);
 
+/// The first few, and how many other trackers there are.
+std::string listed(std::vector<std::string> parts);
+
 /// The value that `share` of them lie below, or 0 of none.
 double quantile(std::vector<double> values, double share);
 

@@ -16,17 +16,6 @@ namespace {
 
 using Trackers = std::vector<const Tracker*>;
 
-constexpr std::size_t most_listed = 4;
-
-std::string listed(std::vector<std::string> parts) {
-  if (parts.size() > most_listed) {
-    const std::size_t others = parts.size() - most_listed;
-    parts.resize(most_listed);
-    parts.push_back("and " + counted(others, "other tracker"));
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
 /// The breaks of one kind in the span, each with its `size`.
 template <typename Size>
 Incidents breaks_of(const Trace& trace, const Tracker& tracker, Break::Kind kind, const Size& size) {

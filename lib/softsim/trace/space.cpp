@@ -54,7 +54,7 @@ std::string settle_units(Recording& recording, const TraceFile& file) {
                                                         : UnitGuess{recording.usual_units, "the format has it so"};
   const bool some_say = !std::ranges::all_of(recording.trackers, &std::string::empty, &RawTracker::units);
   recording.assumptions.push_back(
-      fmt::format("lengths are in {}{}{} (--units overrides)", guess.units == "m" ? "metres" : guess.units,
+      fmt::format("lengths are in {}{}{} (--units overrides)", choose(length_units, guess.units, "unit").words,
                   some_say ? " where no unit is named" : "", guess.reason.empty() ? "" : ", as " + guess.reason));
   return guess.units;
 }
@@ -116,7 +116,7 @@ std::string assume_axes(Recording& recording, const Survey& seen, const std::str
 
 void check_handedness(Recording& recording) {
   const std::optional<double> ahead_m = hands_ahead_m(recording);
-  if (!ahead_m || *ahead_m > -0.1) return;
+  if (!ahead_m || *ahead_m > -0.05) return;
   const std::string_view other = choose(axes, recording.axes, "set of axes").mirrored;
   recording.warnings.push_back(fmt::format(
       "read with {} axes, the hands are usually {:.2f} m behind the head, so the handedness looks wrong: try --axes {}",
@@ -157,7 +157,8 @@ std::string convert_space(Recording& recording, const TraceFile& file) {
       for (Sample& sample : tracker.samples) sample.pose = convert(sample.pose.position_m, sample.pose.rotation);
     }
   }
-  if (!axes_are_stated) check_handedness(recording);
+  if (!axes_are_stated && (!recording.is_right_handed || recording.axes == "unity" || recording.axes == "unreal"))
+    check_handedness(recording);
   return open_units;
 }
 

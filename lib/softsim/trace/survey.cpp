@@ -124,7 +124,7 @@ std::optional<double> hands_ahead_m(const Recording& recording) {
   const RawTracker* right = if_held(named(recording, "right_hand"));
   if (head == nullptr) return std::nullopt;
   // A headset looks along -Z. A joint or a rigid body may have any axes of its own.
-  const bool head_faces = head->has_rotation && !recording.is_right_handed && recording.axes != "z-up";
+  const bool head_faces = head->has_rotation && !head->is_joint && recording.axes != "z-up";
   std::vector<double> ahead_m;
   for_some(*head, [&](const Sample& sample) {
     const Sample* l = sample_at(left, sample.time_s);

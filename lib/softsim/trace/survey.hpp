@@ -12,10 +12,11 @@ namespace softsim {
 struct LengthUnit {
   std::string_view name;
   double metres;
+  std::string_view words;
 };
 
-inline constexpr std::array length_units{LengthUnit{"m", 1}, LengthUnit{"cm", 0.01}, LengthUnit{"mm", 0.001},
-                                         LengthUnit{"in", 0.0254}};
+inline constexpr std::array length_units{LengthUnit{"m", 1, "metres"}, LengthUnit{"cm", 0.01, "centimetres"},
+                                         LengthUnit{"mm", 0.001, "millimetres"}, LengthUnit{"in", 0.0254, "inches"}};
 
 /// The name in `length_units` of a word such as "Millimeters", or empty.
 std::string_view length_unit_called(std::string_view word);
