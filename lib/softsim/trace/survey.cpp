@@ -80,8 +80,14 @@ const RawTracker* if_held(const RawTracker* hand) {
   if (hand == nullptr) return nullptr;
   std::vector<Vec3> points = positions(*hand);
   const Vec3 centre = middle(points).value_or(Vec3{});
-  for (Vec3& point : points) point = point - centre;
-  return usual_length(points) > 0.02 ? hand : nullptr;
+  const auto away = std::ranges::count_if(points, [&](const Vec3& point) { return length(point - centre) > 0.05; });
+  return 10 * away > std::ssize(points) ? hand : nullptr;
+}
+
+/// Nor does one that is frozen.
+const Sample* live_sample_at(const RawTracker* hand, double time_s) {
+  const Sample* sample = sample_at(hand, time_s);
+  return sample != nullptr && sample != hand->samples.data() && distance(sample[-1], *sample) > 0 ? sample : nullptr;
 }
 
 }  // namespace
@@ -127,8 +133,8 @@ std::optional<double> hands_ahead_m(const Recording& recording) {
   const bool head_faces = head->has_rotation && !head->is_joint && recording.axes != "z-up";
   std::vector<double> ahead_m;
   for_some(*head, [&](const Sample& sample) {
-    const Sample* l = sample_at(left, sample.time_s);
-    const Sample* r = sample_at(right, sample.time_s);
+    const Sample* l = live_sample_at(left, sample.time_s);
+    const Sample* r = live_sample_at(right, sample.time_s);
     Vec3 forward;
     if (l != nullptr && r != nullptr) {
       forward = cross({0, 1, 0}, r->pose.position_m - l->pose.position_m);
