@@ -51,17 +51,17 @@ class Node:
             self.reject(f"must be an object with the key {key!r}")
         return Node(self.value[key], f"{self.place}.{key}")
 
-    def members(self, keys: Collection[str]) -> dict[str, "Node"]:
-        """The members of an object that has exactly these keys."""
+    def members(self, keys: Collection[str], optional: Collection[str] = ()) -> dict[str, "Node"]:
+        """The members of an object that has all of `keys`, any of `optional`, and no other."""
         if not isinstance(self.value, dict):
             self.reject("must be an object")
         for key in keys:
             if key not in self.value:
                 self.reject(f"lacks the key {key!r}")
         for key in self.value:
-            if key not in keys:
+            if key not in keys and key not in optional:
                 self.reject(f"must not have the key {key!r}")
-        return {key: Node(self.value[key], f"{self.place}.{key}") for key in keys}
+        return {key: self.member(key) for key in (*keys, *optional) if key in self.value}
 
     def items(self, count: int | None = None) -> list["Node"]:
         if not isinstance(self.value, list):

@@ -54,6 +54,13 @@ class Ledger:
         self._add_to_ledgers(step)
         self._x, self._v = step.x4, step.velocity
 
+    def reseat(self) -> None:
+        """Books a reseat under `snap` (spec 5.2). It comes before the `add` of its tick."""
+        for axis in 0, 1, 2:
+            self.momentum["snap"][axis] -= self._v[axis]
+        self.energy["snap"] -= self.energy_change()
+        self._x = self._v = ZERO
+
     def energy_change(self) -> int:
         """H in the last row. In row 0 a seated point has none."""
         k, c = self._model.branch(self._x[1])

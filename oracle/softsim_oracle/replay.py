@@ -1,6 +1,6 @@
-"""A run: seating, kicks and steps in their order, and the state hash (spec 3.4, 3.5)."""
+"""A run: seating, reseats, kicks and steps in their order, and the state hash (spec 3.4, 3.5)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from . import q8
@@ -12,6 +12,8 @@ from .hashes import fnv1a, word_bytes
 from .ledgers import Ledger, Report
 from .q8 import Q8, OutOfRange
 from .scene import Kick, Scene
+
+Reseat = tuple[int, str]  # A tick, and the tracker whose points it seats anew.
 
 
 class Row(NamedTuple):
@@ -28,7 +30,7 @@ class Row(NamedTuple):
 class Run:
     """A run in progress. It keeps the last row and the ledgers, so its size does not grow with T."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, reseats: Iterable[Reseat] = ()) -> None:
         check_float_mode()
         self._scene = scene
         self._anchors = Anchors(scene)
@@ -38,6 +40,9 @@ class Run:
         self._kicks: dict[int, list[Kick]] = {}
         for kick in scene.kicks:
             self._kicks.setdefault(kick.tick, []).append(kick)
+        self._reseats: dict[int, set[str]] = {}
+        for tick, tracker in reseats:
+            self._reseats.setdefault(tick, set()).add(tracker)
         self._last: Row | None = None
         self.ledgers = [Ledger(spring) for spring in self._springs]
 
@@ -48,7 +53,8 @@ class Run:
         """
         last = self._last
         tick = 0 if last is None else last.tick + 1
-        kicked = [] if last is None else self._apply_kicks(tick, last.velocities)
+        reseated = self._reseats.get(tick, ())
+        kicked = [] if last is None else self._apply_kicks(tick, self._stop(reseated, last.velocities))
         anchors: list[Q8] = []
         positions: list[Q8] = []
         velocities: list[Q8] = []
@@ -59,7 +65,8 @@ class Run:
                 if last is None:
                     p, v = q, q8.ZERO
                 else:
-                    step = q8.step(self._springs[index], last.positions[index], kicked[index], q)
+                    p = q if point.follow in reseated else last.positions[index]
+                    step = q8.step(self._springs[index], p, kicked[index], q)
                     self.ledgers[index].add(step)
                     p, v = step.position, step.velocity
             except OutOfRange as error:
@@ -85,6 +92,20 @@ class Run:
         self.check_end()
         return [ledger.report(self._scene.unit_m) for ledger in self.ledgers]
 
+    def _stop(self, reseated: Collection[str], velocities: list[Q8]) -> list[Q8]:
+        """The velocities after a reseat of these trackers, which it books.
+
+        The positions wait for the step, since an anchor out of range is refused there, after the kicks.
+        """
+        if not reseated:
+            return velocities
+        stopped = list(velocities)
+        for index, point in enumerate(self._scene.points):
+            if point.follow in reseated:
+                stopped[index] = q8.ZERO
+                self.ledgers[index].reseat()
+        return stopped
+
     def _apply_kicks(self, tick: int, velocities: list[Q8]) -> list[Q8]:
         if tick not in self._kicks:
             return velocities
@@ -98,9 +119,11 @@ class Run:
         return kicked
 
 
-def replay(scene: Scene, input_rows: Iterable[Sequence[Pose]]) -> tuple[list[Row], list[Report]]:
+def replay(
+    scene: Scene, input_rows: Iterable[Sequence[Pose]], reseats: Iterable[Reseat] = ()
+) -> tuple[list[Row], list[Report]]:
     """A whole run in memory: rows 0 to T, and each point's report. Raises Refused and BadInput."""
-    run = Run(scene)
+    run = Run(scene, reseats)
     rows: list[Row] = []
     for poses in input_rows:
         if len(poses) != len(scene.trackers):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from . import q8
@@ -52,6 +53,7 @@ class _Case:
     name: str
     spring: q8.Spring
     kicks: dict[int, list[Q8]]  # By tick, and then as listed.
+    reseats: frozenset[int]
     anchors: list[Q8]
     states: list[tuple[int, ...]]
 
@@ -101,7 +103,7 @@ def _cases(root: Node) -> list[_Case]:
 
 
 def _case(node: Node, headed: bool) -> _Case:
-    keys = node.members((*_CASE_KEYS, "snap") if headed or node.has("snap") else _CASE_KEYS)
+    keys = node.members((*_CASE_KEYS, "snap") if headed else _CASE_KEYS, optional=("snap", "reseats"))
     spring = q8.make_spring(
         _branches(keys["k"]),
         _branches(keys["c"]),
@@ -116,7 +118,18 @@ def _case(node: Node, headed: bool) -> _Case:
     for item in keys["kicks"].items():
         kick = item.members(("tick", "velocity_q8"))
         kicks.setdefault(kick["tick"].integer(1, len(anchors) - 1), []).append(_triple(kick["velocity_q8"]))
-    return _Case(keys["name"].text(), spring, kicks, anchors, states)
+    reseats = _reseats(keys["reseats"], len(anchors) - 1) if "reseats" in keys else []
+    return _Case(keys["name"].text(), spring, kicks, frozenset(reseats), anchors, states)
+
+
+def _reseats(node: Node, ticks: int) -> list[int]:
+    reseats = [item.integer(1, ticks) for item in node.items()]
+    if not reseats:
+        node.reject("must be left out if there are none")
+    for before, tick in pairwise(reseats):
+        if tick <= before:
+            node.reject(f"must rise, and has {tick} after {before}")
+    return reseats
 
 
 def _branches(node: Node) -> q8.Branches:
@@ -143,6 +156,8 @@ def _check_case(index: int, case: _Case) -> None:
 def _replay(index: int, case: _Case) -> Iterator[tuple[int, ...]]:
     p, v = case.anchors[0], q8.ZERO
     for tick, anchor in enumerate(case.anchors):
+        if tick in case.reseats:
+            p, v = anchor, q8.ZERO
         try:
             for kick in case.kicks.get(tick, ()):
                 v = q8.kick(v, kick)

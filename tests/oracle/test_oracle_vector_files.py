@@ -81,6 +81,18 @@ def test_the_kicks_of_a_tick_are_applied_as_listed(tmp_path: Path, capsys: Captu
     assert "tick 1: the replay is refused: a component of the velocity" in capsys.readouterr().err
 
 
+def test_a_reseat_puts_the_point_on_its_new_anchor_before_the_kicks(tmp_path: Path, capsys: Capture) -> None:
+    """Only the kick of tick 2 is left, and z has neither spring nor damper."""
+    moved = {
+        "anchor_q8": [[5, 6, 7], [5, 6, 7], [900, 800, 700]],
+        "state_q8": [*case()["state_q8"][:2], [900, 800, 703, 0, 0, 3]],
+    }
+    assert main(["vectors", write(tmp_path, with_second(**moved, reseats=[2]))]) == 0
+    assert main(["vectors", write(tmp_path, with_second(**moved, reseats=[1, 2]))]) == 0
+    assert main(["vectors", write(tmp_path, with_second(**moved, reseats=[1]))]) == 1
+    assert "case 1 'tip', tick 2, word px: stored 900" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("tick", range(3))
 @pytest.mark.parametrize(("column", "word"), list(enumerate(["px", "py", "pz", "vx", "vy", "vz"])))
 def test_every_word_is_compared(tmp_path: Path, capsys: Capture, tick: int, column: int, word: str) -> None:
@@ -105,6 +117,7 @@ def test_every_word_is_compared(tmp_path: Path, capsys: Capture, tick: int, colu
         ({"anchor_q8": [[1 << 47, 0, 0]] * 3}, 0),
         ({"kicks": [kick(1, [1 << 47, 0, 0]), kick(1, [-(1 << 47), 0, 0])]}, 1),
         ({"anchor_q8": [[5, 6, 7], [5, 6, 7], [1 << 40, 6, 7]]}, 2),
+        ({"anchor_q8": [[5, 6, 7], [5, 6, 7], [1 << 47, 6, 7]], "reseats": [2]}, 2),
     ],
 )
 def test_a_case_outside_the_solvers_range_fails(
@@ -138,6 +151,11 @@ MALFORMED = [
     (with_second(clamp_units=-1), "clamp_units must be from 0"),
     (with_second(kicks=[kick(0, [0, 0, 0])]), "tick must be from 1 to 2, not 0"),
     (with_second(kicks=[kick(3, [0, 0, 0])]), "tick must be from 1 to 2, not 3"),
+    (with_second(reseats=[]), "reseats must be left out"),
+    (with_second(reseats=[0]), "reseats[0] must be from 1 to 2, not 0"),
+    (with_second(reseats=[1, 3]), "reseats[1] must be from 1 to 2, not 3"),
+    (with_second(reseats=[1, 1]), "reseats must rise, and has 1 after 1"),
+    (with_second(reseats=[2, 1]), "reseats must rise, and has 1 after 2"),
     (with_second(anchor_q8=[[0] * 3], state_q8=[[0] * 6], kicks=[]), "at least 2 rows"),
     (with_second(anchor_q8=[[1 << 53, 0, 0]] * 3), "anchor_q8[0][0] must be from"),
     (with_second(state_q8=[[0] * 6] * 2), "state_q8 must have 3 items, not 2"),
