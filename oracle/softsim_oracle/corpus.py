@@ -11,12 +11,14 @@ from .arithmetic import bits
 from .corpus_trace import read_frames
 from .document import Node, parse_json
 from .errors import BadInput, Failure, io_failure
+from .events import POLICIES, Event, reseats
 from .geometry import Pose
 from .hashes import FNV_START, fnv1a, hash_text, word_bytes
 from .replay import Run
 from .scene import Scene, parse_scene
 
 _INPUT_KEYS = ("scene", "trace", "ticks")
+_READING_REALS = ("from_s", "to_s", "max_gap_s", "low_pass_hz")
 
 
 class Case(NamedTuple):
@@ -24,6 +26,7 @@ class Case(NamedTuple):
 
     scene: str
     trace: str | None
+    reading: trace.Reading
     ticks: int
 
 
@@ -49,7 +52,7 @@ def check_case(path: Path) -> None:
         root = _read_case(path)
         if isinstance(root.value, dict) and not root.has("expected"):
             root.reject("lacks the key 'expected'. If it is new, write that with --update")
-        keys = root.members((*_INPUT_KEYS, "expected"))
+        keys = root.members((*_INPUT_KEYS, "expected"), optional=("reading",))
         _compare(keys["expected"], _results(path.parent.parent, _case(keys)))
     except BadInput as error:
         raise Failure(str(error)) from error
@@ -59,8 +62,9 @@ def update_case(path: Path) -> bool:
     """Writes the case's `expected` from a replay, and says whether that changed the file."""
     try:
         root = _read_case(path)
-        case = _case(root.members((*_INPUT_KEYS, "expected") if root.has("expected") else _INPUT_KEYS))
-        document = {**case._asdict(), "expected": _results(path.parent.parent, case)}
+        keys = root.members(_INPUT_KEYS, optional=("reading", "expected"))
+        document = {key: keys[key].value for key in Case._fields if key in keys}
+        document["expected"] = _results(path.parent.parent, _case(keys))
         data = (_format(document) + "\n").encode()
         if data == _read(path):
             return False
@@ -94,7 +98,20 @@ def _read_case(path: Path) -> Node:
 
 def _case(keys: dict[str, Node]) -> Case:
     trace_name = None if keys["trace"].value is None else _file_name(keys["trace"])
-    return Case(_file_name(keys["scene"]), trace_name, keys["ticks"].integer(1))
+    reading = _reading(keys["reading"]) if "reading" in keys else trace.Reading()
+    if trace_name is None and "reading" in keys and keys["reading"].value:
+        keys["reading"].reject("has no trace to apply to")
+    return Case(_file_name(keys["scene"]), trace_name, reading, keys["ticks"].integer(1))
+
+
+def _reading(node: Node) -> trace.Reading:
+    keys = node.members((), optional=(*_READING_REALS, "breaks"))
+    reals = {key: keys[key].real() for key in _READING_REALS if key in keys}
+    policy = keys["breaks"].choice(*POLICIES) if "breaks" in keys else "hold"
+    try:
+        return trace.Reading(**reals, breaks=policy)
+    except BadInput as error:
+        raise BadInput(f"{node.place}.{error}") from error
 
 
 def _file_name(node: Node) -> str:
@@ -113,11 +130,11 @@ def _results(corpus: Path, case: Case) -> dict[str, object]:
     except BadInput as error:
         raise BadInput(f"in scenes/{case.scene}, {error}") from error
     try:
-        input_rows = _input(scene, trace_data, case.ticks)
+        input_rows, events = _input(scene, trace_data, case)
     except BadInput as error:
         raise BadInput(f"in traces/{case.trace}, {error}") from error
 
-    run = Run(scene)
+    run = Run(scene, reseats(events))
     input_hash = trajectory_hash = FNV_START
     for poses in input_rows:
         row = run.advance(poses)
@@ -126,7 +143,7 @@ def _results(corpus: Path, case: Case) -> dict[str, object]:
         trajectory_hash = fnv1a(word_bytes([row.state_hash]), trajectory_hash)
     run.check_end()
     names = [point.name for point in scene.points]
-    return {
+    results: dict[str, object] = {
         "scene_sha256": sha256(scene_data).hexdigest(),
         "trace_sha256": None if trace_data is None else sha256(trace_data).hexdigest(),
         "input_hash": hash_text(input_hash),
@@ -134,20 +151,21 @@ def _results(corpus: Path, case: Case) -> dict[str, object]:
         "final_state_q8": {name: [*row.positions[i], *row.velocities[i]] for i, name in enumerate(names)},
         "clamp_ticks": {name: run.ledgers[i].clamp_ticks for i, name in enumerate(names)},
     }
+    if events:
+        results["events"] = [[e.start_tick, e.tick, e.tracker, e.kind, e.action] for e in events]
+    return results
 
 
-def _input(scene: Scene, trace_data: bytes | None, ticks: int) -> Iterable[Sequence[Pose]]:
+def _input(
+    scene: Scene, trace_data: bytes | None, case: Case
+) -> tuple[Iterable[Sequence[Pose]], list[Event]]:
     if trace_data is None:
-        return ([trace.STILL] * len(scene.trackers) for _ in range(ticks + 1))
-    times, samples = read_frames(trace_data, scene.trackers)
-    recorded_ticks = trace.tick_count(trace.rebase(times)[-1], scene.rate_hz)
-    if recorded_ticks != ticks:
-        raise BadInput(f"the recording gives {recorded_ticks} ticks, and the case says {ticks}")
-    poses = trace.resample(times, samples, scene.rate_hz)
-    for tracker in scene.trackers:
-        if tracker not in poses:
-            raise BadInput(f"the tracker {tracker!r} has no usable sample")
-    return zip(*(poses[tracker] for tracker in scene.trackers), strict=True)
+        return ([trace.STILL] * len(scene.trackers) for _ in range(case.ticks + 1)), []
+    recording = trace.prepare(*read_frames(trace_data, scene.trackers), scene.rate_hz, case.reading)
+    if recording.span.ticks != case.ticks:
+        raise BadInput(f"the recording gives {recording.span.ticks} ticks, and the case says {case.ticks}")
+    events = recording.events(scene.trackers)
+    return zip(*map(recording.poses, scene.trackers), strict=True), events
 
 
 def _compare(expected: Node, results: dict[str, object]) -> None:
@@ -168,9 +186,12 @@ def _differences(expected: Node, result: object) -> Iterator[str]:
 
 
 def _format(value: object, indent: str = "") -> str:
-    """JSON with one line for each member of an object, and so for each point."""
-    if not isinstance(value, dict):
-        return json.dumps(value, ensure_ascii=False)
+    """JSON with one line for each member of an object, and so for each point, and for each event."""
     inner = indent + "  "
+    if isinstance(value, list) and value and isinstance(value[0], list):
+        items = ",\n".join(inner + _format(item) for item in value)
+        return f"[\n{items}\n{indent}]"
+    if not isinstance(value, dict) or not value:
+        return json.dumps(value, ensure_ascii=False)
     members = ",\n".join(f"{inner}{_format(key)}: {_format(item, inner)}" for key, item in value.items())
     return f"{{\n{members}\n{indent}}}"

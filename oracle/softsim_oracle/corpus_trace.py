@@ -4,28 +4,28 @@ import re
 from collections.abc import Sequence
 
 from .errors import BadInput
-from .trace import Sample
+from .frames import Sample
 
 # `float` alone would also take "nan", "1_000" and the digits of other scripts.
 _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def read_frames(data: bytes, trackers: Sequence[str]) -> tuple[list[float], dict[str, list[Sample | None]]]:
-    """Each frame's time, and each of these trackers' samples. Raises BadInput."""
+    """Each frame's time, and the samples of every tracker, which must include these. Raises BadInput."""
     lines = [(line, _cells(row, line)) for line, row in enumerate(data.splitlines(), 1) if row]
     if not lines:
         raise BadInput("it is empty")
     header = lines[0][1]
     time_column = _column(header, "time")
-    columns = {tracker: _tracker_columns(header, tracker) for tracker in trackers}
+    columns = {tracker: _tracker_columns(header, tracker) for tracker in (*trackers, *_trackers(header))}
 
     times: list[float] = []
-    samples: dict[str, list[Sample | None]] = {tracker: [] for tracker in trackers}
+    samples: dict[str, list[Sample | None]] = {tracker: [] for tracker in columns}
     for line, cells in lines[1:]:
         if len(cells) != len(header):
             raise BadInput(f"line {line} has {len(cells)} cells, and the header has {len(header)}")
         times.append(_number(cells[time_column], line))
-        for tracker in trackers:
+        for tracker in columns:
             samples[tracker].append(_sample([cells[column] for column in columns[tracker]], line))
     return times, samples
 
@@ -42,6 +42,12 @@ def _column(header: list[str], name: str) -> int:
     if header.count(name) != 1:
         raise BadInput(f"its header must have one column {name!r}, and has {header.count(name)}")
     return header.index(name)
+
+
+def _trackers(header: list[str]) -> list[str]:
+    """Each name that has all three columns of a position."""
+    names = [column.removesuffix("_pos_x") for column in header if column.endswith("_pos_x")]
+    return [name for name in names if name and f"{name}_pos_y" in header and f"{name}_pos_z" in header]
 
 
 def _tracker_columns(header: list[str], tracker: str) -> list[int]:

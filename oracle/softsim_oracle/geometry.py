@@ -21,6 +21,15 @@ def scale(a: Vec3, f: float) -> Vec3:
     return a[0] * f, a[1] * f, a[2] * f
 
 
+def length(a: Vec3) -> float:
+    x, y, z = a
+    return sqrt((x * x + y * y) + z * z)
+
+
+def distance(a: Vec3, b: Vec3) -> float:
+    return length((b[0] - a[0], b[1] - a[1], b[2] - a[2]))
+
+
 def cross(a: Vec3, b: Vec3) -> Vec3:
     ax, ay, az = a
     bx, by, bz = b

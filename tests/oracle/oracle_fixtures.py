@@ -9,14 +9,16 @@ import math
 import random
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
-from softsim_oracle.geometry import Pose
+from softsim_oracle.frames import Sample
+from softsim_oracle.geometry import Pose, Quat
 from softsim_oracle.replay import replay
 from softsim_oracle.scene import parse_scene
 
@@ -24,6 +26,19 @@ ROOT = Path(__file__).resolve().parents[2]
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
 
 Json = dict[str, Any]
+StoredEvent = tuple[int, int, str, str, str, float]  # start_tick, tick, tracker, kind, action, distance_m
+
+
+def above(x: float) -> float:
+    return math.nextafter(x, math.inf)
+
+
+def below(x: float) -> float:
+    return math.nextafter(x, -math.inf)
+
+
+def on_x(x: float, rotation: Quat | None = None) -> Sample:
+    return (x, 0.0, 0.0), rotation
 
 
 def point(name: str = "tip", **changes: Any) -> Json:
@@ -106,6 +121,22 @@ def seal(file: h5py.File) -> None:
     file.attrs["content_hash"] = f"{fnv(data):016x}"
 
 
+@contextmanager
+def editing(path: Path, reseal: bool = True) -> Iterator[h5py.File]:
+    with h5py.File(path, "r+") as file:
+        yield file
+        if reseal:
+            seal(file)
+
+
+def nudge(dataset: h5py.Dataset, index: Any = -1) -> None:
+    """Flips the lowest bit of one element, given by its place in row-major order or by its indices."""
+    data = dataset[...]
+    flat = int(np.ravel_multi_index(index, data.shape)) if isinstance(index, tuple) else index
+    data.reshape(-1).view(np.uint8)[flat * data.itemsize] ^= 1
+    dataset[...] = data
+
+
 def create(file: h5py.File, path: str, data: Any, unit: str | None = None) -> h5py.Dataset:
     chunks = (min(len(data), 1024), *data.shape[1:])
     dataset = file.create_dataset(path, data=data, chunks=chunks, fletcher32=True)
@@ -130,11 +161,16 @@ def replace(file: h5py.File, path: str, data: Any, **storage: Any) -> None:
 
 
 def write_run(
-    path: Path, document: Json, poses: list[list[Pose]], every: int = 1, source: Json | None = None
+    path: Path,
+    document: Json,
+    poses: list[list[Pose]],
+    every: int = 1,
+    source: Json | None = None,
+    events: Sequence[StoredEvent] = (),
 ) -> Path:
     """Writes the run file of a scene on an input (spec 6)."""
     model = parse_scene(json.dumps(document))
-    rows, reports = replay(model, poses)
+    rows, reports = replay(model, poses, [(event[1], event[2]) for event in events if event[4] == "reseat"])
     ticks, names, metres = len(rows) - 1, [p.name for p in model.points], document["unit_m"]
     q = np.array([row.anchors for row in rows], dtype="<i8")
     p = np.array([row.positions for row in rows], dtype="<i8")
@@ -151,6 +187,7 @@ def write_run(
         "tick": np.arange(0, ticks + 1, every),
         "input_tick": np.arange(ticks + 1),
         "document": np.array([0]),
+        "event": np.arange(len(events)),
         "point": text(names),
         "q8_point": text(names),
         "tracker": text(model.trackers),
@@ -179,6 +216,14 @@ def write_run(
         put("/input/position_m", "input_tick tracker xyz", [[a for a, _ in row] for row in poses], "m")
         put("/input/rotation", "input_tick tracker xyzw", [[b for _, b in row] for row in poses], "1")
         put("/input/state_hash", "input_tick", hashes)
+        if events:
+            starts, ends, trackers, kinds, actions, distances = zip(*events, strict=True)
+            put("/events/start_tick", "event", starts, "tick")
+            put("/events/tick", "event", ends, "tick")
+            put("/events/tracker", "event", text(trackers))
+            put("/events/kind", "event", text(kinds))
+            put("/events/action", "event", text(actions))
+            put("/events/distance_m", "event", distances, "m")
         put("/points/name", "point", text(names))
         put("/points/solver", "point", text(["q8"] * len(names)))
         put("/points/anchor_m", "tick point xyz", q[::every] / 256 * metres, "m")

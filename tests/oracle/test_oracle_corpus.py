@@ -12,6 +12,7 @@ import pytest
 
 from oracle_fixtures import Json, fnv, kick, point, scene
 from softsim_oracle.cli import main
+from softsim_oracle.corpus_trace import read_frames
 
 Capture = pytest.CaptureFixture[str]
 
@@ -25,6 +26,7 @@ EXPECTED_KEYS = [
     "trajectory_hash",
     "final_state_q8",
     "clamp_ticks",
+    "events",
 ]
 
 
@@ -64,10 +66,10 @@ def failure(corpus: Path, capsys: Capture, *options: str) -> str:
 
 
 def test_update_writes_the_results_worked_from_the_spec(corpus: Path) -> None:
-    """The anchor goes 0, 1000, 2000, and the clamp drags the free point 512 behind it."""
-    states = [[0] * 6, [488, 0, 0, 5, 0, 0], [1488, 0, 0, 2, 0, 0]]
+    """The anchor holds at 0 and teleports to 2000, and the clamp drags the free point 512 behind it."""
+    states = [[0] * 6, [10, 0, 0, 10, 0, 0], [1488, 0, 0, 5, 0, 0]]
     hashes = [fnv(struct.pack("<7q", tick, *state)) for tick, state in enumerate(states)]
-    poses = [(0, 0, 0, 0, 0, 0, 1), (1000, 0, 0, 0, 0, 0, 1), (2000, 0, 0, -0.0, -0.0, -0.0, 1)]
+    poses = [(0, 0, 0, 0, 0, 0, 1), (0, 0, 0, 0, 0, 0, 1), (2000, 0, 0, -0.0, -0.0, -0.0, 1)]
     golden = (corpus / "golden/walk.json").read_text()
     assert json.loads(golden)["expected"] == {
         "scene_sha256": sha256(json.dumps(SCENE).encode()).hexdigest(),
@@ -75,9 +77,36 @@ def test_update_writes_the_results_worked_from_the_spec(corpus: Path) -> None:
         "input_hash": f"{fnv(b''.join(struct.pack('<7d', *pose) for pose in poses)):016x}",
         "trajectory_hash": f"{fnv(struct.pack('<3Q', *hashes)):016x}",
         "final_state_q8": {"tip": states[2]},
-        "clamp_ticks": {"tip": 2},
+        "clamp_ticks": {"tip": 1},
+        "events": [[1, 2, "hand", "teleport", "hold"]],
     }
-    assert '      "tip": [1488, 0, 0, 2, 0, 0]' in golden.splitlines()
+    assert '      [1, 2, "hand", "teleport", "hold"]' in golden.splitlines()
+    assert '      "tip": [1488, 0, 0, 5, 0, 0]' in golden.splitlines()
+
+
+def test_update_keeps_a_reading_as_written_and_obeys_it(corpus: Path) -> None:
+    reading = {"breaks": "reseat", "max_gap_s": 1.5}
+    edit(corpus, lambda case: case.update(reading=reading))
+    assert main(["corpus", str(corpus), "--update"]) == main(["corpus", str(corpus)]) == 0
+    case = json.loads((corpus / "golden/walk.json").read_text())
+    assert list(case) == ["scene", "trace", "reading", "ticks", "expected"]
+    assert list(case["reading"].items()) == list(reading.items())
+    assert case["expected"]["events"] == [[1, 2, "hand", "gap", "reseat"]]
+    assert case["expected"]["final_state_q8"] == {"tip": [2000, 0, 0, 0, 0, 0]}
+
+
+def test_a_case_with_no_event_must_leave_the_key_out(corpus: Path, capsys: Capture) -> None:
+    (corpus / "traces/walk.csv").write_text(TRACE.replace("2e3", "2"))
+    assert main(["corpus", str(corpus), "--update"]) == 0
+    capsys.readouterr()
+    edit(corpus, lambda case: case["expected"].update(events=[]))
+    assert "must not have the key 'events'" in failure(corpus, capsys)
+
+
+def test_every_tracker_of_a_trace_is_read_and_no_other_column() -> None:
+    names = [f"{name}_pos_{axis}" for name in ("foot", "hand") for axis in "xyz"]
+    data = f"time,{','.join(names)},gaze_pos_x\n0,1,2,3,4,5,6,left\n".encode()
+    assert read_frames(data, ["hand"]) == ([0], {"hand": [((4, 5, 6), None)], "foot": [((1, 2, 3), None)]})
 
 
 def test_a_case_with_no_trace_stands_still_at_the_origin(corpus: Path) -> None:
@@ -114,13 +143,14 @@ def test_a_result_that_is_null_or_missing_fails(corpus: Path, capsys: Capture, k
     ("results", "fault"),
     [
         ({"trajectory_hash": "0" * 16}, 'trajectory_hash: stored "0000000000000000", oracle "'),
-        ({"clamp_ticks": {"tip": 3}}, "clamp_ticks.tip: stored 3, oracle 2"),
-        ({"clamp_ticks": {"tip": 2.0}}, "stored 2.0, oracle 2"),
+        ({"clamp_ticks": {"tip": 3}}, "clamp_ticks.tip: stored 3, oracle 1"),
+        ({"clamp_ticks": {"tip": 1.0}}, "stored 1.0, oracle 1"),
         ({"clamp_ticks": {}}, "lacks the key 'tip'"),
-        ({"clamp_ticks": {"tip": 2, "tail": 0}}, "must not have the key 'tail'"),
-        ({"final_state_q8": {"tip": [1488, False, 0, 2, 0, 0]}}, "final_state_q8.tip: stored [1488, false"),
+        ({"clamp_ticks": {"tip": 1, "tail": 0}}, "must not have the key 'tail'"),
+        ({"final_state_q8": {"tip": [1488, False, 0, 5, 0, 0]}}, "final_state_q8.tip: stored [1488, false"),
         ({"final_state_q8": {"tip": [1488, 0, 0]}}, "final_state_q8.tip: stored [1488, 0, 0],"),
         ({"rms": 1}, "must not have the key 'rms'"),
+        ({"events": []}, 'events: stored [], oracle [[1, 2, "hand", "teleport", "hold"]]'),
     ],
 )
 def test_a_result_must_be_exactly_the_oracles(
@@ -148,6 +178,17 @@ def test_an_edit_that_moves_nothing_still_fails(corpus: Path, capsys: Capture, n
         ({"scene": "gone.json"}, "there is no file"),
         ({"trace": "../traces/walk.csv"}, "with no folder"),
         ({"skip": True}, "must not have the key 'skip'"),
+        ({"reading": None}, "case.reading must be an object"),
+        ({"reading": {"policy": "hold"}}, "must not have the key 'policy'"),
+        ({"reading": {"breaks": "bridge"}}, "case.reading.breaks must be 'hold' or 'reseat' or 'refuse'"),
+        ({"reading": {"from_s": -1}}, "case.reading.from_s must be at least 0"),
+        ({"reading": {"to_s": None}}, "case.reading.to_s must be a number"),
+        ({"reading": {"to_s": 0}}, "case.reading.to_s must be over 0"),
+        ({"reading": {"max_gap_s": 0}}, "case.reading.max_gap_s must be over 0"),
+        ({"reading": {"low_pass_hz": 0}}, "case.reading.low_pass_hz must be over 0"),
+        ({"reading": {"to_s": 1}}, "gives 1 ticks, and the case says 2"),
+        ({"reading": {"breaks": "refuse"}}, "'hand' has one (teleport) from tick 1"),
+        ({"reading": {"from_s": 1}, "trace": None}, "has no trace to apply to"),
     ],
 )
 def test_a_badly_written_case_fails_and_update_does_not_mend_it(
@@ -177,7 +218,7 @@ def test_a_file_that_is_no_case_fails(corpus: Path, capsys: Capture, content: st
         (TRACE.replace("2e3", "2_000"), "line 4 has '2_000'"),
         (TRACE.replace("2e3", "nan"), "line 4 has 'nan'"),
         (TRACE.replace("2e3", "2e999"), "not finite"),
-        (TRACE.replace("2e3", "2e30"), "refused at tick 1, part tip"),
+        (TRACE.replace("2e3", "2e30"), "refused at tick 2, part tip"),
         (TRACE.replace("6,lost", "4,lost"), "time falls"),
         (TRACE.replace("lost,", ""), "line 3 has 8 cells"),
         (HEADER + "0,,,,,,,,\n2,,,,,,,,\n", "'hand' has no usable sample"),
@@ -193,7 +234,7 @@ def test_a_trace_may_have_positions_only_and_windows_line_ends(corpus: Path) -> 
         b"hand_pos_z,hand_pos_y,hand_pos_x,time\r\n0,0,0,0\r\n0,0,2000,2\r\n"
     )
     assert main(["corpus", str(corpus), "--update"]) == 0
-    assert '"tip": [1488, 0, 0, 2, 0, 0]' in (corpus / "golden/walk.json").read_text()
+    assert '"tip": [1488, 0, 0, 5, 0, 0]' in (corpus / "golden/walk.json").read_text()
 
 
 @pytest.mark.parametrize("options", [[], ["--update"]])

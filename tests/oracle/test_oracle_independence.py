@@ -46,6 +46,7 @@ def test_no_function_whose_result_depends_on_the_platform_is_used() -> None:
     exact = {
         "sqrt",
         "floor",
+        "ceil",
         "frexp",
         "ldexp",
         "copysign",
