@@ -9,13 +9,14 @@ from .scene import Scene
 FORMAT = "softsim-run"
 FORMAT_VERSION = 1
 ROOT_ATTRIBUTES = ("format", "format_version", "softsim_version", "ticks", "every", "content_hash")
+EVENTS = "/events"
 ANALYSIS_GROUPS = ("/probes/ringdown", "/probes/deadzone")
 
 Coordinates = dict[str, Sequence[int] | Sequence[str]]  # The labels along each dimension.
 
 
 class Field(NamedTuple):
-    """A dataset that every run file has."""
+    """A dataset that every run file has, or in `EVENTS`, every one with an event."""
 
     dimensions: tuple[str, ...]
     type: str  # "text", "int64", "uint64" or "float64".
@@ -34,6 +35,12 @@ VARIABLES = {
     "/input/position_m": Field(("input_tick", "tracker", "xyz"), "float64", "m"),
     "/input/rotation": Field(("input_tick", "tracker", "xyzw"), "float64", "1"),
     "/input/state_hash": Field(("input_tick",), "uint64"),
+    "/events/start_tick": Field(("event",), "int64", "tick"),
+    "/events/tick": Field(("event",), "int64", "tick"),
+    "/events/tracker": Field(("event",), "text"),
+    "/events/kind": Field(("event",), "text"),
+    "/events/action": Field(("event",), "text"),
+    "/events/distance_m": Field(("event",), "float64", "m"),
     "/points/name": Field(("point",), "text"),
     "/points/solver": Field(("point",), "text"),
     "/points/anchor_m": _TRAJECTORY_M,
@@ -79,7 +86,7 @@ def coordinate_of(path: str, dimension: str) -> str:
 
 COORDINATES = {
     coordinate_of(path, dimension): Field(
-        (dimension,), "int64" if dimension in ("tick", "input_tick", "document") else "text"
+        (dimension,), "int64" if dimension in ("tick", "input_tick", "document", "event") else "text"
     )
     for path, field in VARIABLES.items()
     for dimension in field.dimensions
@@ -88,17 +95,23 @@ FIELDS = VARIABLES | COORDINATES
 GROUPS = frozenset(map(group_of, FIELDS))
 
 
+def required(events: int) -> list[str]:
+    """The paths in `FIELDS` that a run with this many events has."""
+    return [path for path in FIELDS if events or group_of(path) != EVENTS]
+
+
 def is_analysis(path: str) -> bool:
     """Whether a path is one of the groups that the manual describes, or lies in one."""
     return any(f"{path}/".startswith(f"{group}/") for group in ANALYSIS_GROUPS)
 
 
-def coordinates(scene: Scene, ticks: int, every: int) -> Coordinates:
+def coordinates(scene: Scene, ticks: int, every: int, events: int) -> Coordinates:
     names = [point.name for point in scene.points]
     return {
         "tick": range(0, ticks + 1, every),
         "input_tick": range(ticks + 1),
         "document": [0],
+        "event": range(events),
         "point": names,
         "q8_point": names,
         "tracker": scene.trackers,

@@ -1,5 +1,7 @@
 """Checks of a run file's form: its format, and each dataset's shape, type, unit and storage (spec 6)."""
 
+from collections.abc import Iterable
+
 import h5py
 from h5py import h5t
 
@@ -65,10 +67,10 @@ def check_storage(contents: Contents) -> None:
         with reading(path):
             if dataset.chunks is None or not dataset.fletcher32:
                 raise Failure(f"{path} is not chunked with a Fletcher32 checksum")
-    for path in layout.COORDINATES:
+    for path in _present(contents, layout.COORDINATES):
         if text_attribute(contents.datasets[path], "CLASS") != "DIMENSION_SCALE":
             raise Failure(f"{path} is not a dimension scale")
-    for path in layout.VARIABLES:
+    for path in _present(contents, layout.VARIABLES):
         _check_scales(contents, path)
 
 
@@ -81,13 +83,19 @@ def check_no_added_attribute(contents: Contents) -> None:
     for path, group in sorted(contents.groups.items()):
         if not layout.is_analysis(path):
             additions += _other_attributes(path or "/", group, () if path else layout.ROOT_ATTRIBUTES)
-    for path, field in FIELDS.items():
+    for path in _present(contents, FIELDS):
+        field = FIELDS[path]
         own = _SCALE_ATTRIBUTES if path in layout.COORDINATES else ("DIMENSION_LIST",)
         encoding = ("_Encoding",) if field.type == "text" else ()
         unit = () if field.unit is None else ("units",)
         additions += _other_attributes(path, contents.datasets[path], (*own, *encoding, *unit))
     if additions:
         raise AddedAttributes(additions)
+
+
+def _present(contents: Contents, paths: Iterable[str]) -> list[str]:
+    """Once `check_field` has passed, only the events can be absent."""
+    return [path for path in paths if path in contents.datasets]
 
 
 def _length(coordinates: Coordinates, dimension: str) -> int:

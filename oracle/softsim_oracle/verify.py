@@ -9,7 +9,7 @@ from typing import Any
 
 import h5py
 
-from . import layout, structure
+from . import layout, stored_events, structure
 from .anchors import to_m
 from .compare import Comparer, Mismatch, Values
 from .document import parse_json
@@ -27,7 +27,8 @@ Progress = Callable[[int, int], None]  # Called with the rows done and the rows 
 
 _BLOCK_POINT_ROWS = 4096  # Rows times points in a block, which bounds memory.
 _DOCUMENTS = ("/scene", "/input/source", "/probes/findings")
-_NOT_COMPARED = (*_DOCUMENTS, "/input/position_m", "/input/rotation")
+_EVENTS = tuple(path for path in layout.VARIABLES if layout.group_of(path) == layout.EVENTS)
+_NOT_COMPARED = (*_DOCUMENTS, "/input/position_m", "/input/rotation", *_EVENTS)
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,17 @@ def _verify(file: h5py.File, progress: Progress | None) -> Verified:
     stored_hash = root_text(file, "content_hash")
     contents = Contents(file)
     scene, source = _read_documents(contents)
-    coordinates = layout.coordinates(scene, ticks, every)
-    for path in FIELDS:
+    events = stored_events.count(contents)
+    coordinates = layout.coordinates(scene, ticks, every, events)
+    for path in layout.required(events):
         structure.check_field(contents, path, coordinates)
+    reseats = stored_events.read_reseats(contents, events, scene.trackers, ticks)
 
     comparer = Comparer(contents, coordinates)
     for path, values in _constants(scene, coordinates).items():
-        comparer.require(path, values)
-    run = Run(scene)
+        if path in contents.datasets:
+            comparer.require(path, values)
+    run = Run(scene, reseats)
     for rows in _replay_in_blocks(run, scene, contents, ticks):
         _compare_rows(comparer, scene, every, rows)
         if progress is not None:
@@ -198,7 +202,11 @@ def _count_words(comparer: Comparer, contents: Contents) -> int:
     """The numbers compared. It also proves that no element was left out, which would be a bug here."""
     words = 0
     for path, count in comparer.compared.items():
-        if path not in _NOT_COMPARED and count != prod(contents.datasets[path].shape):
+        if (
+            path in contents.datasets
+            and path not in _NOT_COMPARED
+            and count != prod(contents.datasets[path].shape)
+        ):
             raise AssertionError(f"{path} was not compared in full")
         if FIELDS[path].type != "text":
             words += count

@@ -3,8 +3,7 @@
 import json
 import shutil
 import tracemalloc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +16,11 @@ from oracle_fixtures import (
     at,
     create,
     datasets_of,
+    editing,
+    nudge,
     point,
     replace,
     scene,
-    seal,
     text,
     wander,
     write_run,
@@ -40,7 +40,7 @@ ANALYSIS = [
     "/probes/ringdown/point",
 ]
 TRUSTED = ["/scene", "/input/source", "/input/position_m", "/input/rotation", "/probes/findings"]
-REQUIRED = sorted(layout.FIELDS)
+REQUIRED = sorted(layout.required(events=0))
 
 
 @pytest.fixture(scope="module")
@@ -53,22 +53,6 @@ def run(original: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path
     """A copy to spoil. It is read in blocks of 50 rows, which `every` does not divide."""
     monkeypatch.setattr(verify_module, "_BLOCK_POINT_ROWS", 400)
     return Path(shutil.copy(original, tmp_path))
-
-
-@contextmanager
-def editing(path: Path, reseal: bool = True) -> Iterator[h5py.File]:
-    with h5py.File(path, "r+") as file:
-        yield file
-        if reseal:
-            seal(file)
-
-
-def nudge(dataset: h5py.Dataset, index: Any = -1) -> None:
-    """Flips the lowest bit of one element, given by its place in row-major order or by its indices."""
-    data = dataset[...]
-    flat = int(np.ravel_multi_index(index, data.shape)) if isinstance(index, tuple) else index
-    data.reshape(-1).view(np.uint8)[flat * data.itemsize] ^= 1
-    dataset[...] = data
 
 
 def mismatch_in(path: Path) -> Mismatch:
