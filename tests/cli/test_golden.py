@@ -29,16 +29,19 @@ def test_golden_cases_are_reproduced(name, kernel, tmp_path):
     case = json.loads((CORPORA / "golden" / f"{name}.json").read_text())
     drive = ["--trace", CORPORA / "traces" / case["trace"]] if case["trace"] else ["--ticks", case["ticks"]]
     path = tmp_path / "run.h5"
-    summary = report("run", CORPORA / "scenes" / case["scene"], *drive, "--kernel", kernel, "-o", path)[
-        "summary"
-    ]
+    drive += [f"--{key.replace('_', '-')}={value}" for key, value in case.get("reading", {}).items()]
+    found = report("run", CORPORA / "scenes" / case["scene"], *drive, "--kernel", kernel, "-o", path)
+    summary = found["summary"]
     names, expected = [point["name"] for point in summary], case["expected"]
     assert fnv(dataset(path, "input/position_m"), dataset(path, "input/rotation")) == expected["input_hash"]
     assert fnv(dataset(path, "hash")) == expected["trajectory_hash"]
     assert dict(zip(names, states(path)[-1].tolist(), strict=True)) == expected["final_state_q8"]
     assert {point["name"]: point["clamp_ticks"] for point in summary} == expected["clamp_ticks"]
+    assert [list(event.values())[:5] for event in found["events"]] == expected.get("events", [])
+    assert found["conservation"]["closes"]
     if kernel == softsim.kernels()[0]:
         oracle("verify", path)
+        cli("verify", path)
 
 
 @pytest.mark.parametrize("case", POINT_CASES, ids=lambda case: case["name"])
@@ -47,7 +50,7 @@ def test_the_games_point_vectors_come_out_of_a_run(case, tmp_path):
     trace = write_csv(tmp_path / "trace.csv", np.arange(len(anchors)) / 60, root=anchors / 16384)
     point = {key: case[key] for key in ("k", "c", "clamp_units")}
     scene = write_json(tmp_path / "scene.json", {"points": [point], "kicks": case["kicks"]})
-    cli("run", scene, "--trace", trace, "-o", tmp_path / "run.h5")
+    cli("run", scene, "--trace", trace, "--units", "m", "-o", tmp_path / "run.h5")
     assert states(tmp_path / "run.h5")[:, 0].tolist() == case["state_q8"]
     oracle("verify", tmp_path / "run.h5")
 

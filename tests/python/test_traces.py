@@ -27,7 +27,7 @@ def test_arrays_give_the_bits_of_a_table_of_the_same_numbers(reading, width, tmp
     table.write_text(table.read_text().replace("nan", ""))
     run = softsim.run(TAIL, {"time_s": TIMES, "HMD": np.asfortranarray(head)}, **reading)
     assert run.hash.tolist() == softsim.run(TAIL, table, **reading).hash.tolist()
-    assert "missing samples bridged: head 3" in run.warnings
+    assert "missing samples: head 3" in run.warnings
     run.save(tmp_path / "run.h5")
     oracle("verify", tmp_path / "run.h5")
 

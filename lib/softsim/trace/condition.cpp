@@ -70,7 +70,11 @@ void condition(Trace& trace, const TraceOptions& options, const std::string& pla
   for (Tracker& tracker : trace.trackers) {
     tracker.breaks = find_breaks(tracker, trace);
     tracker.quality = judge_quality(tracker, trace.from_s, trace.to_s);
-    if (trace.low_pass_hz) low_pass(tracker, *trace.low_pass_hz);
+    if (!trace.low_pass_hz) continue;
+    low_pass(tracker, *trace.low_pass_hz);
+    if (std::ranges::any_of(tracker.samples, [](const Sample& each) { return !std::isfinite(each.pose.rotation.w); })) {
+      throw Error(place, tracker.name + " spins too fast for the filter to leave it a rotation", "Raise --low-pass");
+    }
   }
 }
 
