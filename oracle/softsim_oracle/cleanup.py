@@ -112,15 +112,15 @@ def _without_rest_pose(tracks: dict[str, Track]) -> dict[str, Track]:
         for name, track in tracks.items()
         if track.rotations is not None and len(track.times) >= 5 and track.times[0] == 0
     }
-    springing = [track for track in joints.values() if _springs(track)]
-    if len(joints) < 5 or 4 * len(springing) < len(joints):
+    springing = len([track for track in joints.values() if _springs(track)])
+    if len(joints) < 5 or springing < 2 or 8 * springing < len(joints):
         return tracks
     return tracks | {name: _without(track, {0}) for name, track in joints.items()}
 
 
 def _springs(joint: Track) -> bool:
     first, *following = (step_distance(joint, i) for i in range(4))
-    return first > 0.05 and first > 5 * max(following)
+    return first > 0.01 and first > 5 * max(following)
 
 
 def _without_spikes(track: Track) -> Track:

@@ -99,7 +99,7 @@ def _read_case(path: Path) -> Node:
 def _case(keys: dict[str, Node]) -> Case:
     trace_name = None if keys["trace"].value is None else _file_name(keys["trace"])
     reading = _reading(keys["reading"]) if "reading" in keys else trace.Reading()
-    if trace_name is None and "reading" in keys and keys["reading"].value:
+    if trace_name is None and "reading" in keys:
         keys["reading"].reject("has no trace to apply to")
     return Case(_file_name(keys["scene"]), trace_name, reading, keys["ticks"].integer(1))
 

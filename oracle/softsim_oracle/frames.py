@@ -31,7 +31,13 @@ def seconds(time: float, unit: str) -> float:
 
 
 def euler(order: str, angles: Sequence[float], unit: str) -> Quat:
-    """Turns about the axes that `order` names, such as `yxz`, by one angle each, in `deg` or `rad`."""
+    """Turns about the axes that `order` names, such as `yxz`, by one angle each, in `deg` or `rad`.
+
+    The order `rotator` takes its angles as `zyx` does: yaw, pitch, roll.
+    """
+    if order == "rotator":
+        z, y, x = angles
+        order, angles = "zyx", (z, -y, -x)
     rotation = IDENTITY
     for axis, angle in zip(order, angles, strict=True):
         h = angle * _HALF_ANGLE[unit]

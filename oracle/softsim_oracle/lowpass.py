@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from math import ceil
 
 from .elementary import cos, sin
+from .errors import BadInput
+from .geometry import dot
 from .track import Track, mend_rotations, pieces, pose_at
 
 _PI = float.fromhex("0x1.921fb54442d18p+1")
@@ -11,7 +13,10 @@ _SQRT_2 = float.fromhex("0x1.6a09e667f3bcdp+0")
 
 
 def low_pass(track: Track, cutoff_hz: float) -> Track:
-    """A parted track with each piece filtered alone, unless it has too few samples or too sparse ones."""
+    """A parted track with each piece filtered alone, unless it has too few samples or too sparse ones.
+
+    Raises BadInput if that makes a quaternion zero.
+    """
     times, positions = list(track.times), list(track.positions)
     rotations = None if track.rotations is None else list(track.rotations)
     for piece in pieces(track):
@@ -28,6 +33,9 @@ def low_pass(track: Track, cutoff_hz: float) -> Track:
         positions[where] = [(x, y, z) for x, y, z in _by_component([p for p, _ in poses], cutoff)]
         if rotations is not None:
             rotations[where] = [(x, y, z, w) for x, y, z, w in _by_component([q for _, q in poses], cutoff)]
+    for time, q in zip(times, rotations or (), strict=False):
+        if dot(q, q) == 0:  # Also if its squares underflow, since it then has no norm to divide by.
+            raise BadInput(f"the low-pass filter makes the quaternion at {time!r} s zero")
     return mend_rotations(Track(times, positions, rotations, track.partings))
 
 

@@ -18,6 +18,8 @@ Samples = Mapping[str, Sequence[Sample | None]]  # For each tracker, a sample or
 
 STILL: Pose = ((0.0, 0.0, 0.0), IDENTITY)  # Every pose of a run with no recording.
 
+_LEAST_CUTOFF_HZ = 0.01
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -30,9 +32,10 @@ class Reading:
     breaks: str = "hold"  # The policy.
 
     def __post_init__(self) -> None:
-        if self.from_s < 0:
-            raise BadInput(f"from_s must be at least 0, not {self.from_s!r}")
-        for name in "to_s", "max_gap_s", "low_pass_hz":
+        for name, least in ("from_s", 0), ("low_pass_hz", _LEAST_CUTOFF_HZ):
+            if (value := getattr(self, name)) is not None and value < least:
+                raise BadInput(f"{name} must be at least {least}, not {value!r}")
+        for name in "to_s", "max_gap_s":
             if (value := getattr(self, name)) is not None and value <= 0:
                 raise BadInput(f"{name} must be over 0, not {value!r}")
 
@@ -69,7 +72,10 @@ def prepare(times: Sequence[float], samples: Samples, rate_hz: float, reading: R
     breaks: dict[str, list[Break]] = {}
     for name, cleaned in clean(times, samples).items():
         parted, breaks[name] = part(cleaned, limit, duration)
-        tracks[name] = parted if reading.low_pass_hz is None else low_pass(parted, reading.low_pass_hz)
+        try:
+            tracks[name] = parted if reading.low_pass_hz is None else low_pass(parted, reading.low_pass_hz)
+        except BadInput as error:
+            raise BadInput(f"for the tracker {name!r}, {error}") from error
     return Recording(tracks, breaks, span, reading.breaks)
 
 

@@ -87,6 +87,12 @@ def test_a_span_counts_from_the_first_frame_and_ends_with_the_last(reading: Read
     assert xs_of([1, 2, 3, 4], reading) == xs
 
 
+def test_a_span_may_start_at_either_zero_and_no_earlier() -> None:
+    assert xs_of([1, 2], Reading(from_s=0.0)) == xs_of([1, 2], Reading(from_s=-0.0)) == [1, 1.5, 2]
+    with pytest.raises(BadInput, match="from_s must be at least 0"):
+        Reading(from_s=below(0))
+
+
 @pytest.mark.parametrize(
     "reading",
     [Reading(from_s=1, to_s=1.499), Reading(from_s=2, to_s=1), Reading(from_s=4), Reading(from_s=1e308)],

@@ -185,10 +185,12 @@ def test_an_edit_that_moves_nothing_still_fails(corpus: Path, capsys: Capture, n
         ({"reading": {"to_s": None}}, "case.reading.to_s must be a number"),
         ({"reading": {"to_s": 0}}, "case.reading.to_s must be over 0"),
         ({"reading": {"max_gap_s": 0}}, "case.reading.max_gap_s must be over 0"),
-        ({"reading": {"low_pass_hz": 0}}, "case.reading.low_pass_hz must be over 0"),
+        ({"reading": {"low_pass_hz": 0}}, "case.reading.low_pass_hz must be at least 0.01"),
+        ({"reading": {"low_pass_hz": 0.0099}}, "case.reading.low_pass_hz must be at least 0.01"),
         ({"reading": {"to_s": 1}}, "gives 1 ticks, and the case says 2"),
         ({"reading": {"breaks": "refuse"}}, "'hand' has one (teleport) from tick 1"),
         ({"reading": {"from_s": 1}, "trace": None}, "has no trace to apply to"),
+        ({"reading": {}, "trace": None}, "has no trace to apply to"),
     ],
 )
 def test_a_badly_written_case_fails_and_update_does_not_mend_it(

@@ -62,9 +62,18 @@ def shortened(*trackers: list[Sample | None]) -> list[int]:
 
 @pytest.mark.parametrize(
     ("springing", "joints", "dropped"),
-    [(4, 4, False), (1, 5, False), (2, 5, True), (2, 8, True), (2, 9, False)],
+    [
+        (4, 4, False),
+        (1, 5, False),
+        (1, 8, False),
+        (2, 5, True),
+        (2, 16, True),
+        (2, 17, False),
+        (3, 24, True),
+        (3, 25, False),
+    ],
 )
-def test_a_rest_pose_takes_five_joints_and_a_quarter_of_them_springing(
+def test_a_rest_pose_takes_five_joints_and_two_and_an_eighth_of_them_springing(
     springing: int, joints: int, dropped: bool
 ) -> None:
     trackers = [joint(SPRINGING)] * springing + [joint(STILL)] * (joints - springing)
@@ -74,8 +83,8 @@ def test_a_rest_pose_takes_five_joints_and_a_quarter_of_them_springing(
 @pytest.mark.parametrize(
     ("xs", "springs"),
     [
-        ([0.05, 0, 0, 0, 0, 0], False),
-        ([above(0.05), 0, 0, 0, 0, 0], True),
+        ([0.01, 0, 0, 0, 0, 0], False),
+        ([above(0.01), 0, 0, 0, 0, 0], True),
         ([0.15625, 0, 2**-5, 2**-5, 2**-5, 2**-5], False),
         ([0.15625, 0, 0, 2**-5, 2**-5, 2**-5], False),
         ([0.15625, 0, 0, 0, 2**-5, 2**-5], False),
@@ -83,7 +92,7 @@ def test_a_rest_pose_takes_five_joints_and_a_quarter_of_them_springing(
         ([0.15625, 0, 0, 0, 0, 0.15], True),
     ],
 )
-def test_a_joint_springs_by_5_cm_and_five_times_its_next_three_steps(xs: list[float], springs: bool) -> None:
+def test_a_joint_springs_by_1_cm_and_five_times_its_next_three_steps(xs: list[float], springs: bool) -> None:
     assert shortened(*[joint(xs)] * 5) == (list(range(5)) if springs else [])
 
 

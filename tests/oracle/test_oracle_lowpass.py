@@ -7,6 +7,7 @@ import pytest
 from scipy import signal
 
 from oracle_fixtures import IDENTITY, below, on_x
+from softsim_oracle.errors import BadInput
 from softsim_oracle.geometry import normalise
 from softsim_oracle.lowpass import low_pass, smooth
 from softsim_oracle.trace import Reading, prepare
@@ -97,6 +98,25 @@ def test_quaternions_are_filtered_by_component_and_normalised() -> None:
 def test_norms_and_signs_are_mended_again_in_a_piece_that_is_left_as_it_is() -> None:
     track = Track([0, 1], [(0, 0, 0)] * 2, [IDENTITY, (0, 1, 0, -2)], frozenset({0}))
     assert low_pass(track, 0.1).rotations == [IDENTITY, normalise((0, -1, 0, 2))]
+
+
+def test_the_least_cutoff_is_a_hundredth_of_a_hertz() -> None:
+    track = zigzag([float(i) for i in range(9)])
+    samples = {"a": [(position, None) for position in track.positions]}
+    assert prepare(track.times, samples, 1, Reading(low_pass_hz=0.01)).tracks["a"] == low_pass(track, 0.01)
+    with pytest.raises(BadInput, match=r"low_pass_hz must be at least 0\.01"):
+        Reading(low_pass_hz=below(0.01))
+
+
+def test_a_quaternion_that_the_filter_makes_zero_is_refused_and_a_tiny_one_is_not() -> None:
+    """The cutoff and the last sample are solved for, so that x and w both cancel exactly at 2 s."""
+    hz, turning = 0.11719552835494099, [(0, 1), (1, 0), (1, -1), (-1, -1), (-1, 0.4158093967913984)]
+    times, samples = [0, 1, 2, 3, 4], {"a": [on_x(1, (x, 0, 0, w)) for x, w in turning]}
+    for reading in Reading(low_pass_hz=hz), Reading(to_s=1, low_pass_hz=hz):
+        with pytest.raises(BadInput, match=r"'a', the low-pass filter makes the quaternion at 2\.0 s zero"):
+            prepare(times, samples, 1, reading)
+    _, tiny = prepare(times, samples, 1, Reading(low_pass_hz=hz + 1e-14)).poses("a")[2]
+    assert math.hypot(*tiny) == pytest.approx(1)
 
 
 def test_the_filter_changes_no_break_and_sees_beyond_the_span() -> None:

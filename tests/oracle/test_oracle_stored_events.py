@@ -139,6 +139,17 @@ def test_the_group_holds_nothing_else(run: Path) -> None:
         verify(run)
 
 
+def test_the_datasets_hold_at_least_one_event(run: Path) -> None:
+    verify(write_run(run, BUSY_SCENE, wander(TICKS, 2), events=EVENTS[:1]))
+    with editing(run) as file:
+        for path in DATASETS:
+            dtype = file[path].dtype
+            del file[path]
+            file.create_dataset(path, (0,), dtype, maxshape=(None,), chunks=(1,), fletcher32=True)
+    with pytest.raises(Failure, match="/events does not belong in a run file with no event"):
+        verify(run)
+
+
 @pytest.mark.parametrize(
     ("shape", "fault"), [(None, "is missing"), ((0,), "with no event"), ((), "must have one dimension")]
 )

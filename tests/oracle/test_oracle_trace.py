@@ -46,6 +46,26 @@ def test_euler_angles_are_scipys_intrinsic_ones(order: str, unit: str, angles: l
     assert frames.euler(order, angles, unit) == pytest.approx(expected, rel=0, abs=1e-15)
 
 
+@pytest.mark.parametrize(("unit", "angles"), [("deg", [31, -112, 200]), ("rad", [0.4, 2.9, -1.3])])
+def test_a_rotator_is_zyx_with_the_angles_about_y_and_x_negated(unit: str, angles: list[float]) -> None:
+    z, y, x = angles
+    assert frames.euler("rotator", angles, unit) == frames.euler("zyx", [z, -y, -x], unit)
+
+
+@pytest.mark.parametrize(
+    ("angles", "before", "after"),
+    [
+        ([90, 0, 0], (1, 0, 0), (0, 1, 0)),
+        ([0, 90, 0], (1, 0, 0), (0, 0, 1)),
+        ([0, 0, 90], (0, 1, 0), (0, 0, -1)),
+    ],
+    ids=["yaw turns right", "pitch looks up", "roll lowers the right side"],
+)
+def test_a_rotator_turns_unreals_axes(angles: list[float], before: Vec3, after: Vec3) -> None:
+    """There x is forward, y is right and z is up."""
+    assert rotate(frames.euler("rotator", angles, "deg"), before) == pytest.approx(after)
+
+
 def test_a_bvh_frame_must_match_its_channels() -> None:
     with pytest.raises(BadInput, match="2 values"):
         frames.bvh_poses([(-1, (0, 0, 0), ["Xposition"])], [1, 2])
