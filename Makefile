@@ -2,7 +2,7 @@
 # make demo     run the body on a synthetic trace, and have the oracle verify the file
 # make test     run every test
 # make wheel    build a wheel that carries its shared libraries, into dist/
-# make bench    time the kernel, a sweep and the proof of rest beside their peers, and whole commands
+# make bench    time the kernel, a sweep, the proof of rest and the reader beside their peers, and whole commands
 # make lint     check formatting, and run clang-tidy, ruff and mypy
 # make format   format the code
 

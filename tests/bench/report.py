@@ -1,4 +1,4 @@
-"""`make bench`: the kernel, a sweep and the proof of rest beside their peers, and whole commands."""
+"""`make bench`: the kernel, a sweep, the proof of rest and the reader beside their peers, and whole commands."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from reading import report_reading
 from sweep import report_sweep, verdict
 
 BIN = Path(sys.executable).parent
@@ -100,4 +101,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         recording = five_minutes(Path(name))
         report_main_job(recording, Path(name))
+        report_reading(Path(name))
         report_sweep(Path(sys.argv[1]).with_name("softsim_bare_sweep"), recording, Path(name))
