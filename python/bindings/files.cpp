@@ -18,10 +18,22 @@
 namespace softsim::python {
 namespace {
 
-std::shared_ptr<Trace> trace_from_bytes(std::string bytes, const std::string& path, const py::dict& arguments) {
+using Content = py::array_t<char, py::array::c_style>;
+
+/// As an array, since `bytes` would be a copy.
+Content read_content(const std::string& path) {
+  auto owned = std::make_unique<std::string>(read_file(path));
+  const std::string& bytes = *owned;
+  const py::capsule owner(
+      owned.release(), [](void* held) { const std::unique_ptr<std::string> freed(static_cast<std::string*>(held)); });
+  return Content(std::ssize(bytes), bytes.data(), owner);
+}
+
+std::shared_ptr<Trace> trace_from_bytes(const Content& content, const std::string& path, const py::dict& arguments) {
   const TraceOptions options = trace_options(arguments);
+  const std::string_view bytes(content.data(), static_cast<std::size_t>(content.size()));
   const py::gil_scoped_release released;
-  return std::make_shared<Trace>(parse_any_trace(std::move(bytes), path, options));
+  return std::make_shared<Trace>(parse_any_trace(bytes, path, options));
 }
 
 std::shared_ptr<Trace> trace_from_arrays(const Reals& time_s, const std::vector<std::pair<std::string, Reals>>& arrays,
@@ -88,6 +100,7 @@ void bind_files(py::module_& module) {
            })
       .def("describe", [](const Trace& trace) { return describe(trace).dump(); });
   module.def("read_file", [](const std::string& path) { return py::bytes(read_file(path)); });
+  module.def("read_content", read_content);
   module.def("generate_trace", generate_trace);
   module.def("describe_run", describe_run);
   module.def("verify_run", verify_run);

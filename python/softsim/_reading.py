@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
+from numpy.typing import NDArray
+
 from softsim import _core
 from softsim._arguments import Path, path_bytes, to_json
 from softsim._results import Reals
@@ -51,7 +53,9 @@ def settled(reading: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def digest_of(
-    content: bytes | Mapping[str, Reals], reading: Mapping[str, Any], buffers: Iterable[bytes] = ()
+    content: bytes | NDArray[Any] | Mapping[str, Reals],
+    reading: Mapping[str, Any],
+    buffers: Iterable[bytes] = (),
 ) -> str:
     """Equal for two recordings only if they read alike. `reading` is settled. Stored sweeps hold these."""
     first = READING[:3]
@@ -59,11 +63,11 @@ def digest_of(
     others |= {key: repr(float(reading[key])) for key in others if key.endswith(("_s", "_hz"))}
     described = [reading.get(key) for key in first] + sorted(others.items())
     digest = hashlib.sha256(json.dumps(described).encode())
-    if isinstance(content, bytes):
-        digest.update(content)
-    else:
+    if isinstance(content, Mapping):
         for name in sorted(content):
             digest.update(json.dumps([name, content[name].shape]).encode() + content[name].tobytes())
+    else:
+        digest.update(content if isinstance(content, bytes) else content.data)
     for buffer in buffers:
         digest.update(buffer)
     return digest.hexdigest()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from softsim import _core
 from softsim._arguments import Path, for_core, path_bytes, real_array
@@ -144,22 +144,22 @@ class Trace:
     def _open(self, source: Path | Arrays, name: str | None, reading: Mapping[str, Any]) -> None:
         self._name = name
         self._reading = dict(reading)
-        self._content: bytes | dict[str, Reals]
+        self._content: NDArray[Any] | dict[str, Reals]
         self._place = self._file = b""
         if isinstance(source, Mapping):
             self._content = _checked(source)
         else:
             self._place = path_bytes(source, "trace")
             self._file = os.path.abspath(self._place)
-            self._content = _core.read_file(self._place)
+            self._content = _core.read_content(self._place)
         self._load()
 
     def _load(self) -> None:
-        if isinstance(self._content, bytes):
-            self._loaded = _core.Trace.from_bytes(self._content, self._place, self._reading)
-        else:
+        if isinstance(self._content, dict):
             trackers = [(name, values) for name, values in self._content.items() if name != "time_s"]
             self._loaded = _core.Trace.from_arrays(self._content["time_s"], trackers, self._reading)
+        else:
+            self._loaded = _core.Trace.from_bytes(self._content, self._place, self._reading)
         if self._name is not None:
             self._loaded.rename(self._name)
         self.info: TraceInfo = from_json(TraceInfo, json.loads(self._loaded.describe()))

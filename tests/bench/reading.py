@@ -92,7 +92,9 @@ def report_reading(folder):
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
     for digits, number in ("6 decimals", "{:.6f}".format), ("all 17 digits", repr):
-        print(f"\nA 100 MB CSV of a head and two hands, with {digits}. One core, median seconds of {REPEATS}.")
+        print(
+            f"\nA 100 MB CSV of a head and two hands, with {digits}. One core, median seconds of {REPEATS}."
+        )
         beside_pandas(write_table(folder / "table.csv", 100, number))
     print(f"\nsoftsim.Trace on such tables with 6 decimals. Median seconds and added memory of {REPEATS}.")
     growth(folder)

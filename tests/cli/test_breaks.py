@@ -78,7 +78,13 @@ def test_a_break_of_one_tracker_leaves_the_others_springs_swinging():
 def test_a_sweeps_cells_meet_the_breaks_as_a_run_does(policy, kernel):
     point = {"c": 60, "clamp_units": 6, "follow": "right_hand"}
     grid = softsim.sweep(
-        "run", {"points": [point | {"k": 1}]}, BROKEN, breaks=policy, k=[90, 700], rate_hz=[60, 90], kernel=kernel
+        "run",
+        {"points": [point | {"k": 1}]},
+        BROKEN,
+        breaks=policy,
+        k=[90, 700],
+        rate_hz=[60, 90],
+        kernel=kernel,
     )
     for k, rate_hz in [(90, 60), (90, 90), (700, 60), (700, 90)]:
         run = softsim.run({"points": [point | {"k": k}]}, BROKEN, breaks=policy, rate_hz=rate_hz)
@@ -113,7 +119,7 @@ def test_a_file_whose_events_were_changed_fails_both_verifiers(reseated):
         file["events/action"][file["events/action"].asstr()[...].tolist().index("reseat")] = "hold"
     repair_content_hash(reseated)
     assert "tick" in oracle("verify", reseated, status=1).stderr
-    assert "tick" in cli("verify", reseated, status=1).stderr
+    assert "tick" in cli("verify", reseated, status=1).stdout
 
 
 def test_exported_vectors_carry_the_reseats(reseated, tmp_path):

@@ -89,9 +89,9 @@ def test_bsor_cut_at_any_byte_is_refused(tmp_path):
         (bsor([])[:-4] + b"\xff\xff\xff\xff", [], "declares 4294967295 frames and holds 0"),
         (bsor(FRAMES).replace(b"\x44\x01", b"\x44\x02", 1), [], "version 2"),
         (bsor(FRAMES), ["--axes", "openxr"], "the file says unity"),
-        (BVH, [], "Give --units m|cm|mm|in. This skeleton is 50 units"),
+        (BVH, [], "too few joints to be a person's. Give --units"),
         (BVH.replace("Frames: 2", "Frames: 3"), [], "declares 3 frames and holds 2"),
-        (BVH.replace("Frames: 2", "Frames: 1"), [], "line 24: the file goes on"),
+        (BVH + 3 * BVH.splitlines(keepends=True)[-1], [], "line 27: the file goes on"),
         (BVH[:-9], [], "line 24: the file is truncated"),
         (BVH[:200], [], "truncated"),
         (BVH.replace(" -90", ""), [], "line 23: the frame has 12 of its 13 values"),
@@ -128,6 +128,18 @@ def test_bvh_kinematics_agree_with_scipy_and_with_the_oracle(tmp_path):
     expected = oracle_trace.resample([0.0, 0.5], {"head": samples}, 60.0)["head"]
     assert same_bits(run["input/position_m"][:, 0], [pose[0] for pose in expected])
     assert same_bits(run["input/rotation"][:, 0], [pose[1] for pose in expected])
+
+
+def test_a_frame_more_than_is_declared_is_read_with_a_warning(tmp_path):
+    info = softsim.trace.info(saved(tmp_path, BVH.replace("Frames: 2", "Frames: 1")), units="cm")
+    assert (info.frames, info.warnings[0]) == (2, "it declares 1 frame and holds 2, which are all read")
+
+
+@pytest.mark.parametrize(("height", "words"), [(0, "added to the offsets"), (4, "0.056444")])
+def test_a_skeleton_that_cannot_be_a_persons_is_refused_with_the_likely_cause(height, words, tmp_path):
+    joints = "ROOT a { OFFSET 0 0 0 " + "JOINT b { OFFSET 0 4 0 CHANNELS 1 Yposition\n" * 10 + "}" * 11
+    content = f"HIERARCHY\n{joints}\nMOTION\nFrames: 2\nFrame Time: 0.1\n" + (f"{height} " * 10 + "\n") * 2
+    assert words in refusal("trace", "info", saved(tmp_path, content))
 
 
 def test_a_skeletons_top_joint_is_its_hips(tmp_path):

@@ -63,7 +63,7 @@ def test_other_axes_keep_their_meaning_for_positions_and_rotations(axes, right, 
     to_ours = np.array([right, up, np.negative(forward)])
     rotation = Rotation.from_rotvec([0.3, -0.7, 1.1])
     trace = write_csv(tmp_path / "take.csv", [0, 0.5], head=[[1, 2, 3, *rotation.as_quat()]] * 2)
-    run = softsim.run("body", trace, axes=axes)
+    run = softsim.run("body", trace, axes=axes, units="m")
     assert run["input/position_m"][0, 0] == pytest.approx(to_ours @ [1, 2, 3])
     ours = Rotation.from_quat(run["input/rotation"][0, 0].copy()).as_matrix()
     assert ours == pytest.approx(to_ours @ rotation.as_matrix() @ to_ours.T)
@@ -76,11 +76,13 @@ def test_each_mend_is_counted_and_none_kicks_the_springs():
         "missing_samples": 0,
         "zero_frames": 2,
         "repeated_stamps": 1,
+        "spike_samples": 0,
         "renormalised": 19,
         "sign_flips": 12,
         "gaps": 1,
     }
-    assert (head["jumps"], info["trackers"]["marker"]["mended"]["missing_samples"]) == (1, 5)
+    assert [each["kind"] for each in head["breaks"]] == ["teleport"]
+    assert info["trackers"]["marker"]["mended"]["missing_samples"] == 5
     assert len(info["warnings"]) == 7
     before_the_teleport = softsim.run("body", GAIT.with_name("rough.csv"), ticks=90)
     assert np.abs(np.diff(before_the_teleport["input/position_m"], axis=0)).max() < 0.06
@@ -95,14 +97,14 @@ def test_each_mend_is_counted_and_none_kicks_the_springs():
         ("head", slice(20, 38), 1.6, 0),
         ("head", slice(20, 21), 0.2, 0),
         ("head", slice(0, 2), 100, 0),
-        ("root", slice(20, 21), 1.6, 0),
+        ("root", slice(0, 1), 1.6, 0),
     ],
 )
 @pytest.mark.parametrize("rotation", [[], IDENTITY])
 def test_a_brief_spell_at_the_origin_is_lost_tracking(name, spell, height_m, dropped, rotation, tmp_path):
     times, rows = np.arange(60) / 64, np.array([[0.0, height_m, 0, *rotation]] * 60)
     rows[spell, :3] = 0
-    run = softsim.run("body", write_csv(tmp_path / "take.csv", times, **{name: rows}))
+    run = softsim.run("body", write_csv(tmp_path / "take.csv", times, **{name: rows}), units="m")
     assert run.findings["source"]["trackers"][name]["mended"]["zero_frames"] == dropped
     assert (run.summary["hair"].peak_offset_m == 0) == (dropped > 0)
     samples = [(tuple(row[:3]), tuple(row[3:]) or None) for row in rows.tolist()]

@@ -2,10 +2,12 @@
 
 import re
 
+import numpy as np
 import pytest
 
 import softsim
-from support import GAIT, refusal, report
+from recordings import lines
+from support import GAIT, dataset, refusal, report, same_bits
 
 CLEAN = "".join(GAIT.read_text().splitlines(keepends=True)[:40])
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -82,7 +84,7 @@ def test_columns_are_found_by_name_in_any_order(position, rotation, name, tmp_pa
 
 
 def with_times(name, step):
-    return f"{name},x,y,z\n" + "".join(f"{1000 * step + row * step},0,0,{row}\n" for row in range(31))
+    return f"{name},x,y,z\n" + "".join(f"{1000 * step + row * step},0,0,{row / 100}\n" for row in range(31))
 
 
 @pytest.mark.parametrize(
@@ -115,7 +117,7 @@ def test_a_unit_in_the_column_names_is_used_and_defended(tmp_path):
 
 def test_centimetres_are_not_taken_for_metres_in_silence(tmp_path):
     both = "time,hmd_x,hmd_y,hmd_z,lh_x,lh_y,lh_z\n0,0,170,0,-20,120,-30\n0.1,0,171,0,-20,120,-31\n"
-    assert "--units" in refusal("trace", "info", saved(tmp_path, both))
+    assert "centimetres" in info(tmp_path, both)["assumptions"][1]
     assert info(tmp_path, both, "--units", "cm")["warnings"] == []
     assert "check --units" in info(tmp_path, both, "--units", "mm")["warnings"][0]
     assert (
@@ -143,6 +145,16 @@ def test_a_tracker_that_never_has_a_quaternion_keeps_its_positions(quaternion, t
     assert (result["trackers"]["root"]["samples"], result["trackers"]["root"]["has_rotation"]) == (2, False)
 
 
+def test_a_short_decimal_is_the_nearest_real(tmp_path):
+    random = np.random.default_rng(0)
+    sizes = random.choice([-1, 1], 30000) * 10 ** random.uniform(-7, 9.5, 30000)
+    cells = [f"{size:.{random.integers(10)}{random.choice(list('ffffe'))}}" for size in sizes]
+    rows = [[64 * row, *cells[3 * row : 3 * row + 3]] for row in range(10000)]
+    trace = softsim.Trace(saved(tmp_path, "time_s,x,y,z\n" + lines(rows)), units="m")
+    path = softsim.trace.convert(trace, tmp_path / "take.h5")
+    assert same_bits(dataset(path, "samples/position_m").ravel(), list(map(float, cells)))
+
+
 def test_a_time_cut_off_in_the_last_cell_is_not_a_step_backwards(tmp_path):
     result = info(tmp_path, "x,y,z,time\n0,0,0,10.1\n0,0,0.1,10.2\n0,0,0.2,1")
     assert result["frames"] == 2
@@ -155,7 +167,7 @@ def test_a_time_cut_off_in_the_last_cell_is_not_a_step_backwards(tmp_path):
         ("", "the file is empty"),
         (" \n\n", "the file is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a recording"),
-        (b"\x89HDF\r\n\x1a\n", "an HDF5 file"),
+        (b"\x89HDF\r\n\x1a\n", "the HDF5 file is truncated"),
         ('{"points": []}', "no header line"),
         (SMALL.split("\n")[0], "has 0 frames"),
         (SMALL.replace("1.6", "NaN"), 'line 3, column "head_pos_y": "NaN" is not a finite number'),
@@ -169,16 +181,19 @@ def test_a_time_cut_off_in_the_last_cell_is_not_a_step_backwards(tmp_path):
         (SMALL.replace("1.6", '"1,600"'), '"1,600" may hold a decimal mark or a thousands separator'),
         (SMALL.replace("time", "frame"), "no column holds the time"),
         (SMALL.replace("head_pos_z", "other"), "no column for the z"),
-        (SMALL.replace("head_pos_z", "HmdPosX"), "mean the same"),
+        ("time,x,y,z,PosX\n0,0,0,0,0\n0.1,0,0,0,0\n", "mean the same"),
         (SMALL.replace("0.1", "0").replace("0.2", "0"), "every frame has the same time"),
         (re.sub(r"1\.\d", "", SMALL), "no tracker has a valid sample"),
         (SMALL.replace("pos_z", "pos_z_cm"), "do not all name the same unit"),
-        ("time,device_id,x,y,z\n0,hmd,0,1,0\n0,left,0,0,0\n", "one row for each device"),
+        ("time,device_id,x,y,z\n0,hmd,0,1,0\n0,left,0,0,0\n", "has 1 frame"),
         ("time,x,y,z,qx,qy,qz,qw\n0,0,0,0,0,90,0,1\n0.1,0,0,0,0,91,0,1\n", "not quaternions"),
-        ("Frame,Time,X,Y,Z,X,Y,Z\n", "A header of several lines"),
+        ("Frame,Time,X,Y,Z,X,Y,Z\n", '"X" and "X" mean the same'),
         (with_times("timestamp", 11000), "--time-unit"),
         (with_times("t", 1), "--time-unit"),
-        ("time_s,x,y,z\n" + "".join(f"{row // 30},0,0,{row}\n" for row in range(90)), "too coarse"),
+        (
+            "time_s,x,y,z\n" + "".join(f"{row // 3 / 100},0,0,{row / 900}\n" for row in range(90)),
+            "too coarse",
+        ),
     ],
     ids=lambda value: "" if isinstance(value, bytes) or "\n" in value else value,
 )

@@ -196,7 +196,10 @@ CASES = {
     "a scale and axes": (log(*PERSON, units=0.05, axes="unreal"), {"units": 0.05, "axes": "unreal"}),
     "a mapping": (OPAQUE, {"map": MAPPING}),
     "angles": (table({"time": 1000 * TIMES, **columns("head", rotations=False), **YAW}), {}),
-    "a rotator": (table({"time": TIMES, **columns("head", rotations=False), **YAW}), {"axes": "unreal"}),
+    "a rotator": (
+        table({"time": TIMES, **columns("head", rotations=False), **YAW}),
+        {"axes": "unreal", "units": "m"},
+    ),
     "a frame rate": (table(columns("head")), {"frame_rate_hz": 60}),
     "counted frames": (table({"frame": 2 * np.arange(121), **columns("head")}), {"frame_rate_hz": 120}),
     "steps": (table({"dt": [1 / 60] * 121, **columns("head")}), {}),

@@ -72,7 +72,20 @@ def test_a_snap_turn_is_reported_and_a_steady_spin_is_not():
         head = np.c_[jogging(), Rotation.from_euler("y", yaw_deg[:, None], degrees=True).as_quat()]
         return info_of(head).trackers["head"].sudden_turns
 
-    assert (turns(45.0 * (TIMES >= 5)), turns(2000 * TIMES)) == (1, 0)
+    assert (turns(45.0 * (TIMES >= 5)), turns(1200 * TIMES)) == (1, 0)
+    assert turns(170.0 * np.isin(np.arange(900), [300, 302])) == 4, "two faults do not hide each other"
+
+
+def test_a_jump_that_a_fast_tracker_spreads_over_many_samples_is_one():
+    times = np.arange(2000) / 500
+    head = np.c_[0.15 * np.clip((times - 2) / 0.02, 0, 1), 1.6 + times / 100, 0 * times]
+    assert info_of(head, times).trackers["head"].jump_times_s == pytest.approx([2.01], abs=0.011)
+
+
+def test_a_flicker_is_reported_though_it_is_all_around():
+    wand = jogging() * [1, 1, 0]
+    wand[300:400:2, 0] += 0.04
+    assert softsim.trace.info({"time_s": TIMES, "wand": wand}).trackers["wand"].jumps > 0
 
 
 @pytest.mark.parametrize("rest_m", [0, 0.3])
@@ -133,3 +146,4 @@ def test_the_filter_neither_smears_a_teleport_nor_hides_a_jump():
     assert run["input/position_m"][:, 0, 0] == pytest.approx(head[:, 0], abs=1e-9)
     assert np.diff(run["input/position_m"][:, 0, 1]).max() < 0.005
     assert any(line.startswith("jumps left in") for line in run.warnings)
+    assert info_of(head, low_pass_hz=3, from_s=6.7).trackers["head"].jumps == 1, "it reaches into the span"

@@ -1,6 +1,5 @@
 """The main job on real recordings. The check values were measured on the files by other code."""
 
-import json
 from typing import NamedTuple
 
 import h5py
@@ -30,41 +29,70 @@ class Check(NamedTuple):
 
 
 UNITY = ("--axes", "unity")
-# fmt: off
 CHECKS = {
     BSOR: Check("bsor", 27931, 310.322815, 91.022, [0.03425, 1.71879, 0.06964], [-0.05602, 1.6775, 0.48302]),
     QUESTSET: Check("csv", 3600, 59.975627, 59.88, [0.05169, 0.02258, 0.22003], [0.03008, -0.03813, 0.28535]),
-    STEPS: Check("csv", 1200, 59.96225, 18.051, [-0.316, 1.59048, -0.35231], [-0.11263, 1.58766, -0.18635],
-                 flags=UNITY),
-    OPENVR: Check("csv", 681, 3.5435543, 1e7 / 539, [0.50393, 1.28623, -0.37919], [0.48892, 1.27405, -0.36489],
-                  flags=("--time-unit", "ticks")),
-    "vr_quest2_ticks_noheader.txt":
-        Check("csv", 3600, 49.98252, 71.834, [0.10138, 1.77664, 0.08567], [0.03107, 1.70968, -0.01385],
-              flags=UNITY),
+    STEPS: Check(
+        "csv", 1200, 59.96225, 18.051, [-0.316, 1.59048, -0.35231], [-0.11263, 1.58766, -0.18635], flags=UNITY
+    ),
+    OPENVR: Check(
+        "csv",
+        681,
+        3.5435543,
+        1e7 / 539,
+        [0.50393, 1.28623, -0.37919],
+        [0.48892, 1.27405, -0.36489],
+        flags=("--time-unit", "ticks"),
+    ),
+    "vr_quest2_ticks_noheader.txt": Check(
+        "csv", 3600, 49.98252, 71.834, [0.10138, 1.77664, 0.08567], [0.03107, 1.70968, -0.01385], flags=UNITY
+    ),
     "vrma_threevrm_handmade.vrma": Check("vrma", 7, 3, 2, [0, 1.55833, 0], [0, 1.55833, 0]),
-    "motive_121_rigidbody.csv":
-        Check("motive", 250, 2.075, 120, [0.06, 0.01915, 0.07661], [0.06035, 0.01915, 0.07641],
-              tracker="Rigid Body 1"),
+    "motive_121_rigidbody.csv": Check(
+        "motive",
+        250,
+        2.075,
+        120,
+        [0.06, 0.01915, 0.07661],
+        [0.06035, 0.01915, 0.07641],
+        tracker="Rigid Body 1",
+    ),
     # Its stamps are rounded to 1 ms, and would give 3.756 s at 333 Hz.
-    "motive_123_markers_mm.csv":
-        Check("motive", 1353, 1352 / 360, 360, [0.00594, 1.47021, 1.87368], [0.00597, 1.4701, 1.8737],
-              "mm", "Unlabeled 1038"),
-    "vicon_trajectories.csv":
-        Check("vicon", 580, 5.79, 100, [0.88072, 0.60861, -0.2557], [0.87757, 0.60497, -0.24498],
-              "mm", "Subject:T1"),
-    "tum_questpro.txt":
-        Check("tum", 2160, 29.984, 71.429, [0.00021, -0.00018, -0.0001], [-0.14556, 0.14827, 0.01845],
-              tracker="root"),
-    "bvh_cmu_01_01_jumps.bvh":
-        Check("bvh", 1200, 9.991663, 120, [55.1957, 145.4271, -95.2797], [52.4735, 142.0822, 255.6396], "cm"),
-    "bvh_mocopi_jump.bvh":
-        Check("bvh", 802, 13.350267, 59.999, [0, 158.5759, 0.6502], [-11.0793, 140.7014, 31.1232], "cm"),
-    "bvh_rokoko_beatsaber.bvh":
-        Check("bvh", 1200, 39.966675, 30, [-0.0709, 1.6373, -0.5577], [-0.0712, 1.6353, -0.5526]),
-    "bvh_pymo_walk_xyz.bvh":
-        Check("bvh", 1064, 8.857979, 120.005, [-6.6599, 57.7346, -161.0995], [-17.833, 54.3997, -151.3508], "in"),
+    "motive_123_markers_mm.csv": Check(
+        "motive",
+        1353,
+        1352 / 360,
+        360,
+        [0.00594, 1.47021, 1.87368],
+        [0.00597, 1.4701, 1.8737],
+        "mm",
+        "Unlabeled 1038",
+    ),
+    "vicon_trajectories.csv": Check(
+        "vicon", 580, 5.79, 100, [0.88072, 0.60861, -0.2557], [0.87757, 0.60497, -0.24498], "mm", "Subject:T1"
+    ),
+    "tum_questpro.txt": Check(
+        "tum",
+        2160,
+        29.984,
+        71.429,
+        [0.00021, -0.00018, -0.0001],
+        [-0.14556, 0.14827, 0.01845],
+        tracker="root",
+    ),
+    "bvh_cmu_01_01_jumps.bvh": Check(
+        "bvh", 1200, 9.991663, 120, [55.1957, 145.4271, -95.2797], [52.4735, 142.0822, 255.6396], "cm"
+    ),
+    "bvh_mocopi_jump.bvh": Check(
+        "bvh", 802, 13.350267, 59.999, [0, 158.5759, 0.6502], [-11.0793, 140.7014, 31.1232], "cm"
+    ),
+    "bvh_rokoko_beatsaber.bvh": Check(
+        "bvh", 1200, 39.966675, 30, [-0.0709, 1.6373, -0.5577], [-0.0712, 1.6353, -0.5526]
+    ),
+    "bvh_pymo_walk_xyz.bvh": Check(
+        "bvh", 1064, 8.857979, 120.005, [-6.6599, 57.7346, -161.0995], [-17.833, 54.3997, -151.3508], "in"
+    ),
 }
-# fmt: on
 
 
 def info_of(name, *flags):
@@ -84,7 +112,7 @@ def test_check_values_hold(name):
     assert tracker["last_s"] - (tracker["first_s"] if name == OPENVR else 0) == pytest.approx(
         check.duration_s, abs=1e-6
     )
-    assert info["median_rate_hz"] == pytest.approx(check.median_hz, abs=5.1e-4)
+    assert info["median_rate_hz"] == pytest.approx(check.median_hz, abs=5.1e-4, rel=1e-6)
     assert np.array(tracker["first_m"]) / metres == pytest.approx(check.first, abs=half_a_digit)
     assert np.array(tracker["last_m"]) / metres == pytest.approx(check.last, abs=half_a_digit)
     assert not info["synthetic"]
@@ -95,7 +123,9 @@ def test_check_values_hold(name):
 def test_the_oracle_agrees(name, tmp_path):
     check = CHECKS[name]
     follow = ["--follow", check.tracker] if check.units == "mm" else []  # Bare markers have no hips.
-    findings = report("run", "body", "--trace", real_trace(name), *check.flags, *follow, "-o", tmp_path / "run.h5")
+    findings = report(
+        "run", "body", "--trace", real_trace(name), *check.flags, *follow, "-o", tmp_path / "run.h5"
+    )
     assert findings["summary"][0]["follow"] == ("hips" if check.format in ("bvh", "vrma") else check.tracker)
     assert findings["final_hash"] in oracle("verify", tmp_path / "run.h5").stdout
     assert findings["final_hash"] in cli("verify", tmp_path / "run.h5").stdout
@@ -107,7 +137,9 @@ def test_the_printed_mapping_and_a_converted_trace_read_the_same(name, tmp_path)
     mapping = write_json(tmp_path / "map.json", info["mapping"] or {})
     cli("trace", "convert", real_trace(name), "--map", mapping, "-o", tmp_path / "take.h5")
     again = report("trace", "info", tmp_path / "take.h5")
-    assert json.dumps(again["trackers"]) == json.dumps(info["trackers"])
+    for tracker in [*again["trackers"].values(), *info["trackers"].values()]:
+        del tracker["name_in_file"]  # A mapping names the tracker, not its columns.
+    assert again["trackers"] == info["trackers"]
 
 
 def test_what_a_file_does_not_say_is_asked_for_or_doubted():

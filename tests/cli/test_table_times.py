@@ -106,7 +106,8 @@ def test_a_calendar_clock_is_known_by_its_size_and_loses_no_digit(
     ("step", "step_s", "words", "warns"),
     [
         (0.001, 0.001, "in seconds", False),
-        (0.9, 0.9, "in seconds", False),
+        (0.2, 0.2, "in seconds", False),
+        (0.7, 0.7, "in seconds", True),
         (2, 0.002, "in milliseconds", True),
         (250, 0.25, "in milliseconds", True),
         (4_000_000, 0.004, "in nanoseconds", False),

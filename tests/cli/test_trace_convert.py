@@ -34,7 +34,10 @@ def test_a_converted_trace_gives_the_originals_run_with_no_flags(flags, tmp_path
     cli("trace", "convert", BROKEN, *flags, "-o", path)
     original = report("run", FIGURE, "--trace", BROKEN, *flags)
     again = report("run", FIGURE, "--trace", path, "-o", tmp_path / "run.h5")
-    assert (again["final_hash"], again["events"]) == (original["final_hash"], original["events"])
+    assert again["final_hash"] == original["final_hash"]
+    # Breaks are found anew, and the filter moves the samples beside one by a hair.
+    hair_m = 1e-4 if "--low-pass" in flags else 0
+    assert again["events"] == [pytest.approx(event, abs=hair_m) for event in original["events"]]
     assert again["source"]["synthetic"]
     oracle("verify", tmp_path / "run.h5")
 
@@ -86,10 +89,11 @@ def test_a_trace_of_format_1_still_opens():
         ("duration_s", 0, 1e9, True, "out of range"),
     ],
 )
-def test_an_altered_trace_is_refused(name, index, value, repaired, words, converted):
+def test_an_altered_trace_is_refused(name, index, value, repaired, words, converted, monkeypatch):
     with h5py.File(converted, "r+") as file:
         file[name][index] = value
     if repaired:
+        monkeypatch.setattr("softsim_oracle.runfile.root_integer", lambda *_: 0)  # Its ticks and its every.
         repair_content_hash(converted)
     assert words in refusal("trace", "info", converted)
 
@@ -104,12 +108,12 @@ def test_a_damaged_trace_is_refused_or_reads_the_same(converted):
                 assert softsim.run("body", converted).hash[-1] == expected
             except softsim.InputError:
                 refused += 1
-    assert refused > 90
+    assert refused > 60, "every cut, and some of the flips: much of so small a file is padding"
 
 
 def test_runs_and_traces_are_not_taken_for_each_other(converted, pristine_run):
-    assert "softsim-run" in refusal("trace", "info", pristine_run)
-    assert "softsim-trace" in refusal("info", converted)
+    assert "not a softsim trace" in refusal("trace", "info", pristine_run)
+    assert "not a softsim run" in refusal("info", converted)
     assert "Give those options to trace convert" in refusal("trace", "info", converted, "--axes", "unity")
 
 

@@ -151,7 +151,7 @@ CLAIMS = {
     "bvh frames": (with_joints(2, declared=50_000_000), "declares 50000000 frames and holds 2"),
     "bvh frames past all poses": (with_joints(2, declared=50_000_001), "number of frames"),
     "bvh channels": (with_joints(2).replace("CHANNELS 3", "CHANNELS 2000000000"), "number of channels"),
-    "bvh joints by frames": (with_joints(5000, [[0, 1, 0]] * 2200), "11000000 poses, over the limit"),
+    "bvh joints by frames": (with_joints(5000, [[0, 1, 0]] * 2200), "11010000 poses, over the limit"),
     "glb length": (patched_glb(8), "truncated"),
     "glb text length": (patched_glb(12), "truncated"),
     "glb binary length": (patched_glb(with_nodes(1).rindex(b"BIN") - 4), "binary chunk"),

@@ -62,7 +62,7 @@ def test_given_units_and_axes_undo_the_files_own_without_remark(units, axes, tmp
     + [([part], units) for part in ("head", "hips") for units in ("m", "cm", "mm")],
     ids=str,
 )
-@pytest.mark.parametrize("axes", [None, "unreal"])
+@pytest.mark.parametrize("axes", [None, "z-up"])
 def test_the_unit_is_inferred_aloud_from_a_persons_size(parts, units, axes, tmp_path):
     trace = read(tmp_path, log(*parts, units=units, axes=axes or "openxr"), axes=axes)
     assert said(trace.info.assumptions, WORDS[units], "--units")

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "softsim/core/error.hpp"
+#include "softsim/core/memory.hpp"
 
 namespace softsim {
 namespace fs = std::filesystem;
@@ -39,7 +40,7 @@ std::string read_file(const fs::path& path) {
   std::string bytes;
   if (fs::is_regular_file(path)) {
     require_small(fs::file_size(path));
-    bytes.reserve(fs::file_size(path) + 4096);  // With room for `decode_text` to work in place.
+    reserve_large(bytes, fs::file_size(path));
   }
   std::ifstream stream(path, std::ios::binary);
   if (!stream) fail_to_read(path, errno);

@@ -5,6 +5,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cerrno>
 #include <cstdint>
@@ -12,6 +13,8 @@
 #include <memory>
 #include <numeric>
 #include <vector>
+
+#include "softsim/core/memory.hpp"
 
 namespace softsim {
 namespace {
@@ -64,10 +67,11 @@ void unify_line_ends(std::string& text) {
 /// A size past which every byte is ASCII. In a large table, that is just after the header.
 std::size_t end_of_other_letters(std::string_view bytes) {
   std::size_t end = bytes.size();
-  for (std::uint64_t word = 0; end >= sizeof word; end -= sizeof word) {
-    std::memcpy(&word, &bytes[end - sizeof word], sizeof word);
-    if ((word & 0x8080808080808080U) != 0) break;
+  for (std::array<std::uint64_t, 4> words{}; end >= sizeof words; end -= sizeof words) {
+    std::memcpy(words.data(), &bytes[end - sizeof words], sizeof words);
+    if (((words[0] | words[1] | words[2] | words[3]) & 0x8080808080808080U) != 0) break;
   }
+  while (end > 0 && is_ascii(bytes[end - 1])) --end;
   return end;
 }
 
@@ -89,15 +93,29 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::optional<std::string> decode_text(std::string bytes) {
+bool is_plain_text(std::string_view bytes) {
+  constexpr std::size_t piece_size = std::size_t{1} << 14U;  // Searched three times while it is in the cache.
+  for (std::size_t at = 0; at < bytes.size(); at += piece_size) {
+    const std::string_view piece = bytes.substr(at, piece_size);
+    if (piece.find('\r') != std::string_view::npos || piece.find('\0') != std::string_view::npos ||
+        end_of_other_letters(piece) > 0) {
+      return false;
+    }
+  }
+  return !bytes.ends_with('\x1A');
+}
+
+std::optional<std::string> decode_text(std::string_view bytes) {
   std::optional<std::string> text;
   if (const char* encoding = utf16_encoding(bytes)) {
-    text = to_utf8(std::move(bytes), encoding, true);
+    text = to_utf8(std::string(bytes), encoding, true);
   } else {
-    const std::size_t size = std::min(end_of_other_letters(bytes) + 1, bytes.size());
-    std::optional<std::string> start = to_utf8(bytes.substr(0, size), "UTF-8", true);
-    if (!start) start = to_utf8(bytes.substr(0, size), "WINDOWS-1252", false);
-    if (start) text = std::move(bytes.replace(0, size, *start));
+    const std::string start(bytes.substr(0, end_of_other_letters(bytes) + 1));
+    text = to_utf8(start, "UTF-8", true);
+    if (!text) text = to_utf8(start, "WINDOWS-1252", false);
+    if (!text) return std::nullopt;
+    reserve_large(*text, text->size() + bytes.size() - start.size());
+    text->append(bytes.substr(start.size()));
   }
   if (!text) return std::nullopt;
   // A crashed logger leaves zero bytes at the end, and DOS leaves Ctrl-Z.

@@ -10,7 +10,10 @@ namespace softsim {
 
 /// A file's bytes as UTF-8 with "\n" line ends and no byte-order mark. Reads UTF-8, UTF-16 and Windows-1252.
 /// Empty if the bytes are not text.
-std::optional<std::string> decode_text(std::string bytes);
+std::optional<std::string> decode_text(std::string_view bytes);
+
+/// Whether `decode_text` would give these very bytes, as is quick to see for ASCII. A large file then needs no copy.
+bool is_plain_text(std::string_view bytes);
 
 /// `text` with control characters and bytes that are not UTF-8 escaped, so that it is safe on a terminal and in JSON.
 std::string printable(std::string_view text);

@@ -15,15 +15,11 @@ double norm(const Quat& q) { return std::sqrt(dot(q, q)); }
 
 }  // namespace
 
-double length(const Vec3& v) { return std::sqrt((v.x * v.x + v.y * v.y) + v.z * v.z); }
-
 Vec3 cross(const Vec3& a, const Vec3& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
 Vec3 lerp(const Vec3& a, const Vec3& b, double share) { return a + (b - a) * share; }
-
-double dot(const Quat& a, const Quat& b) { return ((a.x * b.x + a.y * b.y) + a.z * b.z) + a.w * b.w; }
 
 Quat normalise(const Quat& q) {
   const double size = norm(q);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <string_view>
 
@@ -41,13 +42,14 @@ struct Pose {
   Quat rotation;
 };
 
-// Anything that both multiplies and adds is defined out of line, where the build forbids fusing the two.
+inline double length(const Vec3& v) { return std::sqrt((v.x * v.x + v.y * v.y) + v.z * v.z); }
+inline double dot(const Quat& a, const Quat& b) { return ((a.x * b.x + a.y * b.y) + a.z * b.z) + a.w * b.w; }
 
-double length(const Vec3& v);
+// A vectoriser may fuse products that are added and subtracted by turns, whatever -ffp-contract says. So the rest are
+// defined out of line, where the build has it off.
+
 Vec3 cross(const Vec3& a, const Vec3& b);
 Vec3 lerp(const Vec3& a, const Vec3& b, double share);
-
-double dot(const Quat& a, const Quat& b);
 
 /// Not finite for a zero quaternion.
 Quat normalise(const Quat& q);

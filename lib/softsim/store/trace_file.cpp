@@ -240,9 +240,9 @@ void write_trace(const Trace& trace, const std::filesystem::path& path, const Pr
   write_file(path, kind, 0, 0, record, progress);
 }
 
-Trace parse_any_trace(std::string bytes, const std::filesystem::path& path, const TraceOptions& options) {
-  return bytes.starts_with("\x89HDF") ? read_stored_trace(std::move(bytes), path, options)
-                                      : parse_trace(std::move(bytes), path, options);
+Trace parse_any_trace(std::string_view bytes, const std::filesystem::path& path, const TraceOptions& options) {
+  return bytes.starts_with("\x89HDF") ? read_stored_trace(std::string(bytes), path, options)
+                                      : parse_trace(bytes, path, options);
 }
 
 }  // namespace softsim

@@ -13,6 +13,6 @@ namespace softsim {
 void write_trace(const Trace& trace, const std::filesystem::path& path, const Progress& progress);
 
 /// A `TraceParser` for that format and all the others.
-Trace parse_any_trace(std::string bytes, const std::filesystem::path& path, const TraceOptions& options);
+Trace parse_any_trace(std::string_view bytes, const std::filesystem::path& path, const TraceOptions& options);
 
 }  // namespace softsim

@@ -17,19 +17,22 @@ Vec3 angles_of(const Sample& sample) {
   return {held.x, held.y, held.z};
 }
 
-/// "deg" or "rad" if the values show it.
+/// "deg" or "rad" if the values show it. One angle, in radians, may run on for some turns without wrapping.
 std::string_view evident_unit(std::span<const RawTracker> trackers) {
   bool wraps_at_pi = false;
+  std::array<double, 3> most{};
   for (const RawTracker& tracker : trackers) {
     for (std::size_t index = 0; index < tracker.samples.size(); ++index) {
       const Vec3 now = angles_of(tracker.samples[index]);
       const Vec3 step = now - angles_of(tracker.samples[std::max<std::size_t>(index, 1) - 1]);
       for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (std::abs(now[axis]) > 6.3) return "deg";
+        most.at(axis) = std::max(most.at(axis), std::abs(now[axis]));
         wraps_at_pi = wraps_at_pi || std::abs(step[axis]) > 6;
       }
     }
   }
+  std::ranges::sort(most);
+  if (most[2] > 6.3) return most[2] > 44 || most[1] > 3.2 ? "deg" : "";
   return wraps_at_pi ? "rad" : "";
 }
 
@@ -47,12 +50,15 @@ void say_once(std::vector<std::string>& lines, const std::string& text) {
 std::string settle(std::span<const RawTracker> trackers, TrackerColumns& columns, const TraceFile& file,
                    Recording& recording) {
   const TraceOptions& options = file.options;
-  if (!options.angle_unit.empty()) columns.angle_unit = options.angle_unit;
-  if (!options.euler.empty()) columns.euler_order = options.euler;
+  if (!options.angle_unit.empty()) columns.angle_unit = checked_angle_unit(options.angle_unit, "--angle-unit");
+  if (!options.euler.empty()) columns.euler_order = checked_euler_order(options.euler, "--euler");
+  if (columns.euler_order.empty() && recording.format == "vicon") {
+    return "are helical unless the export was told otherwise, and that is not read (if they are Euler angles, give "
+           "--euler)";
+  }
   if (columns.angle_unit.empty() && columns.may_be_no_angles && fits_a_quaternion(trackers)) {
     return "look like a quaternion that has lost its w, and the sign of w with it (if they are angles, give --euler "
-           "and "
-           "--angle-unit)";
+           "and --angle-unit)";
   }
   if (columns.euler_order.empty() && options.axes != "unity") {
     return "are not a quaternion, and nothing says their order as angles (give --euler, or --axes unity for Unity's)";
@@ -72,6 +78,19 @@ std::string settle(std::span<const RawTracker> trackers, TrackerColumns& columns
 
 }  // namespace
 
+std::string checked_euler_order(std::string_view word, const std::string& place) {
+  std::string order = lower(word);
+  if (order == "rotator" || std::ranges::is_permutation(order, std::string_view("xyz"))) return order;
+  throw Error(place, in_quotes(word) + " is not an order of Euler angles",
+              "Give x, y and z, outermost first, as in yxz; or rotator for Unreal's");
+}
+
+std::string checked_angle_unit(std::string_view word, const std::string& place) {
+  std::string unit = lower(word);
+  if (unit == "deg" || unit == "rad") return unit;
+  throw Error(place, in_quotes(word) + " is not a unit of angle", "Give deg or rad");
+}
+
 void convert_angles(std::span<RawTracker> trackers, TrackerColumns& columns, const TraceFile& file,
                     Recording& recording) {
   if (const std::string cause = settle(trackers, columns, file, recording); !cause.empty()) {
@@ -84,18 +103,12 @@ void convert_angles(std::span<RawTracker> trackers, TrackerColumns& columns, con
     for (RawTracker& tracker : trackers) tracker.has_rotation = false;
     return;
   }
-  columns.euler_order = lower(columns.euler_order);
   const bool is_rotator = columns.euler_order == "rotator";
-  const std::string order = is_rotator ? "zyx" : columns.euler_order;
-  if (!std::ranges::is_permutation(order, std::string_view("xyz"))) {
-    throw Error(file.place, in_quotes(order) + " is not an order of Euler angles",
-                "Give x, y and z, outermost first, as in yxz; or rotator for Unreal's");
-  }
-  if (columns.angle_unit != "deg" && columns.angle_unit != "rad") {
-    throw Error(file.place, in_quotes(columns.angle_unit) + " is not a unit of angle", "Give deg or rad");
-  }
+  const std::string order = is_rotator ? "zyx" : checked_euler_order(columns.euler_order, file.place);
+  checked_angle_unit(columns.angle_unit, file.place);
   const AngleUnit unit = columns.angle_unit == "deg" ? AngleUnit::degrees : AngleUnit::radians;
   for (RawTracker& tracker : trackers) {
+    tracker.had_angles = true;
     for (Sample& sample : tracker.samples) {
       if (sample.pose.rotation.w == 0) continue;  // Its cells were empty.
       Vec3 angles = angles_of(sample);

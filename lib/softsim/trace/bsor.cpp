@@ -90,7 +90,7 @@ Recording read_bsor(const TraceFile& file) {
     std::size_t offset = first_pose_offset;
     for (RawTracker& tracker : recording.trackers) {
       std::array<double, 7> v{};
-      for (std::size_t i = 0; i < v.size(); ++i) v[i] = real_at(offset + 4 * i, tracker.name);
+      for (std::size_t i = 0; i < v.size(); ++i) v[i] = real_at(offset + 4 * i, tracker.name_in_file);
       tracker.samples.push_back({recording.time_s.back(), {{v[0], v[1], v[2]}, {v[3], v[4], v[5], v[6]}}});
       offset += pose_bytes;
     }

@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::string_view export_again = "Export the file again";
 
+/// Some exporters count the last frame's number, or leave their rest pose out of the count.
+constexpr std::size_t most_extra_frames = 2;
+
 /// Reads words, and knows their line.
 class Words {
  public:
@@ -147,6 +150,21 @@ void read_frame(Words& words, std::vector<double>& values) {
   if (!words.at_line_end()) words.fail(fmt::format("the frame has more than its {} values", values.size()));
 }
 
+/// A few exporters mean position channels to be added to the offsets. Put in their place, they leave no skeleton.
+void require_bones(const std::vector<Joint>& joints, std::span<const Pose> world, const Words& words) {
+  double offsets = 0;
+  double bones = 0;
+  for (std::size_t index = 0; index < joints.size(); ++index) {
+    if (const std::optional<std::size_t> parent = joints[index].parent) {
+      offsets += length(joints[index].offset);
+      bones += length(world[index].position_m - world[*parent].position_m);
+    }
+  }
+  if (joints.size() < 10 || bones >= 0.3 * offsets) return;
+  words.fail("its position channels shrink the skeleton to nothing, so they seem meant to be added to the offsets",
+             "Export it with position channels on the root alone");
+}
+
 }  // namespace
 
 bool is_bvh(std::string_view text) { return lower(trim(text).substr(0, 9)) == "hierarchy"; }
@@ -166,20 +184,22 @@ Recording read_bvh(const TraceFile& file) {
   if (values.empty()) words.fail("no joint has a channel");
 
   // A frame takes two bytes a value, so the file's size bounds the frames that it can really hold.
-  const std::size_t most_frames = std::min(frames, file.content.size() / (2 * values.size()));
+  const std::size_t most_frames = std::min(frames + most_extra_frames, file.content.size() / (2 * values.size()));
   require_room(static_cast<double>(most_frames * joints.size()), file.content.size(), file.place);
   Recording recording{
       .is_right_handed = true, .skeleton_size = skeleton_size(joints), .rest_extent = rest_extent(joints)};
   for (const Joint& joint : joints) {
-    recording.trackers.push_back({.name_in_file = joint.name, .has_rotation = true, .is_joint = true});
+    recording.trackers.push_back(
+        {.name_in_file = joint.name, .has_rotation = true, .is_joint = true, .had_angles = true});
     recording.trackers.back().samples.reserve(most_frames);
   }
   std::vector<Pose> world(joints.size());
-  for (std::size_t frame = 0; frame < frames; ++frame) {
+  for (std::size_t frame = 0; frame < frames || (frame < frames + most_extra_frames && !words.at_end()); ++frame) {
     if (words.at_end())
       words.fail(fmt::format("the file is truncated: it declares {} frames and holds {}", frames, frame));
     read_frame(words, values);
     pose_skeleton(joints, values, world);
+    if (frame == 0) require_bones(joints, world, words);
     recording.time_s.push_back(static_cast<double>(frame) * frame_time_s);
     recording.lines.push_back(words.line());
     for (std::size_t joint = 0; joint < joints.size(); ++joint) {
@@ -190,6 +210,10 @@ Recording read_bvh(const TraceFile& file) {
   if (!words.at_end()) {
     words.fail(fmt::format("the file goes on after the {} frames that it declares", frames),
                "Correct the Frames: line");
+  }
+  if (recording.time_s.size() > frames) {
+    recording.warnings.push_back(fmt::format("it declares {} and holds {}, which are all read",
+                                             counted(frames, "frame"), recording.time_s.size()));
   }
   return recording;
 }

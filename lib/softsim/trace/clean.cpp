@@ -19,12 +19,11 @@ std::string at_frame(const Recording& recording, const std::string& place, std::
   return recording.lines.empty() ? fmt::format("{}, frame {}", place, frame) : at_line(place, recording.lines[frame]);
 }
 
-bool is_zero(const Quat& q) { return dot(q, q) < 1e-12; }
-
 /// Squares of anything larger would overflow.
 void check_sizes(const Recording& recording, const RawTracker& tracker, const std::string& place) {
   for (const auto& [time_s, pose] : tracker.samples) {
-    if (length(pose.position_m) < 1e150 && dot(pose.rotation, pose.rotation) < 1e300) continue;
+    const auto& [x, y, z] = pose.position_m;
+    if (x * x + y * y + z * z < 1e300 && dot(pose.rotation, pose.rotation) < 1e300) continue;
     const auto frame = std::lower_bound(recording.time_s.begin(), recording.time_s.end() - 1, time_s);
     throw Error(at_frame(recording, place, static_cast<std::size_t>(frame - recording.time_s.begin())),
                 "a value of " + tracker.name + " is too large to be a pose", "Correct or remove that frame");
@@ -116,10 +115,7 @@ bool drop_rest_pose(std::vector<Tracker>& trackers) {
 
 void drop_spikes(Tracker& tracker) {
   std::vector<Sample>& s = tracker.samples;
-  std::vector<std::size_t> leaps;
-  for (std::size_t step = 0; step + 1 < s.size(); ++step) {
-    if (is_leap(s, step)) leaps.push_back(step);
-  }
+  const std::vector<std::size_t> leaps = find_leaps(s);
   constexpr double dropped = -1;  // No time is negative.
   for (std::size_t index = 0; index + 1 < leaps.size(); ++index) {
     const std::size_t out = leaps[index];
@@ -203,15 +199,19 @@ void check_times(const Recording& recording, const std::string& place) {
   }
 }
 
-bool is_leap(std::span<const Sample> samples, std::size_t step) {
+std::vector<std::size_t> find_leaps(std::span<const Sample> samples) {
   const auto speed = [&](std::size_t at) {
     if (at >= samples.size() - 1) return 0.0;  // So does one before the first, which has wrapped round.
     return distance(samples[at], samples[at + 1]) / (samples[at + 1].time_s - samples[at].time_s);
   };
-  if (!(distance(samples[step], samples[step + 1]) > least_leap_m && speed(step) > least_leap_m_s)) return false;
-  std::array around{speed(step - 2), speed(step - 1), speed(step + 1), speed(step + 2)};
-  std::ranges::sort(around);
-  return speed(step) > 8 * around[2];
+  std::vector<std::size_t> leaps;
+  for (std::size_t step = 0; step + 1 < samples.size(); ++step) {
+    if (!(distance(samples[step], samples[step + 1]) > least_leap_m && speed(step) > least_leap_m_s)) continue;
+    std::array around{speed(step - 2), speed(step - 1), speed(step + 1), speed(step + 2)};
+    std::ranges::sort(around);
+    if (speed(step) > 8 * around[2]) leaps.push_back(step);
+  }
+  return leaps;
 }
 
 void mend_rotations(std::span<Sample> samples, Mends& mends) {
@@ -219,10 +219,11 @@ void mend_rotations(std::span<Sample> samples, Mends& mends) {
   bool was_negated = false;
   for (Sample& sample : samples) {
     Quat& rotation = sample.pose.rotation;
-    const double norm_error = std::abs(std::sqrt(dot(rotation, rotation)) - 1);
+    const double norm = std::sqrt(dot(rotation, rotation));
+    const double norm_error = std::abs(norm - 1);
     if (norm_error > 1e-3) ++mends.renormalised;
     mends.worst_norm_error = std::max(mends.worst_norm_error, norm_error);
-    rotation = normalise(rotation);
+    rotation = {rotation.x / norm, rotation.y / norm, rotation.z / norm, rotation.w / norm};
     const bool negate = before != nullptr && dot(rotation, *before) < 0;
     if (negate) rotation = -rotation;
     if (negate != was_negated) ++mends.sign_flips;
@@ -247,17 +248,23 @@ Trace clean(Recording recording, const std::string& place) {
   for (double& time_s : trace.frame_times_s) time_s -= start_s;
   const double usual_step_s = median_step(trace.frame_times_s);
   std::vector<std::string> empty;
-  for (RawTracker& raw : recording.trackers) add_tracker(raw, start_s, usual_step_s, place, trace, empty);
+  std::vector<bool> had_angles;
+  for (RawTracker& raw : recording.trackers) {
+    add_tracker(raw, start_s, usual_step_s, place, trace, empty);
+    had_angles.resize(trace.trackers.size(), raw.had_angles);
+  }
   if (!empty.empty()) trace.warnings.push_back("left out, with no valid sample: " + listed(std::move(empty)));
   if (trace.trackers.empty()) {
     throw Error(place, "no tracker has a valid sample", "Check that tracking was on while this was recorded");
   }
   trace.had_rest_pose = drop_rest_pose(trace.trackers);
-  for (Tracker& tracker : trace.trackers) {
+  for (std::size_t index = 0; index < trace.trackers.size(); ++index) {
+    Tracker& tracker = trace.trackers[index];
     drop_spikes(tracker);
     if (!tracker.has_rotation) continue;
     require_quaternions(tracker, place);
     mend_rotations(tracker.samples, tracker.mends);
+    if (had_angles[index]) tracker.mends.sign_flips = 0;
   }
   return trace;
 }

@@ -18,9 +18,12 @@ struct TimeUnit {
   std::string_view words;
 };
 
-constexpr std::array time_units{TimeUnit{"s", 1, "seconds"}, TimeUnit{"ms", 1e3, "milliseconds"},
-                                TimeUnit{"us", 1e6, "microseconds"}, TimeUnit{"ns", 1e9, "nanoseconds"},
-                                TimeUnit{"ticks", 1e7, "ticks of 100 ns"}};
+constexpr std::array time_units{TimeUnit{"s", 1, "seconds"},
+                                TimeUnit{"ms", 1e3, "milliseconds"},
+                                TimeUnit{"us", 1e6, "microseconds"},
+                                TimeUnit{"ns", 1e9, "nanoseconds"},
+                                TimeUnit{"ticks", 1e7, "ticks of 100 ns"},
+                                TimeUnit{"min", 1.0 / 60, "minutes"}};
 
 std::optional<std::int64_t> whole_number(std::string_view text) {
   std::int64_t value = 0;
@@ -35,7 +38,7 @@ const TimeUnit* unit_of_date(double stamp, double step) {
     const double s = stamp / unit.per_second;
     const auto is_recent = [&](double epoch_s) { return s - epoch_s >= 1e9 && s - epoch_s <= 2.5e9; };
     const bool is_date = unit.name == "ticks" ? is_recent(62135596800) || is_recent(11644473600) : is_recent(0);
-    if (is_date && step / unit.per_second > 1e-5 && step / unit.per_second <= 2) return &unit;
+    if (is_date && unit.name != "min" && step / unit.per_second > 1e-5 && step / unit.per_second <= 2) return &unit;
   }
   return nullptr;
 }
@@ -51,11 +54,15 @@ std::string infer_time_unit(double first, std::span<const double> stamps, const 
   if (const TimeUnit* unit = unit_of_date(first, step)) return assume(unit->name, ", as it then holds a date");
   const double mean = stamps.empty() ? 0 : (stamps.back() - stamps.front()) / static_cast<double>(stamps.size());
   // Many rows to each step of 1 would be over 4 kHz in milliseconds.
-  if (step == 0 || (step > 1e-6 && step < 1) || (step == 1 && mean < 0.25)) return assume("s", "");
+  if (step == 0 || (step == 1 && mean < 0.25)) return assume("s", "");
   // Under 20 frames, this is a few key poses that someone typed.
   const bool is_log = stamps.size() >= 20 || step > 250 || step < 1;
+  // Steps of 0.5 or 0.98 may be those of a fast tracker, in milliseconds. Shared stamps are no steps.
+  const bool is_slow = stamps.size() >= 20 && mean > 0.22;
+  if (step > 1e-6 && step < 1 && !is_slow) return assume("s", "");
+  const bool is_seconds = !is_log || (step > 1e-6 && step < 0.75);
   if (step >= 4e6 && step <= 1e8) return assume("ns", fmt::format(", as it then runs at {:.4g} Hz", 1e9 / step));
-  if (is_log && (step < 2 || step > 250)) {
+  if (!is_seconds && (step < 2 || step > 250)) {
     throw Error(place,
                 fmt::format("column {} goes up by {:g} a row on average, and does not say its unit", name,
                             (stamps.back() - stamps.front()) / static_cast<double>(stamps.size() - 1)),
@@ -63,8 +70,8 @@ std::string infer_time_unit(double first, std::span<const double> stamps, const 
   }
   recording.warnings.push_back(
       fmt::format("column {} goes up in steps of {:g}, and is taken to be in {} (--time-unit overrides)", name, step,
-                  is_log ? "milliseconds" : "seconds"));
-  return is_log ? "ms" : "s";
+                  is_seconds ? "seconds" : "milliseconds"));
+  return is_seconds ? "s" : "ms";
 }
 
 /// A fourth field is a fraction of a second if it ever outgrows a timecode's frames. Those are left to be spread.
@@ -124,7 +131,7 @@ double Clock::read(Table& table, std::span<const double> earlier) {
     table.fail(column_,
                is_date || origin_ ? "time runs backwards"
                                   : fmt::format("time runs backwards, from {} to {}", earlier.back(), stamp),
-               "Sort the rows by time, or split the file into its takes");
+               "Sort the rows by time, split the file into its takes, or name another column with --map");
   }
   return stamp;
 }
@@ -156,7 +163,7 @@ bool spread_coarse_stamps(std::span<double> time_s) {
     runs.emplace_back(begin, std::find_if(begin, time_s.end(), [&](double each) { return each != *begin; }));
   }
   const double stamp_s = median_step(time_s);
-  if (stamp_s < 0.049) return false;
+  if (stamp_s < 0.049 || 2 * runs.size() > time_s.size()) return false;
   std::vector<double> stamps(runs.size());
   std::ranges::transform(runs, stamps.begin(), &std::span<double>::front);
   // A run at either end, or beside a gap, may fill only part of its stamp's time. It goes at the pace of the others.

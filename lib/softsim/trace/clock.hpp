@@ -40,8 +40,8 @@ class Clock {
   double field_s_ = 0;          ///< What one of a fourth field is worth.
 };
 
-/// How many of `unit` make a second: s, ms, us, ns, ticks, or a rate such as "90Hz". Throws, naming `place`, for any
-/// other.
+/// How many of `unit` make a second: s, ms, us, ns, ticks, min, or a rate such as "90Hz". Throws, naming `place`, for
+/// any other.
 double per_second(const std::string& unit, const std::string& place);
 
 /// The unit of the stamps in the column called `name`: the one that its name or the options state. Failing both, it is

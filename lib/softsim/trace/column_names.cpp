@@ -20,7 +20,8 @@ struct Word {
 };
 
 /// One that starts or ends another comes after it.
-constexpr std::array<Word, 27> quantities{{{"rotationquaternion", rotation},
+constexpr std::array<Word, 28> quantities{{{"rotationquaternion", rotation},
+                                           {"unitquaternion", rotation},
                                            {"rotationquat", rotation},
                                            {"orientationquat", rotation},
                                            {"rotationeuler", euler},
@@ -184,6 +185,17 @@ std::optional<PoseColumn> with_no_quantity(const Name& name, std::string_view wo
   return column;
 }
 
+/// "tx_world_device" and "qw_world_device".
+std::optional<PoseColumn> with_initial_first(const Name& name, std::string_view word) {
+  if (word.size() < 4 || !name.starts_word(2) || name.starts_word(1) || !may_be_guessed(word.substr(2)))
+    return std::nullopt;
+  const auto* const initial = std::ranges::find(initials, word.substr(0, 1), &Word::letters);
+  auto column =
+      initial == initials.end() ? std::nullopt : column_of(name, 2, word.size() - 2, initial->quantity, word[1]);
+  if (column) column->is_guess = true;
+  return column;
+}
+
 }  // namespace
 
 std::optional<PoseColumn> parse_pose_column(std::string_view name) {
@@ -206,7 +218,8 @@ std::optional<PoseColumn> parse_pose_column(std::string_view name) {
   for (const auto& [ending, unit] : units) {
     if (parsed.word().size() <= ending.size() || !parsed.word().ends_with(ending)) continue;
     const std::string_view word = parsed.word().substr(0, parsed.word().size() - ending.size());
-    for (const auto parse : {with_tracker_first, with_quantity_first, as_attitude, with_no_quantity}) {
+    for (const auto parse :
+         {with_tracker_first, with_quantity_first, as_attitude, with_no_quantity, with_initial_first}) {
       std::optional<PoseColumn> column = parse(parsed, word);
       if (!column) continue;
       const bool is_angular = unit == "deg" || unit == "rad";

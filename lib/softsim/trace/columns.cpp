@@ -77,30 +77,25 @@ std::vector<Partial> gather(std::span<const std::string> header) {
 /// A rotation with no position goes to the tracker of the same standard name, or, if it has no name, to the only one.
 void join_stray_rotations(std::vector<Partial>& partials) {
   const auto whole = std::ranges::count_if(partials, &Partial::has_position);
+  std::map<std::string_view, Partial*> owners;
+  for (Partial& each : partials) {
+    if (!each.has_position() || each.has_turns()) continue;
+    if (const std::string_view name = standard_tracker_name(each.name_in_file); !name.empty())
+      owners.emplace(name, &each);
+    if (whole == 1) owners.emplace("", &each);
+  }
   for (Partial& stray : partials) {
     const std::string_view name = standard_tracker_name(stray.name_in_file);
-    if (stray.of(position).lacking(3).size() < 3 || (name.empty() && !(stray.name_in_file.empty() && whole == 1)))
-      continue;
-    const auto owner = std::ranges::find_if(partials, [&](const Partial& each) {
-      return each.has_position() && !each.has_turns() &&
-             (name.empty() || standard_tracker_name(each.name_in_file) == name);
-    });
-    if (owner != partials.end()) std::swap_ranges(stray.slots.begin() + 1, stray.slots.end(), owner->slots.begin() + 1);
+    if (stray.of(position).lacking(3).size() < 3 || (name.empty() && !stray.name_in_file.empty())) continue;
+    const auto owner = owners.find(name);
+    if (owner == owners.end() || owner->second->has_turns()) continue;
+    std::swap_ranges(stray.slots.begin() + 1, stray.slots.end(), owner->second->slots.begin() + 1);
   }
 }
 
 void require_no_clash(const Slots& slots, const std::string& place) {
   if (slots.clash.empty()) return;
   throw Error(place, "columns " + slots.clash + " mean the same", "Rename one, or say with --map which is which");
-}
-
-/// Pitch, yaw and roll turn about the axes that point right, up and ahead, with yaw outermost.
-void take_attitude(const Slots& slots, const std::string& axes, TrackerColumns& tracker) {
-  const std::vector<std::size_t> angle = slots.first(3);
-  const bool z_is_up = axes == "unreal" || axes == "z-up";
-  tracker.rotation = z_is_up ? std::vector{angle[2], angle[0], angle[1]} : angle;
-  tracker.euler_order = z_is_up ? "zyx" : "yxz";
-  if (axes == "unreal") tracker.euler_order = "rotator";
 }
 
 void take_rotation(const Partial& partial, const std::string& place, const TraceOptions& options,
@@ -122,7 +117,7 @@ void take_rotation(const Partial& partial, const std::string& place, const Trace
     tracker.angle_unit = slots.unit[0];
     tracker.may_be_no_angles = quantity == rotation && tracker.angle_unit.empty();
     if (quantity != attitude) return;
-    take_attitude(slots, options.axes, tracker);
+    take_attitude(slots.first(3), options.axes, tracker);
     if (options.euler.empty()) {
       assume(fmt::format("yaw, pitch and roll are of the order {} (--euler and --axes override)", tracker.euler_order));
     }
@@ -136,6 +131,14 @@ void take_rotation(const Partial& partial, const std::string& place, const Trace
 }
 
 }  // namespace
+
+void take_attitude(std::vector<std::size_t> angle, const std::string& axes, TrackerColumns& tracker) {
+  const bool z_is_up = axes == "unreal" || axes == "z-up";
+  tracker.rotation = z_is_up ? std::vector{angle[2], angle[0], angle[1]} : angle;
+  tracker.attitude = std::move(angle);
+  tracker.euler_order = z_is_up ? "zyx" : "yxz";
+  if (axes == "unreal") tracker.euler_order = "rotator";
+}
 
 bool names_positions(Table::Cells cells) {
   return std::ranges::count_if(cells, [](std::string_view cell) {
@@ -151,6 +154,7 @@ std::vector<TrackerColumns> find_trackers(std::span<const std::string> header, c
   const bool some_are_sure =
       std::ranges::any_of(partials, [](const Partial& each) { return each.has_position() && !each.is_guess; });
   std::vector<TrackerColumns> trackers;
+  std::vector<std::string> left_out;
   for (const Partial& partial : partials) {
     const std::string name = partial.name_in_file.empty() ? "root" : partial.name_in_file;
     const Slots& slots = partial.of(position);
@@ -162,7 +166,7 @@ std::vector<TrackerColumns> find_trackers(std::span<const std::string> header, c
       if (missing.size() < 3 && !standard_tracker_name(name).empty() && (name != "root" || !some_are_sure)) {
         throw Error(place, cause, fmt::format("Add a column such as {}_pos_{}", name, missing[0]));
       }
-      if (missing.size() < 3 || partial.has_turns()) recording.warnings.push_back(cause + ", and is left out");
+      if (missing.size() < 3 || partial.has_turns()) left_out.push_back(cause + ", and is left out");
       continue;
     }
     require_no_clash(slots, place);
@@ -174,6 +178,11 @@ std::vector<TrackerColumns> find_trackers(std::span<const std::string> header, c
     trackers.push_back({name, std::string(slots.unit[0]), {at[0], at[1], at[2]}});
     take_rotation(partial, place, options, trackers.back(), recording);
   }
+  if (left_out.size() > 5) {
+    left_out[4] = fmt::format("and so are {} others", left_out.size() - 4);
+    left_out.resize(5);
+  }
+  recording.warnings.insert(recording.warnings.end(), left_out.begin(), left_out.end());
   if (trackers.empty()) {
     throw Error(place, "no tracker has columns for x, y and z",
                 "Name them like head_pos_x, head_pos_y and head_pos_z, or say with --map which they are");

@@ -27,7 +27,15 @@ struct TrackerColumns {
 
   std::string name;  ///< Empty unless it is fixed.
   bool is_joint = false;
+  std::vector<std::size_t> attitude;  ///< Pitch, yaw and roll, if that is what the angles are called.
 };
+
+/// Pitch, yaw and roll turn about the axes that point right, up and ahead, with yaw outermost.
+void take_attitude(std::vector<std::size_t> angle, const std::string& axes, TrackerColumns& tracker);
+
+/// Each throws, naming `place`, unless the word is one, and returns it in lower case.
+std::string checked_euler_order(std::string_view word, const std::string& place);
+std::string checked_angle_unit(std::string_view word, const std::string& place);
 
 struct TimeSource {
   std::optional<std::size_t> column;       ///< With none, rows come at `rate_hz`.
@@ -42,6 +50,7 @@ struct Columns {
   std::vector<TrackerColumns> trackers;
   std::optional<std::size_t> device;     ///< Says whose pose a row holds. There is then one tracker.
   std::optional<std::size_t> synthetic;  ///< The column with which `trace generate` labels its output.
+  bool may_take_turns = false;           ///< Nothing says that the rows are not those of several devices.
 };
 
 // Each of these adds to `recording` what it assumes or doubts.
@@ -73,12 +82,12 @@ void check_frame_count(std::string_view declared, Recording& recording);
 std::optional<std::size_t> find_device_column(const Table& table, const Columns& columns);
 
 /// The keys `trackers`, `time` and `device_column` of a mapping.
-std::vector<TrackerColumns> mapped_trackers(const JsonNode& node, const Table& table);
+std::vector<TrackerColumns> mapped_trackers(const JsonNode& node, const Table& table, const TraceOptions& options);
 TimeSource mapped_time(const JsonNode& node, const Table& table, const TraceOptions& options);
 std::size_t mapped_column(const JsonNode& node, const Table& table);
 
 /// Those keys, for columns that have been read.
-std::string mapping_of(const Columns& columns, const Table& table, const Recording& recording);
+std::string mapping_of(const Columns& columns, const Table& table, const Recording& recording, const std::string& axes);
 
 /// Adds the table's frames and trackers to `recording`, and settles what `columns` left open.
 void read_poses(Table& table, Columns& columns, const TraceFile& file, Recording& recording);

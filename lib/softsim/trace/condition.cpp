@@ -13,13 +13,14 @@ namespace {
 std::vector<Break> find_breaks(const Tracker& tracker, const Trace& trace) {
   const double limit_s = trace.max_gap_s.value_or(std::max(0.25, 2.5 * tracker.usual_step_s));
   const std::vector<Sample>& samples = tracker.samples;
+  const std::vector<std::size_t> leaps = find_leaps(samples);
   std::vector<Break> breaks;
   if (samples.front().time_s > limit_s) breaks.push_back({Break::Kind::late_start, 0, samples.front().time_s});
   for (std::size_t step = 0; step + 1 < samples.size(); ++step) {
     const Sample& from = samples[step];
     const Sample& to = samples[step + 1];
     const bool is_gap = to.time_s - from.time_s > limit_s;
-    if (is_gap || is_leap(samples, step)) {
+    if (is_gap || std::ranges::binary_search(leaps, step)) {
       breaks.push_back({is_gap ? Break::Kind::gap : Break::Kind::teleport, from.time_s, to.time_s, distance(from, to)});
     }
   }
@@ -67,12 +68,11 @@ void condition(Trace& trace, const TraceOptions& options, const std::string& pla
   trace.max_gap_s = options.max_gap_s;
   trace.low_pass_hz = options.low_pass_hz;
   choose_span(trace, options, place);
+  const double reach_s = trace.low_pass_hz ? 1 / *trace.low_pass_hz : 0;  // The filter draws a fault in from that far.
   for (Tracker& tracker : trace.trackers) {
     tracker.breaks = find_breaks(tracker, trace);
-    tracker.quality = judge_quality(tracker, trace.from_s, trace.to_s);
-    if (!trace.low_pass_hz) continue;
-    low_pass(tracker, *trace.low_pass_hz);
-    if (std::ranges::any_of(tracker.samples, [](const Sample& each) { return !std::isfinite(each.pose.rotation.w); })) {
+    tracker.quality = judge_quality(tracker, trace.from_s - reach_s, trace.to_s + reach_s);
+    if (trace.low_pass_hz && !low_pass(tracker, *trace.low_pass_hz)) {
       throw Error(place, tracker.name + " spins too fast for the filter to leave it a rotation", "Raise --low-pass");
     }
   }

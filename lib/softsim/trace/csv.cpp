@@ -20,7 +20,7 @@ bool is_euroc_name(std::string_view name, char quantity) {
 }
 
 bool is_euroc_header(Table::Cells cells) {
-  return cells.size() >= 8 && is_euroc_name(cells[1], 'p') && is_euroc_name(cells[4], 'q');
+  return cells.size() >= 4 && is_euroc_name(cells[1], 'p') && (cells.size() == 4 || is_euroc_name(cells[4], 'q'));
 }
 
 bool is_tum_header(const std::vector<std::string>& header) {
@@ -34,7 +34,11 @@ bool is_data(Table::Cells cells) {
 }
 
 bool is_unknown_header(Table::Cells cells) {
-  return cells.size() >= 3 && 2 * std::ranges::count_if(cells, is_number) < std::ssize(cells) && !is_data(cells);
+  // Split at its blanks, "1.5, 2.5, 3.5" is no header either.
+  const auto holds_number = [](std::string_view cell) {
+    return is_number(cell.substr(0, cell.find_last_not_of(",;|") + 1));
+  };
+  return cells.size() >= 3 && 2 * std::ranges::count_if(cells, holds_number) < std::ssize(cells) && !is_data(cells);
 }
 
 /// A header such as "X,Y,Z,X,Y,Z" gets the names of the rows above it. Each holds until the next.
@@ -74,8 +78,8 @@ Table open_table(const TraceFile& file, const std::optional<Unpacked>& unpacked)
   if (!table) table = Table::open_bare(file.content, file.place, is_data);
   if (!table) {
     throw Error(file.place, "this is no format that softsim knows, and no header line names a position",
-                "A table needs columns such as time, head_pos_x, head_pos_y and head_pos_z. For one quantity against "
-                "time, see ringdown --signal");
+                "A table needs columns such as time, head_pos_x, head_pos_y and head_pos_z. One quantity against "
+                "time is a signal, for ringdown");
   }
   join_rows_above(*table);
   return std::move(*table);
@@ -83,13 +87,15 @@ Table open_table(const TraceFile& file, const std::optional<Unpacked>& unpacked)
 
 std::vector<TrackerColumns> trackers_of(const Table& table, const TraceFile& file, Recording& recording) {
   const std::vector<std::string>& header = table.header();
-  if (const std::optional<JsonNode> mapped = file.mapped("trackers")) return mapped_trackers(*mapped, table);
+  if (const std::optional<JsonNode> mapped = file.mapped("trackers"))
+    return mapped_trackers(*mapped, table, file.options);
   if (is_euroc_header(std::vector<std::string_view>(header.begin(), header.end()))) {
     recording.format = "euroc";
-    std::vector<std::string> plain(8);
+    std::vector<std::string> plain(std::min<std::size_t>(8, header.size()));
     for (std::size_t column = 1; column < plain.size(); ++column) {
       const std::string& name = header[column];
-      plain[column] = header[column].substr(0, 1) + name.substr(name.rfind('_'));
+      const std::size_t last = name.rfind('_');
+      plain[column] = last == std::string::npos ? name : name.substr(0, 1) + name.substr(last);
     }
     return find_trackers(plain, at_line(file.place, table.line()), file.options, recording);
   }
@@ -110,6 +116,7 @@ Columns columns_of(const Table& table, const TraceFile& file, Recording& recordi
     columns.device = mapped_column(*device, table);
   }
   if (!device && !file.mapped("trackers")) columns.device = find_device_column(table, columns);
+  columns.may_take_turns = !device && !columns.device;
   const std::optional<JsonNode> time = file.mapped("time");
   columns.time = time && !file.options.frame_rate_hz ? mapped_time(*time, table, file.options)
                                                      : find_time(table, columns, file, recording);
@@ -141,7 +148,7 @@ Recording read_csv(const TraceFile& file) {
   }
   read_poses(table, columns, file, recording);
   name_trackers(recording, file);
-  recording.mapping = mapping_of(columns, table, recording);
+  recording.mapping = mapping_of(columns, table, recording, file.options.axes);
   return recording;
 }
 

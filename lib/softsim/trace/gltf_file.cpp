@@ -71,6 +71,20 @@ nlohmann::json motion_part(std::string_view text) {
   return nlohmann::json::parse(text.substr(0, text.find_last_not_of('\0') + 1), keeps);
 }
 
+/// tinygltf takes a value of the wrong kind for one that is not there.
+void require_kinds(const nlohmann::json& value) {  // NOLINT(misc-no-recursion)
+  constexpr std::array<std::string_view, 5> counts{"byteOffset", "byteStride", "bufferView", "node", "count"};
+  constexpr std::array<std::string_view, 5> lists{"translation", "rotation", "scale", "matrix", "children"};
+  for (const auto& [key, member] : value.items()) {
+    const bool is_list = member.is_array() && std::ranges::all_of(member, &nlohmann::json::is_number);
+    if ((std::ranges::count(counts, key) > 0 && !member.is_number_unsigned()) ||
+        (std::ranges::count(lists, key) > 0 && !is_list)) {
+      throw std::invalid_argument(fmt::format("{} is no value for {}", in_quotes(member.dump()), key));
+    }
+    if (member.is_structured() && key != "extensions") require_kinds(member);  // At most 64 deep.
+  }
+}
+
 std::map<std::size_t, std::string> bones_in(const nlohmann::json& extensions) {
   std::map<std::size_t, std::string> bones;
   for (const char* extension : {"VRMC_vrm_animation", "VRMC_vrm", "VRM"}) {
@@ -114,6 +128,7 @@ GltfFile::GltfFile(std::string_view content, std::string place) : place_(std::mo
     }
     bones_ = bones_in(json["extensions"]);
     json.erase("extensions");
+    require_kinds(json);
     if (json.contains("buffers") && !json["buffers"].at(0).contains("uri")) {
       json["buffers"][0]["uri"] = own_buffer;
       binary = binary.substr(0, json["buffers"][0].at("byteLength").get<std::size_t>());

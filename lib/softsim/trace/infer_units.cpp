@@ -21,9 +21,9 @@ UnitGuess from_skeleton(double size, const TraceFile& file) {
     if (!is_between(size * unit.metres, 1.4, 2.9)) continue;
     return {std::string(unit.name), fmt::format("the skeleton is then {:.2f} m from toe to hand", size * unit.metres)};
   }
-  ask(file,
-      fmt::format("its skeleton is {:.4g} units along the bones from toe to hand, where an adult's is about 2.2 m",
-                  size));
+  ask(file, fmt::format(
+                "its skeleton is {:.4g} units along the bones from toe to hand, where an adult's is about 2.2 m{}",
+                size, is_between(size * 0.056444, 1.4, 2.9) ? " (the CMU database's unit, 0.056444, would fit)" : ""));
 }
 
 /// The height of the head or hips in the file's units, and whether a unit makes that a person's on a floor.
@@ -79,11 +79,17 @@ UnitGuess infer_units(const Recording& recording, const TraceFile& file) {
   const Height height(seen, file.options.axes);
   if (seen.reach > 0) return from_reach(seen, height, file);
   if (height.fits(length_units[0])) return height.guess(length_units[0]);
-  // A game's floor may be 170 m up. But there a head would not move at 5 m/s.
-  for (const LengthUnit& unit : {length_units[1], length_units[2]}) {
-    if (height.fits(unit) && seen.speed * unit.metres > 0.05) return height.guess(unit);
+  if (file.options.axes == "unreal") {
+    const bool fits =
+        height.fits(length_units[1]) || (!seen.head && !seen.hips && is_between(seen.greatest.z, 50, 230));
+    if (!fits) ask(file, "nothing shows whether it is still in Unreal's centimetres");
+    return {"cm", "Unreal has it so, and the height fits"};
   }
-  const double up = file.options.axes == "unreal" || file.options.axes == "z-up" ? seen.greatest.z : seen.greatest.y;
+  // A game's floor may be 170 m up. But there a head would not move at 10 m/s, unless it rides.
+  for (const LengthUnit& unit : {length_units[1], length_units[2]}) {
+    if (height.fits(unit) && seen.speed * unit.metres > 0.1 && file.options.axes != "unity") return height.guess(unit);
+  }
+  const double up = file.options.axes == "z-up" ? seen.greatest.z : seen.greatest.y;
   if (is_between(up, 30, 2300) && (seen.speed > 3 || seen.head || seen.hips)) {
     ask(file, fmt::format("in metres it would be {:.4g} m up", up));
   }

@@ -84,7 +84,7 @@ bool filter_piece(const Tracker& tracker, std::span<Sample> piece, double cutoff
 
 }  // namespace
 
-void low_pass(Tracker& tracker, double cutoff_hz) {
+bool low_pass(Tracker& tracker, double cutoff_hz) {
   std::vector<Sample> filtered = tracker.samples;
   auto begin = filtered.begin();
   const auto filter_up_to = [&](std::vector<Sample>::iterator end) {
@@ -95,8 +95,10 @@ void low_pass(Tracker& tracker, double cutoff_hz) {
     if (each.parts()) filter_up_to(std::ranges::lower_bound(begin, filtered.end(), each.end_s, {}, &Sample::time_s));
   }
   filter_up_to(filtered.end());
+  if (std::ranges::any_of(filtered, [](const Sample& each) { return is_zero(each.pose.rotation); })) return false;
   if (Mends unreported; tracker.has_rotation) mend_rotations(filtered, unreported);
   tracker.samples = std::move(filtered);
+  return true;
 }
 
 }  // namespace softsim

@@ -25,9 +25,10 @@ std::vector<std::size_t> mapped_list(const JsonNode& node, std::size_t size, std
   return columns;
 }
 
-TrackerColumns mapped_tracker(const std::string& name, const JsonNode& node, const Table& table) {
-  node.require_keys(
-      {"position", "units", "quaternion_xyzw", "quaternion_wxyz", "euler_xyz", "euler_order", "angle_unit"});
+TrackerColumns mapped_tracker(const std::string& name, const JsonNode& node, const Table& table,
+                              const std::string& axes) {
+  node.require_keys({"position", "units", "quaternion_xyzw", "quaternion_wxyz", "euler_xyz", "pitch_yaw_roll",
+                     "euler_order", "angle_unit"});
   if (name.empty()) node.reject("the tracker a name");
   TrackerColumns tracker{.name_in_file = printable(name), .name = printable(name)};
   const std::string_view remedy = "Give the columns of its x, y and z";
@@ -35,21 +36,27 @@ TrackerColumns mapped_tracker(const std::string& name, const JsonNode& node, con
                     tracker.position.begin());
   if (const auto units = node.find("units"))
     tracker.units = choose(length_units, units->text(), "unit", units->place()).name;
-  for (const std::string key : {"quaternion_xyzw", "quaternion_wxyz", "euler_xyz"}) {
+  for (const std::string key : {"quaternion_xyzw", "quaternion_wxyz", "euler_xyz", "pitch_yaw_roll"}) {
     const std::optional<JsonNode> list = node.find(key);
     if (!list) continue;
     if (!tracker.rotation.empty()) throw Error(list->place(), "the tracker has a rotation already", "Remove one");
+    if (key == "pitch_yaw_roll") {
+      take_attitude(mapped_list(*list, 3, "the columns of pitch, yaw and roll", table), axes, tracker);
+      continue;
+    }
     const std::string parts = key.substr(key.find('_') + 1);
     tracker.rotation =
         mapped_list(*list, parts.size(), fmt::format("the columns of {}", fmt::join(parts, ", ")), table);
     if (parts == "wxyz") std::ranges::rotate(tracker.rotation, tracker.rotation.begin() + 1);
   }
-  for (const auto& [key, value] :
-       {std::pair("euler_order", &tracker.euler_order), {"angle_unit", &tracker.angle_unit}}) {
-    const std::optional<JsonNode> text = node.find(key);
-    if (text && tracker.rotation.size() != 3) throw Error(text->place(), "this is for euler_xyz", "Remove it");
-    if (text) *value = text->text();
+  const std::optional<JsonNode> order = node.find("euler_order");
+  const std::optional<JsonNode> unit = node.find("angle_unit");
+  for (const std::optional<JsonNode>& given : {order, unit}) {
+    if (given && tracker.rotation.size() != 3)
+      throw Error(given->place(), "this is for euler_xyz or pitch_yaw_roll", "Remove it");
   }
+  if (order) tracker.euler_order = checked_euler_order(order->text(), order->place());
+  if (unit) tracker.angle_unit = checked_angle_unit(unit->text(), unit->place());
   return tracker;
 }
 
@@ -73,9 +80,10 @@ std::size_t mapped_column(const JsonNode& node, const Table& table) {
   return column_called(table, node.text(), node.place());
 }
 
-std::vector<TrackerColumns> mapped_trackers(const JsonNode& node, const Table& table) {
+std::vector<TrackerColumns> mapped_trackers(const JsonNode& node, const Table& table, const TraceOptions& options) {
   std::vector<TrackerColumns> trackers;
-  for (const auto& [name, tracker] : node.members()) trackers.push_back(mapped_tracker(name, tracker, table));
+  for (const auto& [name, tracker] : node.members())
+    trackers.push_back(mapped_tracker(name, tracker, table, options.axes));
   if (trackers.empty()) node.reject("at least one tracker");
   return trackers;
 }
@@ -102,7 +110,8 @@ TimeSource mapped_time(const JsonNode& node, const Table& table, const TraceOpti
   return time;
 }
 
-std::string mapping_of(const Columns& columns, const Table& table, const Recording& recording) {
+std::string mapping_of(const Columns& columns, const Table& table, const Recording& recording,
+                       const std::string& axes) {
   std::map<std::string, int> uses;
   for (const std::string& name : table.header()) ++uses[name];
   const auto list = [&](std::span<const std::size_t> indices) {
@@ -124,8 +133,13 @@ std::string mapping_of(const Columns& columns, const Table& table, const Recordi
     if (!tracker.units.empty()) entry["units"] = tracker.units;
     if (tracker.rotation.size() == 4) entry["quaternion_xyzw"] = list(tracker.rotation);
     if (tracker.rotation.size() != 3) continue;
-    entry["euler_xyz"] = list(tracker.rotation);
-    entry.update({{"euler_order", tracker.euler_order}, {"angle_unit", tracker.angle_unit}});
+    // Pitch, yaw and roll stay so, to follow the axes if those are edited.
+    TrackerColumns usual;
+    if (!tracker.attitude.empty()) take_attitude(tracker.attitude, axes, usual);
+    entry[tracker.attitude.empty() ? "euler_xyz" : "pitch_yaw_roll"] =
+        list(tracker.attitude.empty() ? tracker.rotation : tracker.attitude);
+    if (tracker.euler_order != usual.euler_order) entry["euler_order"] = tracker.euler_order;
+    entry["angle_unit"] = tracker.angle_unit;
   }
   return mapping.dump();
 }

@@ -70,13 +70,13 @@ std::size_t read_asset(const Heading& heading, const std::vector<std::string>& a
 
 std::vector<TrackerColumns> find_assets(const Heading& heading, const Table& table, const TraceFile& file,
                                         Recording& recording) {
-  const std::string_view units = length_unit_called(heading.setting("lengthunits"));
+  const std::string units = stated_length_unit(heading.setting("lengthunits"), file);
   const std::string order = squash(heading.setting("rotationtype"));
   std::vector<TrackerColumns> trackers;
   bool has_angles = false;
   for (std::size_t column = 2; column < table.header().size();) {
     const bool is_bone = squash(cell_of(heading.types, column)) == "bone";
-    TrackerColumns tracker{.units = std::string(units), .euler_order = order, .angle_unit = "deg", .is_joint = is_bone};
+    TrackerColumns tracker{.units = units, .euler_order = order, .angle_unit = "deg", .is_joint = is_bone};
     column = read_asset(heading, table.header(), column, tracker);
     if (tracker.name_in_file.empty()) continue;
     if (is_bone && squash(heading.setting("coordinatespace")) == "local") {

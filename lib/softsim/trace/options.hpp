@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace softsim {
 
@@ -29,6 +30,6 @@ struct TraceOptions {
 };
 
 /// Makes a trace of a file's bytes. `path` names them, and says where the files that they refer to are.
-using TraceParser = Trace (*)(std::string bytes, const std::filesystem::path& path, const TraceOptions& options);
+using TraceParser = Trace (*)(std::string_view bytes, const std::filesystem::path& path, const TraceOptions& options);
 
 }  // namespace softsim

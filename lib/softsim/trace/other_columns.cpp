@@ -35,6 +35,7 @@ bool is_any_of(std::string_view word, std::initializer_list<std::string_view> wo
 struct Course {
   bool is_time = false;  ///< They are numbers or dates, and seldom fall.
   std::size_t changes = 0;
+  bool restarts = false;
   bool counts_rows = false;  ///< They are whole numbers that mostly go up by 1.
 };
 
@@ -48,6 +49,7 @@ Course course_of(const std::vector<std::string_view>& cells) {
     if (cells[row] != cells[row - 1]) ++course.changes;
     if (before && now ? *now < *before : !parse_moment(cells[row])) ++faults;
     if (before && now && *now - *before == 1) ++ones;
+    course.restarts = course.restarts || (before && now && *now >= 0 && *now < *before / 2);
   }
   course.is_time = 10 * faults <= cells.size();
   course.counts_rows = ones > 0 && 2 * ones > course.changes;
@@ -64,6 +66,9 @@ std::vector<TimeColumn> candidates(const Table& table, const Columns& columns, c
     if (may_do && std::ranges::count(found, other.column, &TimeColumn::column) == 0) found.push_back(other);
   }
   std::ranges::stable_partition(found, [&](const TimeColumn& each) { return !may_hold_steps(header[each.column]); });
+  // ROS logs when a message came, in bursts, beside when it was measured.
+  std::ranges::stable_partition(
+      found, [&](const TimeColumn& each) { return squash(header[each.column]).ends_with("headerstamp"); });
   std::erase_if(found, [&](const TimeColumn& each) { return used.contains(each.column); });
   if (!found.empty()) return found;
   for (std::size_t column = 0; column < header.size(); ++column) {
@@ -143,10 +148,11 @@ TimeSource find_time(const Table& table, const Columns& columns, const TraceFile
     throw Error(at_line(file.place, table.line()), "no column holds the time",
                 "Give the frames a second with --frame-rate, or name a column time_s or time_ms");
   }
-  // A clock in whole seconds, or one that stands still, gives way to a finer one.
+  // A clock in whole seconds, or one that stands still, gives way to a finer one. One that starts again, as the
+  // milliseconds of a date do, gives way to any.
   const auto fineness = [&](const TimeColumn& each) {
     const Course course = course_of(preview[each.column]);
-    return course.is_time ? course.changes : 0;
+    return course.is_time && !course.restarts ? course.changes : 0;
   };
   const std::size_t finest = fineness(std::ranges::max(found, {}, fineness));
   const TimeColumn& chosen =

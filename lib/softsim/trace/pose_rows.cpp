@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "softsim/core/error.hpp"
+#include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/trace/clock.hpp"
 #include "softsim/trace/columns.hpp"
@@ -37,6 +38,18 @@ std::optional<Pose> read_pose(Table& table, const TrackerColumns& columns) {
   return whole ? std::optional(pose) : std::nullopt;
 }
 
+/// The quick way, for cells that are all plain numbers. If they are not, returns false.
+bool read_plain_pose(const Table& table, const TrackerColumns& columns, Pose& pose) {
+  const auto cell = [&](std::size_t column) { return table.number_if_plain(column); };
+  Vec3& p = pose.position_m;
+  Quat& q = pose.rotation;
+  p = {cell(columns.position[0]), cell(columns.position[1]), cell(columns.position[2])};
+  if (const std::vector<std::size_t>& at = columns.rotation; !at.empty()) {
+    q = {cell(at[0]), cell(at[1]), cell(at[2]), at.size() == 4 ? cell(at[3]) : 1};
+  }
+  return !std::isnan((p.x + p.y) + (p.z + q.x) + (q.y + q.z) + q.w);
+}
+
 /// The rows of one device, or all rows. Until `Reader::finish`, a sample's time is the index of its frame.
 struct Stream {
   std::vector<double> stamps;
@@ -45,7 +58,7 @@ struct Stream {
 };
 
 /// Rows that take turns among devices would read as one tracker that leaps between them.
-void require_one_device(const RawTracker& tracker, const std::string& place) {
+void require_one_device(const RawTracker& tracker, bool is_alone, const std::string& place) {
   const std::span<const Sample> samples =
       std::span(tracker.samples).first(std::min<std::size_t>(tracker.samples.size(), 400));
   const auto usual_distance = [&](std::size_t apart) {
@@ -54,14 +67,16 @@ void require_one_device(const RawTracker& tracker, const std::string& place) {
       distances.push_back(distance(samples[row - apart], samples[row]));
     return median(std::move(distances));
   };
-  // A coarse triangle wave repeats exactly. Devices that take turns move a little.
+  // A coarse wave repeats exactly. Devices that take turns move a little. Two may be as close as a pair of eyes.
   for (std::size_t devices = 2; devices <= 16 && 10 * devices <= samples.size(); ++devices) {
     const double moved = usual_distance(devices);
-    if (moved > 0 && usual_distance(1) > std::max(0.1, 10 * moved)) {
+    if (moved > 1e-9 && usual_distance(1) > (devices == 2 ? std::max(0.03, 3 * moved) : std::max(0.1, 10 * moved))) {
       throw Error(
           place,
           fmt::format("the rows seem to take turns among {} devices, and no column is known to say which", devices),
-          R"(Name it with --map FILE, as in {"device_column": "source"}, or give null there if there is none)");
+          is_alone
+              ? R"(Name it with --map FILE, as in {"device_column": "source"}, or give null there if there is none)"
+              : R"(Split the file into one for each, or give --map FILE with {"device_column": null} if they are one)");
     }
   }
 }
@@ -94,8 +109,8 @@ class Reader {
   void finish() {
     if (streams_.empty()) add_stream("");
     Stream& busiest = *std::ranges::max_element(streams_, {}, [](const Stream& each) { return each.stamps.size(); });
-    if (busiest.trackers.size() == 1 && !columns_->device && !file_->mapped("device_column")) {
-      require_one_device(busiest.trackers[0], file_->place);
+    if (columns_->may_take_turns && !busiest.trackers.empty()) {
+      require_one_device(busiest.trackers[0], busiest.trackers.size() == 1, file_->place);
     }
     const double per_s = settle_time(busiest);
     bool was_spread = false;
@@ -169,10 +184,19 @@ class Reader {
     stream.stamps.push_back(read_stamp(stream));
     stream.lines.push_back(table_->line());
     for (std::size_t index = 0; index < stream.trackers.size(); ++index) {
-      if (const std::optional<Pose> pose = read_pose(*table_, columns_->trackers[index])) {
-        stream.trackers[index].samples.push_back({frame, *pose});
-        if (++samples_ > most_samples) require_room(static_cast<double>(samples_), file_->content.size(), file_->place);
+      std::vector<Sample>& samples = stream.trackers[index].samples;
+      const TrackerColumns& columns = columns_->trackers[index];
+      Sample& sample = samples.emplace_back();
+      sample.time_s = frame;
+      if (!read_plain_pose(*table_, columns, sample.pose)) {
+        const std::optional<Pose> pose = read_pose(*table_, columns);
+        if (!pose) {
+          samples.pop_back();
+          continue;
+        }
+        sample.pose = *pose;
       }
+      if (++samples_ > most_samples) require_room(static_cast<double>(samples_), file_->content.size(), file_->place);
     }
     if (frame == 1000 && !columns_->device) make_room(stream);
     if (const auto label = columns_->synthetic; label && !recording_->synthetic) {
@@ -184,9 +208,11 @@ class Reader {
   void make_room(Stream& stream) const {
     const std::size_t rows = stream.stamps.size() + table_->rows_left() * 5 / 4;
     for (RawTracker& tracker : stream.trackers) {
-      const std::size_t likely = rows / stream.stamps.size() * tracker.samples.size();
-      tracker.samples.reserve(std::min(likely, most_samples / stream.trackers.size()));
+      const std::size_t likely = rows * tracker.samples.size() / stream.stamps.size();
+      reserve_large(tracker.samples, std::min(likely, most_samples / stream.trackers.size()));
     }
+    reserve_large(stream.stamps, std::min(rows, most_samples));
+    reserve_large(stream.lines, std::min(rows, most_samples));
   }
 
   /// Makes the stamps a running clock. Returns how many make a second.

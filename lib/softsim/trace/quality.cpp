@@ -19,51 +19,86 @@ void find_gaps(Piece piece, double usual_step_s, Incidents& gaps) {
   }
 }
 
-/// How far a sample is from the straight line between its neighbours, at its time.
-double bend_m(Piece piece, std::size_t index) {
-  const Sample& before = piece[index - 1];
-  const Sample& after = piece[index + 1];
-  const double share = (piece[index].time_s - before.time_s) / (after.time_s - before.time_s);
-  return length(piece[index].pose.position_m - lerp(before.pose.position_m, after.pose.position_m, share));
-}
+/// The samples `stride` before and after one, or the ends of the piece if they are nearer.
+struct Neighbours {
+  Neighbours(Piece piece, std::size_t index, std::size_t stride)
+      : before(&piece[index - std::min(index, stride)]),
+        middle(&piece[index]),
+        after(&piece[std::min(index + stride, piece.size() - 1)]) {}
 
-/// A step of 2 cm bends the path by 1 cm. That is a jump if it takes more acceleration than the tracker can have, or
-/// if it takes 3 g or 5 cm while the samples around bend far less.
-bool is_jump(Piece piece, std::size_t index, double size_m, double most_m_s2) {
-  if (size_m <= 0.01) return false;
-  const double before_s = piece[index].time_s - piece[index - 1].time_s;
-  const double after_s = piece[index + 1].time_s - piece[index].time_s;
+  /// How far the middle one is from the straight line between the others, at its time.
+  [[nodiscard]] double bend_m() const {
+    const double share = (middle->time_s - before->time_s) / (after->time_s - before->time_s);
+    const Vec3& start = before->pose.position_m;
+    return length(middle->pose.position_m - start - (after->pose.position_m - start) * share);
+  }
+
+  /// Whether it goes over 2 cm to the middle one, and comes back over 2 cm.
+  [[nodiscard]] bool doubles_back() const {
+    return std::min(distance(*before, *middle), distance(*middle, *after)) > std::max(0.02, distance(*before, *after));
+  }
+
+  const Sample* before;
+  const Sample* middle;
+  const Sample* after;
+};
+
+/// A step of 2 cm bends the path by 1 cm. Such a bend is a jump if it takes more acceleration than the tracker can
+/// have, or if it takes 3 g or 5 cm while the samples around bend far less, or zigzag with it.
+bool is_jump(Piece piece, std::size_t index, std::size_t stride, double most_m_s2) {
+  const Neighbours here(piece, index, stride);
+  const double size_m = here.bend_m();
+  const double before_s = here.middle->time_s - here.before->time_s;
+  const double after_s = here.after->time_s - here.middle->time_s;
   const double acceleration_m_s2 = 2 * size_m / (before_s * after_s);
   if (acceleration_m_s2 > most_m_s2) return true;
   if (acceleration_m_s2 < 30 && size_m < 0.025) return false;
   std::vector<double> around;
-  for (std::size_t other = std::max<std::size_t>(index, 6) - 5; other <= index + 5 && other + 1 < piece.size();
-       ++other) {
-    if (other + 1 < index || other > index + 1) around.push_back(bend_m(piece, other));
+  int zigzags = here.doubles_back() ? 1 : 0;
+  for (std::size_t away = stride; away <= 5 * stride; away += stride) {
+    for (const std::size_t other : {index - away, index + away}) {
+      if (other - 1 >= piece.size() - 2) continue;  // An end, or past one.
+      if (away > stride) around.push_back(Neighbours(piece, other, stride).bend_m());
+      if (away == stride && Neighbours(piece, other, stride).doubles_back()) ++zigzags;
+    }
   }
-  return !around.empty() && size_m > 6 * median(std::move(around));
+  return (zigzags == 3 && acceleration_m_s2 > 100) || (!around.empty() && size_m > 6 * median(std::move(around)));
 }
 
 /// Neighbouring samples that are off count as one jump. Its time and size are those of the longest step beside them.
+/// A fast tracker can spread a jump over many samples, so it is also looked at as one of 90 Hz would see it.
 void find_jumps(Piece piece, double most_m_s2, Incidents& jumps) {
+  if (piece.size() < 3) return;
+  const double rate_hz = static_cast<double>(piece.size() - 1) / (piece.back().time_s - piece.front().time_s);
+  const auto wide = static_cast<std::size_t>(std::clamp(rate_hz / 90 + 0.5, 1.0, 1000.0));
+  const auto is_off = [&](std::size_t index, std::size_t stride) {
+    return Neighbours(piece, index, stride).bend_m() > 0.01 && is_jump(piece, index, stride, most_m_s2);
+  };
   double largest_m = 0;
-  double at_s = 0;
+  double fastest_m = 0;
+  std::size_t at = 0;
+  std::size_t last_off = 0;
   for (std::size_t index = 1; index < piece.size(); ++index) {
-    const double size_m = index + 1 < piece.size() ? bend_m(piece, index) : 0;
-    if (is_jump(piece, index, size_m, most_m_s2)) {
+    const bool is_last = index + 1 == piece.size();
+    if (!is_last && (is_off(index, 1) || (wide > 1 && is_off(index, wide)))) {
+      const Neighbours far(piece, index, wide);
+      largest_m = std::max({largest_m, distance(*far.before, piece[index]), distance(piece[index], *far.after)});
       for (const std::size_t end : {index, index + 1}) {
         const double step_m = distance(piece[end - 1], piece[end]);
-        if (step_m > largest_m) at_s = piece[end].time_s;
-        largest_m = std::max(largest_m, step_m);
+        if (step_m > fastest_m) at = end;
+        fastest_m = std::max(fastest_m, step_m);
       }
-    } else if (largest_m > 0) {
-      jumps.add(std::exchange(largest_m, 0), at_s);
+      last_off = index;
+    } else if (largest_m > 0 && (is_last || index >= last_off + wide)) {
+      jumps.add(std::exchange(largest_m, 0), piece[fastest_m > 0 ? at : last_off].time_s);
+      fastest_m = 0;
     }
   }
 }
 
-/// Over 20 degrees in one step, at eight times the rate around it: a snap turn, or a marker taken for another.
-void find_turns(Piece piece, Incidents& turns) {
+/// Over 20 degrees in one step, faster than the tracker can turn or at eight times the rate around it: a snap turn, or
+/// a marker taken for another.
+void find_turns(Piece piece, double most_rad_s, Incidents& turns) {
   const auto cosine = [&](std::size_t step) { return dot(piece[step].pose.rotation, piece[step + 1].pose.rotation); };
   const auto angle = [&](std::size_t step) {
     return 2 * math::atan2(std::sqrt(std::max(0.0, 1 - cosine(step) * cosine(step))), cosine(step));
@@ -75,7 +110,7 @@ void find_turns(Piece piece, Incidents& turns) {
     if (cosine(step) > 0.9848) continue;
     std::array around{rate(step - 2), rate(step - 1), rate(step + 1), rate(step + 2)};
     std::ranges::sort(around);
-    if (rate(step) > std::max(5.0, 8 * around[2])) turns.add(angle(step), piece[step + 1].time_s);
+    if (rate(step) > std::clamp(8 * around[1], 5.0, most_rad_s)) turns.add(angle(step), piece[step + 1].time_s);
   }
 }
 
@@ -114,7 +149,7 @@ Quality judge_quality(const Tracker& tracker, double from_s, double to_s) {
     const Piece piece(std::exchange(begin, stop), stop);
     find_gaps(piece, tracker.usual_step_s, quality.gaps);
     find_jumps(piece, is_trunk ? 100 : 1500, quality.jumps);
-    if (tracker.has_rotation) find_turns(piece, quality.turns);
+    if (tracker.has_rotation) find_turns(piece, is_trunk ? 25 : 100, quality.turns);
     if (!quality.never_moves) find_freezes(piece, quality);
   };
   for (const Break& each : tracker.breaks) {

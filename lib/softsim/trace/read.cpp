@@ -8,7 +8,7 @@
 #include "softsim/core/file.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/math/elementary.hpp"
-#include "softsim/trace/recording.hpp"
+#include "softsim/trace/survey.hpp"
 
 namespace softsim {
 namespace {
@@ -63,8 +63,12 @@ void take_mapping(const JsonNode& mapping, Open open, TraceFile& file) {
   file.mapping = mapping;
   if (const auto units = mapping.find("units"); units && file.options.units.empty()) {
     file.options.units = units->is_number() ? fmt::format("{}", units->number()) : units->text();
+    check_units(file.options.units, units->place());
   }
-  if (const auto axes = mapping.find("axes"); axes && file.options.axes.empty()) file.options.axes = axes->text();
+  if (const auto axes = mapping.find("axes"); axes && file.options.axes.empty()) {
+    file.options.axes = axes->text();
+    check_axes(file.options.axes, axes->place());
+  }
 }
 
 std::string mapping_of(const Recording& recording, const std::string& open_units) {
@@ -109,16 +113,19 @@ Trace finish_trace(Recording recording, const TraceFile& file) {
   return trace;
 }
 
-Trace parse_trace(std::string bytes, const std::filesystem::path& path, const TraceOptions& options) {
+Trace parse_trace(std::string_view bytes, const std::filesystem::path& path, const TraceOptions& options) {
   math::require_strict_arithmetic();
   const std::string place = path.string();
   refuse_other_kinds(bytes, place);
   bool decoded = false;
+  std::optional<std::string> text;
   for (const Format& format : formats) {
     if (format.is_text && !decoded) {
-      std::optional<std::string> text = decode_text(std::move(bytes));
-      if (!text) break;
-      bytes = std::move(*text);
+      if (!is_plain_text(bytes)) {
+        text = decode_text(bytes);
+        if (!text) break;
+        bytes = *text;
+      }
       decoded = true;
       if (trim(bytes).empty()) throw Error(place, "the file is empty", "Save or export it again");
     }

@@ -25,6 +25,7 @@ struct RawTracker {
   std::size_t missing = 0;  ///< Frames in which it has no sample.
   double usual_step_s = 0;  ///< 0 unless it has frames of its own.
   bool is_joint = false;    ///< Of a skeleton, whose names often have a prefix.
+  bool had_angles = false;  ///< Its quaternions are made of them, so their signs say nothing of the file.
 };
 
 /// A file's frames as they were written.
@@ -106,14 +107,15 @@ Trace clean(Recording recording, const std::string& place);
 /// Steps 7 and 8 of the clean-up.
 void mend_rotations(std::span<Sample> samples, Mends& mends);
 
-/// Whether the step from sample `step` to the next is a leap (spec 4.3).
-bool is_leap(std::span<const Sample> samples, std::size_t step);
+/// The steps that are leaps (spec 4.3), in order. Step i leads from sample i to the next.
+std::vector<std::size_t> find_leaps(std::span<const Sample> samples);
 
 /// Of the samples from `from_s` to `to_s`. The tracker's breaks are known.
 Quality judge_quality(const Tracker& tracker, double from_s, double to_s);
 
-/// Spec 4.5. The tracker's breaks are known.
-void low_pass(Tracker& tracker, double cutoff_hz);
+/// Spec 4.5. The tracker's breaks are known. Returns false, and leaves the samples alone, if a quaternion came out
+/// zero.
+[[nodiscard]] bool low_pass(Tracker& tracker, double cutoff_hz);
 
 /// Throws, before any is made, if a file of `bytes` asks for more samples than a real one of its size could hold.
 void require_room(double samples, std::size_t bytes, const std::string& place);
@@ -131,6 +133,9 @@ inline double median(std::vector<double> values) { return quantile(std::move(val
 
 /// The median of the steps by which `times` rise, or 0 if they never do.
 double median_step(std::span<const double> times);
+
+/// Too small to have a direction (spec 4.3).
+inline bool is_zero(const Quat& q) { return dot(q, q) < 1e-12; }
 
 inline double distance(const Sample& a, const Sample& b) { return length(b.pose.position_m - a.pose.position_m); }
 

@@ -98,7 +98,7 @@ void add_mends(const Trace& trace, const Trackers& trackers, Warnings& warnings)
 void add_breaks(const Trace& trace, Warnings& warnings) {
   std::string outcome = "which will kick a spring (--breaks reseat does not)";
   if (trace.policy == "reseat") outcome = "after which the springs are reseated";
-  if (trace.policy == "refuse") outcome = "for which a run is refused";
+  if (trace.policy == "refuse") outcome = "for which a run that meets one is refused";
   warnings.add_breaks("long gaps held, " + outcome, Break::Kind::gap, lasting_s, longest);
   warnings.add_breaks("teleports, " + outcome, Break::Kind::teleport, std::mem_fn(&Break::distance_m), largest);
   warnings.add_breaks("tracking starts late, and the first pose is held", Break::Kind::late_start, lasting_s, longest);

@@ -35,11 +35,11 @@ std::string settle(const std::string& stated, const std::string& given, std::str
   return stated.empty() ? given : stated;
 }
 
-double metres_in(const std::string& units) {
+double metres_in(const std::string& units, const std::string& place = "--units") {
   const std::optional<double> scale = parse_number(units);
-  if (!scale) return choose(length_units, units, "unit", "--units").metres;
+  if (!scale) return choose(length_units, units, "unit", place).metres;
   if (*scale >= 1e-9 && *scale <= 1e6) return *scale;
-  throw Error("--units", units + " is out of range", "Give the metres in one unit, from 1e-9 to 1e6");
+  throw Error(place, units + " is out of range", "Give the metres in one unit, from 1e-9 to 1e6");
 }
 
 /// The unit of the trackers that do not say theirs, or empty if all do.
@@ -81,8 +81,14 @@ std::string doubt_about_size(const Recording& recording, const Survey& seen, boo
   if (seen.reach > 0) {
     return seen.reach < 0.1 || seen.reach > 1.5 ? fmt::format("the hands are {:.3g} m from the head", seen.reach) : "";
   }
-  if (seen.speed > (is_assumed ? 10 : 50)) return fmt::format("it moves at {:.3g} m/s", seen.speed);
-  const double up_m = recording.axes == "unreal" || recording.axes == "z-up" ? seen.greatest.z : seen.greatest.y;
+  // A head that shows no floor is most likely seated.
+  const auto is_high = [](double height_m) { return height_m > 0.8 && height_m < 2.3; };
+  const double most_m_s = seen.head && !is_high(seen.head->y) && !is_high(seen.head->z) ? 3 : 10;
+  if (seen.speed > (is_assumed ? most_m_s : 50)) return fmt::format("it moves at {:.3g} m/s", seen.speed);
+  const std::size_t up = recording.axes == "unreal" || recording.axes == "z-up" ? 2 : 1;
+  if (is_assumed && seen.head && seen.range[up] > 1.5)
+    return fmt::format("the head rises and falls by {:.3g} m", seen.range[up]);
+  const double up_m = seen.greatest[up];
   return is_assumed && up_m > 3 ? fmt::format("it is {:.4g} m above the origin", up_m) : "";
 }
 
@@ -96,6 +102,14 @@ bool stands_along(const Recording& recording, const Survey& seen, std::size_t ax
          seen.greatest[axis] < 2.2;
 }
 
+/// With few trackers there is only a hint: Z is at a person's height, and Y is not, or roams as a height does not.
+bool may_be_z_up(const Recording& recording, const Survey& seen) {
+  if (recording.trackers.size() >= 10 || seen.head_above || recording.is_authored || recording.skeleton_size > 0)
+    return false;
+  if (!(seen.greatest.z > 0.8 && seen.greatest.z < 2.3 && seen.least.z > -0.1)) return false;
+  return seen.greatest.y < 0.5 || (seen.range.y > 0.25 && seen.range.y > 2 * seen.range.z);
+}
+
 std::string assume_axes(Recording& recording, const Survey& seen, const std::string& place) {
   const auto assume = [&](const std::string& chosen, std::string_view reason) {
     recording.assumptions.push_back(
@@ -103,7 +117,11 @@ std::string assume_axes(Recording& recording, const Survey& seen, const std::str
     return chosen;
   };
   if (!recording.usual_axes.empty()) return assume(recording.usual_axes, ", as the format has it so");
-  if (stands_along(recording, seen, 1, false) || !stands_along(recording, seen, 2, false)) return assume("openxr", "");
+  if (stands_along(recording, seen, 1, false) || !stands_along(recording, seen, 2, false)) {
+    if (may_be_z_up(recording, seen))
+      recording.warnings.emplace_back("Z looks more like its height than Y does: check --axes");
+    return assume("openxr", "");
+  }
   // A skeleton that was built with +Y up may be lying down.
   if (stands_along(recording, seen, 2, true) && recording.rest_extent.z >= recording.rest_extent.y) {
     if (recording.is_right_handed) return assume("z-up", ", as the body stands along it");
@@ -125,6 +143,21 @@ void check_handedness(Recording& recording) {
       recording.axes, -*ahead_m, other));
 }
 
+/// Signs that a table's columns are not what they were taken for.
+void check_poses(Recording& recording) {
+  for (const RawTracker& tracker : recording.trackers) {
+    if (tracker.name != "head" && tracker.name != "root") continue;
+    if (is_direction(tracker)) {
+      recording.warnings.push_back(fmt::format(
+          "the position of {} always has the length 1, as a direction does: check its columns (--map)", tracker.name));
+    }
+    if (tracker.name == "head" && tracker.has_rotation && uprightness(tracker) < -0.3) {
+      recording.warnings.emplace_back(
+          "the head is usually upside down: check the quaternion's order (--map) and --axes");
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view length_unit_called(std::string_view word) {
@@ -139,9 +172,20 @@ std::string_view length_unit_called(std::string_view word) {
   return name == "in" || name == "inch" || name == "inches" ? "in" : "";
 }
 
+std::string stated_length_unit(std::string_view word, const TraceFile& file) {
+  const std::string_view unit = length_unit_called(word);
+  if (!unit.empty() || squash(word).empty() || !file.options.units.empty()) return std::string(unit);
+  throw Error(file.place, fmt::format("its unit of length, {}, is not one that softsim knows", in_quotes(word)),
+              "Give --units with the metres in one unit");
+}
+
+void check_units(const std::string& units, const std::string& place) { metres_in(units, place); }
+
+void check_axes(const std::string& name, const std::string& place) { choose(axes, name, "set of axes", place); }
+
 std::string convert_space(Recording& recording, const TraceFile& file) {
-  if (!file.options.units.empty()) metres_in(file.options.units);
-  if (!file.options.axes.empty()) choose(axes, file.options.axes, "set of axes", "--axes");
+  if (!file.options.units.empty()) check_units(file.options.units, "--units");
+  if (!file.options.axes.empty()) check_axes(file.options.axes, "--axes");
   const std::string open_units = settle_units(recording, file);
   scale_to_metres(recording, open_units);
 
@@ -161,6 +205,7 @@ std::string convert_space(Recording& recording, const TraceFile& file) {
   }
   if (!axes_are_stated && (!recording.is_right_handed || recording.axes == "unity" || recording.axes == "unreal"))
     check_handedness(recording);
+  if (recording.format == "csv") check_poses(recording);
   return open_units;
 }
 

@@ -25,13 +25,13 @@ const Sample* sample_at(const RawTracker* tracker, double time_s) {
   return found != tracker->samples.end() && found->time_s - time_s < 0.5 && is_tracked(*found) ? &*found : nullptr;
 }
 
-std::optional<Vec3> middle(const std::vector<Vec3>& points) {
+std::optional<Vec3> middle(const std::vector<Vec3>& points, double share = 0.5) {
   if (points.empty()) return std::nullopt;
   Vec3 result;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     std::vector<double> values(points.size());
     std::ranges::transform(points, values.begin(), [&](const Vec3& point) { return point[axis]; });
-    result[axis] = median(std::move(values));
+    result[axis] = quantile(std::move(values), share);
   }
   return result;
 }
@@ -50,6 +50,11 @@ std::vector<Vec3> differences(const RawTracker& head, const RawTracker* other) {
     }
   });
   return points;
+}
+
+Vec3 range_of(const RawTracker& tracker) {
+  const std::vector<Vec3> points = positions(tracker);
+  return middle(points, 0.9).value_or(Vec3{}) - middle(points, 0.1).value_or(Vec3{});
 }
 
 double usual_length(const std::vector<Vec3>& vectors) {
@@ -112,6 +117,7 @@ Survey survey(const Recording& recording, const std::string& units) {
   for (const RawTracker& tracker : recording.trackers) {
     const std::optional<Vec3> usual = tracker.units == units ? middle(positions(tracker)) : std::nullopt;
     if (!usual) continue;
+    if (speeds.empty() || tracker.name == "head") result.range = range_of(tracker);
     if (tracker.name == "head") result.head = usual;
     if (tracker.name == "hips") result.hips = usual;
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -122,6 +128,22 @@ Survey survey(const Recording& recording, const std::string& units) {
   }
   result.speed = median(std::move(speeds));
   return result;
+}
+
+bool is_direction(const RawTracker& tracker) {
+  const auto is_unit = [](const Vec3& point) { return std::abs(length(point) - 1) < 0.003; };
+  const Vec3 range = range_of(tracker);
+  return std::min({range.x, range.y, range.z}) > 0.002 && length(range) > 0.1 &&
+         std::ranges::all_of(positions(tracker), is_unit);
+}
+
+double uprightness(const RawTracker& tracker) {
+  std::vector<double> cosines;
+  for_some(tracker, [&](const Sample& sample) {
+    const Quat& q = sample.pose.rotation;
+    if (dot(q, q) > 0.5 && dot(q, q) < 2) cosines.push_back(rotate(normalise(q), {0, 1, 0}).y);
+  });
+  return median(std::move(cosines));
 }
 
 std::optional<double> hands_ahead_m(const Recording& recording) {

@@ -21,6 +21,13 @@ inline constexpr std::array length_units{LengthUnit{"m", 1, "metres"}, LengthUni
 /// The name in `length_units` of a word such as "Millimeters", or empty.
 std::string_view length_unit_called(std::string_view word);
 
+/// The same, for a word that a format has for just that. One that is not known is refused, unless `--units` is given.
+std::string stated_length_unit(std::string_view word, const TraceFile& file);
+
+/// Each throws, naming `place`, unless it is what `--units` or `--axes` takes.
+void check_units(const std::string& units, const std::string& place);
+void check_axes(const std::string& name, const std::string& place);
+
 /// Usual values, in the recording's present units and axes.
 struct Survey {
   double reach = 0;          ///< From the head to the nearer hand, or 0 if it lacks them.
@@ -29,6 +36,7 @@ struct Survey {
   std::optional<Vec3> head_above;  ///< The head less the hips, or else less the nearer hand.
   Vec3 least;                      ///< Of where each tracker usually is.
   Vec3 greatest;
+  Vec3 range;        ///< Of the middle 80% of the head's positions, or else of the first tracker's.
   double speed = 0;  ///< A second, that the middling tracker exceeds for a tenth of the time. 0 for under 20 samples.
 };
 
@@ -38,6 +46,12 @@ Survey survey(const Recording& recording, const std::string& units);
 /// How far ahead of the head the hands usually are, in a converted recording. A mirrored one has them behind.
 /// Nothing if there is no telling.
 std::optional<double> hands_ahead_m(const Recording& recording);
+
+/// Whether its position turns about the origin, always 1 away.
+bool is_direction(const RawTracker& tracker);
+
+/// The cosine of its usual tilt from +Y, or 0 if it has no rotation.
+double uprightness(const RawTracker& tracker);
 
 struct UnitGuess {
   std::string units;

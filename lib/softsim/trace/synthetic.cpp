@@ -163,7 +163,7 @@ Json write_synthetic_trace(const SyntheticOptions& options, const std::filesyste
 Trace synthetic_trace(const SyntheticOptions& options) {
   std::string text;
   generate(options, [&](std::string_view piece, double /*share*/) { text += piece; });
-  return parse_trace(std::move(text), fmt::format("{}", fmt::join(options.motions, ", ")), {"m", "openxr", "s"});
+  return parse_trace(text, fmt::format("{}", fmt::join(options.motions, ", ")), {"m", "openxr", "s"});
 }
 
 }  // namespace softsim

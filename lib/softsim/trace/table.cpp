@@ -27,7 +27,7 @@ bool fits(Table::Cells row, Table::Cells header) {
 }  // namespace
 
 bool Table::find_header(const IsHeader& accepts) {
-  for (int tries = 0; tries < 200 && !rest_.empty(); ++tries) {
+  for (int tries = 0; tries <= 200 && !rest_.empty(); ++tries) {
     header_at_ = text_.size() - rest_.size();
     std::string_view line = take_line(rest_);
     line_ = next_line_++;

@@ -23,7 +23,7 @@ class Table {
   using Cells = std::span<const std::string_view>;
   using IsHeader = std::function<bool(Cells cells)>;
 
-  /// The header is the first line that `is_header` accepts under some separator. Empty if none of the first 200 does.
+  /// The header is the first line that `is_header` accepts under some separator. Empty if over 200 lines go before.
   /// A row of units below it joins the names: "time (ms)". `text` starts on line `first_line`.
   static std::optional<Table> open(std::string_view text, std::string place, const IsHeader& is_header,
                                    std::size_t first_line = 1);

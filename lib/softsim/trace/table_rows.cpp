@@ -8,6 +8,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/trace/recording.hpp"
+#include "softsim/trace/short_decimal.hpp"
 #include "softsim/trace/table.hpp"
 
 namespace softsim {
@@ -44,6 +45,14 @@ std::string without_dress(std::string_view cell) {
   return text;
 }
 
+/// Returns where it ends. With no number there, `value` is left alone.
+const char* read_number(const char* at, const char* end, char mark, double& value) {
+  if (const char* const stop = read_short_decimal(at, mark, value)) return stop;
+  return fast_float::from_chars_advanced(at, end, value,
+                                         fast_float::parse_options(fast_float::chars_format::general, mark))
+      .ptr;
+}
+
 std::size_t decimals_of(std::string_view cell) { return cell.size() - std::min(cell.find_first_of(".,"), cell.size()); }
 
 }  // namespace
@@ -51,31 +60,33 @@ std::size_t decimals_of(std::string_view cell) { return cell.size() - std::min(c
 bool Table::next_plain_row() {
   const char mark = comma_.is_decimal && !point_.is_decimal && separator_ != ',' ? ',' : '.';
   const std::size_t size = rest_.find('\n');
-  if (!(mark == ',' || point_.is_decimal) || size == none || rest_[0] == '#') return false;
-  const fast_float::parse_options options(fast_float::chars_format::general, mark);
+  if (!(mark == ',' || point_.is_decimal) || size == none || size + 9 > rest_.size() || rest_[0] == '#') return false;
   const char separator = separator_;
   const char* at = rest_.data();
   const char* const end = at + size;  // It points at the line end, which stops every loop below.
   bool holds_number = false;
   cells_.resize(header_.size());
-  for (std::size_t column = 0; column < cells_.size(); ++column) {
+  const std::span cells(cells_);
+  const std::span parsed(parsed_);
+  const std::span is_wanted(is_wanted_);
+  for (std::size_t column = 0; column < cells.size(); ++column) {
     if (column > 0 && *at++ != separator) return false;
     while (*at == ' ') ++at;
     const char* const start = at;
     double value = not_parsed;
-    if (is_wanted_[column] != 0) at = fast_float::from_chars_advanced(at, end, value, options).ptr;
+    if (is_wanted[column] != 0) at = read_number(at, end, mark, value);
     if ((*at == separator || at == end) && std::isfinite(value)) {
-      cells_[column] = {start, at};
+      cells[column] = {start, at};
       holds_number = true;
     } else {
       for (; *at != separator && at != end; ++at) {
         if (*at == '"' || *at == '\t' || *at == '#') return false;
       }
-      cells_[column] = trim({start, at});
-      if (cells_[column].starts_with("//") || (separator == ' ' && start == at)) return false;
+      cells[column] = trim({start, at});
+      if (cells[column].starts_with("//") || (separator == ' ' && start == at)) return false;
       value = not_parsed;
     }
-    parsed_[column] = value;
+    parsed[column] = value;
   }
   while (*at == separator || *at == ' ') ++at;
   if (at != end || !holds_number) return false;

@@ -14,37 +14,37 @@ struct Suffix {
 };
 
 /// One that ends another comes after it.
-constexpr std::array<Suffix, 19> suffixes{{{"milliseconds", "ms"},
-                                           {"microseconds", "us"},
-                                           {"nanoseconds", "ns"},
-                                           {"seconds", "s"},
-                                           {"millisec", "ms"},
-                                           {"nanosec", "ns"},
-                                           {"millis", "ms"},
-                                           {"micros", "us"},
-                                           {"nanos", "ns"},
-                                           {"msec", "ms"},
-                                           {"usec", "us"},
-                                           {"nsec", "ns"},
-                                           {"secs", "s"},
-                                           {"sec", "s"},
-                                           {"ms", "ms"},
-                                           {"us", "us"},
-                                           {"µs", "us"},
-                                           {"ns", "ns"},
-                                           {"s", "s"}}};
+constexpr std::array<Suffix, 22> suffixes{
+    {{"100ns", "ticks"},    {"minutes", "min"}, {"min", "min"},     {"milliseconds", "ms"}, {"microseconds", "us"},
+     {"nanoseconds", "ns"}, {"seconds", "s"},   {"millisec", "ms"}, {"nanosec", "ns"},      {"millis", "ms"},
+     {"micros", "us"},      {"nanos", "ns"},    {"msec", "ms"},     {"usec", "us"},         {"nsec", "ns"},
+     {"secs", "s"},         {"sec", "s"},       {"ms", "ms"},       {"us", "us"},           {"µs", "us"},
+     {"ns", "ns"},          {"s", "s"}}};
+
+/// Whether punctuation or a capital sets the last `size` letters of `name` apart, as in "time_us" and "TimeUs".
+bool ends_in_word(const std::string& name, std::size_t size) {
+  const auto is_letter = [](char each) { return !squash({&each, 1}).empty(); };
+  std::size_t start = name.size();
+  for (; size > 0; size -= is_letter(name[start]) ? 1U : 0U) --start;
+  if (start == 0 || !is_letter(name[start - 1])) return true;
+  return name[start - 1] >= 'a' && name[start] >= 'A' && name[start] <= 'Z';
+}
 
 /// A squashed name without its unit, and that unit.
 std::pair<std::string, std::string_view> split_unit(const std::string& name) {
   const std::string word = squash(name);
   for (const Suffix& suffix : suffixes) {
     if (!word.ends_with(suffix.word)) continue;
-    // "times", "ts" and "timestamps" are plurals or short forms, and state no unit.
-    const std::string spelt = lower(name);
-    const bool is_plural = suffix.word == "s" && spelt.ends_with('s') && name.back() != 'S' && spelt.size() > 1 &&
-                           !squash(spelt.substr(spelt.size() - 2, 1)).empty();
-    const bool is_shouted = suffix.word == "s" && spelt == word && name.back() == 'S';
-    return {word.substr(0, word.size() - suffix.word.size()), is_plural || is_shouted ? "" : suffix.unit};
+    const std::string stem = word.substr(0, word.size() - suffix.word.size());
+    if (ends_in_word(name, suffix.word.size())) return {stem, suffix.unit};
+    // "times", "ts" and "timestamps" are plurals or short forms. "HoloLens", "Oculus" and "10ms" state no unit either.
+    if (suffix.word == "s") return {stem, ""};
+    const bool is_long = suffix.word.size() > 3 && !stem.empty() && stem.back() > '9';
+    const auto ends_stem = [&](std::string_view each) { return stem.ends_with(each); };
+    if (is_long || stem == "t" || stem == "dt" || stem == "ts" ||
+        std::ranges::any_of(std::array{"time", "stamp", "elapsed", "epoch", "clock"}, ends_stem)) {
+      return {stem, suffix.unit};
+    }
   }
   return {word, ""};
 }

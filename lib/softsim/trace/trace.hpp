@@ -14,8 +14,7 @@
 
 namespace softsim {
 
-/// About 30 days.
-inline constexpr double most_duration_s = 2.6e6;
+inline constexpr double most_duration_s = 30 * 86400;
 
 /// Over all trackers.
 inline constexpr std::size_t most_samples = 100'000'000;
@@ -118,7 +117,7 @@ struct Trace {
 
 /// A `TraceParser` for every format but softsim's own, for which see `parse_any_trace`. The format is recognised by
 /// the content.
-Trace parse_trace(std::string bytes, const std::filesystem::path& path, const TraceOptions& options);
+Trace parse_trace(std::string_view bytes, const std::filesystem::path& path, const TraceOptions& options);
 
 /// What follows the clean-up: finds the breaks, chooses the span, judges its quality and filters (spec 4.4 and 4.5).
 void condition(Trace& trace, const TraceOptions& options, const std::string& place);

@@ -36,7 +36,7 @@ Recording read_trc(const TraceFile& file) {
   for (std::size_t column = 2; column < names.size(); column += is_spaced ? 3 : 1) {
     const std::size_t x = header.size();
     columns.trackers.push_back({names[column].empty() ? "marker" : printable(names[column]),
-                                std::string(length_unit_called(setting(above, "units"))),
+                                stated_length_unit(setting(above, "units"), file),
                                 {x, x + 1, x + 2}});
     for (const char axis : {'X', 'Y', 'Z'}) header.push_back(fmt::format("{} {}", names[column], axis));
   }

@@ -92,18 +92,48 @@ void put_w_first(std::vector<TrackerColumns>& poses) {
   for (TrackerColumns& pose : poses) std::ranges::rotate(pose.rotation, pose.rotation.begin() + 1);
 }
 
-/// A time, a position and a quaternion. EuRoC's has whole nanoseconds, and may go on with more.
-bool take_as_robot_log(const Values& values, std::vector<TrackerColumns>& poses, Recording& recording) {
+/// Three rows of a matrix's rotation have norms of 1 too, and would pass for parts of poses.
+void refuse_matrices(const Values& values, const std::string& place) {
+  const auto product = [&](std::size_t a, std::size_t b, std::size_t row) {
+    return values[a][row] * values[b][row] + values[a + 1][row] * values[b + 1][row] +
+           values[a + 2][row] * values[b + 2][row];
+  };
+  const auto is_rotation = [&](std::size_t a, std::size_t apart, std::size_t row) {
+    const std::size_t b = a + apart;
+    const std::size_t c = b + apart;
+    return std::ranges::all_of(std::array{product(a, a, row) - 1, product(b, b, row) - 1, product(c, c, row) - 1,
+                                          product(a, b, row), product(a, c, row), product(b, c, row)},
+                               [](double error) { return std::abs(error) < 0.02; });
+  };
+  const std::size_t rows = values[0].size();
+  for (const std::size_t apart : {4U, 3U}) {
+    for (std::size_t first = 0; rows > 0 && first + 2 * apart + 3 <= values.size(); ++first) {
+      if (!is_rotation(first, apart, rows / 2) || !is_rotation(first, apart, rows - 1)) continue;
+      throw Error(
+          place, fmt::format("the columns from {} on hold a matrix, whose rotation is not read", first + 1),
+          R"(Say which are its position with --map FILE, as in {"trackers": {"head": {"position": [5, 9, 13]}}})");
+    }
+  }
+}
+
+/// A time, a position and a quaternion. EuRoC's has whole nanoseconds, and may go on with more. ORB-SLAM writes TUM's
+/// order after nanoseconds that have decimals.
+bool take_as_robot_log(const Values& values, std::string_view stamp, std::vector<TrackerColumns>& poses,
+                       Recording& recording) {
   if (poses.size() != 1 || poses[0].position[0] != 1 || poses[0].rotation[0] != 4) return false;
-  const bool is_euroc = values[0][0] > 1e18 && (values.size() == 8 || values.size() == 17);
+  const bool has_ns = values[0][0] > 1e18;
+  const bool is_euroc =
+      has_ns && (values.size() == 17 || (values.size() == 8 && stamp.find_first_of(".,") == std::string_view::npos));
   if (!is_euroc && values.size() != 8) return false;
   if (!is_euroc && find_head(values, poses) != nullptr && uprightness(values, poses[0]) < -0.5) {
     recording.warnings.emplace_back("with w last, a head would be upside down: check the quaternion's order (--map)");
   }
   recording.format = is_euroc ? "euroc" : "tum";
-  recording.assumptions.push_back(
-      fmt::format("the columns are {} (--map overrides)",
-                  is_euroc ? "EuRoC's: time, x, y, z, qw, qx, qy, qz" : "TUM's: time, x, y, z, qx, qy, qz, qw"));
+  // Both orders are written in eight columns with nanoseconds.
+  (has_ns && values.size() == 8 ? recording.warnings : recording.assumptions)
+      .push_back(fmt::format("the columns are {} (--map overrides)", is_euroc
+                                                                         ? "EuRoC's: time, x, y, z, qw, qx, qy, qz"
+                                                                         : "TUM's: time, x, y, z, qx, qy, qz, qw"));
   poses[0].name_in_file = "root";
   if (is_euroc) put_w_first(poses);
   return true;
@@ -135,10 +165,11 @@ void settle_order(const Values& values, std::vector<TrackerColumns>& poses, Reco
 
 std::vector<TrackerColumns> find_unnamed_trackers(const Table& table, const TraceFile& file, Recording& recording) {
   const Values values = first_values(table);
+  refuse_matrices(values, file.place);
   const bool has_rate = file.options.frame_rate_hz || file.mapped("time");
   std::vector<TrackerColumns> poses = find_poses(values, has_rate && values.size() % 7 == 0 ? 0 : 1);
   if (!poses.empty()) {
-    if (!take_as_robot_log(values, poses, recording)) settle_order(values, poses, recording);
+    if (!take_as_robot_log(values, table.preview(1)[0][0], poses, recording)) settle_order(values, poses, recording);
     return poses;
   }
   if (const std::size_t x = values.size() - 3; values.size() == 4 || (values.size() == 3 && has_rate)) {

@@ -39,6 +39,7 @@ std::vector<std::string_view> split_outside(std::string_view line, char separato
     if (std::string_view("([{").find(letter) != none) ++depth;
     if (std::string_view(")]}").find(letter) != none) --depth;
     if (letter != separator || (at < line.size() && (depth > 0 || is_quoted))) continue;
+    if (separator == ' ' && at > 0 && at < line.size() && line[at - 1] == ' ') continue;  // Judged at the first blank.
     const std::string_view cell = trim(line.substr(start, at - start));
     const bool is_open = cell.empty() || cell.ends_with('=') || trim(line.substr(at)).starts_with('=');
     if (separator == ' ' && is_open) continue;
@@ -99,6 +100,10 @@ bool has_same_keys(const Cell& a, const Cell& b) {
   return std::ranges::equal(a, b, [](const Part& x, const Part& y) { return lower(x.key) == lower(y.key); });
 }
 
+bool is_alike(const Cell& a, const Cell& b) {
+  return has_same_keys(a, b) || is_absent(a[0].value) || is_absent(b[0].value);
+}
+
 std::size_t packed_parts(const std::vector<Cell>& row) {
   std::size_t count = 0;
   for (const Cell& cell : row) count += cell[0].key.empty() ? 0 : cell.size();
@@ -146,7 +151,18 @@ void add_row(const std::vector<Cell>& shape, std::vector<Cell> row, bool may_be_
 
 Unpacked unpack_rows(std::string_view rest, std::size_t line, std::string_view above, char separator) {
   std::vector<Cell> shape = parse_row(first_line(rest), separator);
-  while (shape.back()[0].value.empty()) shape.pop_back();
+  // A cell that is empty at first, as when an eye is shut, has the shape that it is first given.
+  std::string_view later = rest;
+  for (std::size_t empty = 1; empty > 0 && !later.empty() && rest.size() - later.size() < 2'000'000;) {
+    const std::vector<Cell> row = parse_row(take_line(later), separator);
+    empty = 0;
+    for (std::size_t index = 0; index < shape.size(); ++index) {
+      if (is_absent(shape[index][0].value) && row.size() == shape.size()) shape[index] = row[index];
+      if (is_absent(shape[index][0].value)) ++empty;
+    }
+  }
+  const std::size_t named = filled_size(split_outside(without(above, "#\n "), separator));
+  while (shape.back()[0].value.empty() && shape.size() != named) shape.pop_back();
   Unpacked result{header_for(shape, above, separator), std::string(line - 1, '\n')};
   result.has_tuples_of_four = first_line(rest).find_first_of("=:") == none &&
                               std::ranges::any_of(shape, [](const Cell& cell) { return cell.size() == 4; });
@@ -162,7 +178,7 @@ Unpacked unpack_rows(std::string_view rest, std::size_t line, std::string_view a
 
 std::optional<Unpacked> unpack(std::string_view text) {
   std::string_view above;
-  for (std::size_t number = 1; number <= 200 && !text.empty(); ++number) {
+  for (std::size_t number = 1; number <= 202 && !text.empty(); ++number) {
     std::string_view rest = text;
     const std::string_view line = take_line(rest);
     if (!is_blank(line) && line.size() < 1'000'000 && line.find_first_of("([=:") != none) {
@@ -170,8 +186,8 @@ std::optional<Unpacked> unpack(std::string_view text) {
       while (is_blank(next) && !rest.empty()) next = take_line(rest);
       for (const char separator : separators) {
         const std::vector<Cell> row = parse_row(line, separator);
-        if (row.size() > 1 && packed_parts(row) >= 3 &&
-            std::ranges::equal(row, parse_row(next, separator), has_same_keys)) {
+        if (row.size() > 1 && packed_parts(row) >= 3 && std::ranges::equal(row, parse_row(next, separator), is_alike) &&
+            packed_parts(parse_row(next, separator)) >= 3) {
           return unpack_rows(text, number, above, separator);
         }
       }

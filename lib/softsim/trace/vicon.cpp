@@ -37,7 +37,8 @@ std::string_view section_of_motion(std::string_view text) {
 }
 
 /// `header` has each axis with its unit, as in "TX (mm)". A primed axis is a velocity.
-std::optional<TrackerColumns> read_asset(std::span<const std::string> header, std::size_t first, std::size_t end) {
+std::optional<TrackerColumns> read_asset(std::span<const std::string> header, std::size_t first, std::size_t end,
+                                         const TraceFile& file) {
   std::map<std::string, std::size_t> found;
   for (std::size_t column = first; column < end; ++column) {
     found.emplace(lower(header[column].substr(0, header[column].find(' '))), column);
@@ -52,7 +53,7 @@ std::optional<TrackerColumns> read_asset(std::span<const std::string> header, st
   const auto unit_of = [&](std::size_t column) {
     return header[column].substr(std::min(header[column].find(' '), header[column].size()));
   };
-  tracker.units = length_unit_called(unit_of(tracker.position[0]));
+  tracker.units = stated_length_unit(trim(unit_of(tracker.position[0])), file);
   for (const char* part : {"rx", "ry", "rz", "rw"}) {
     if (found.contains(part)) tracker.rotation.push_back(found[part]);
   }
@@ -87,7 +88,7 @@ Recording read_vicon(const TraceFile& file) {
   const std::vector<std::string_view>& names = above[2];
   for (std::size_t first = 2, end = 3; first < std::min(names.size(), header.size()); first = end++) {
     while (end < header.size() && (end >= names.size() || names[end].empty())) ++end;
-    std::optional<TrackerColumns> tracker = read_asset(table->header(), first, end);
+    std::optional<TrackerColumns> tracker = read_asset(table->header(), first, end, file);
     for (std::size_t column = first; column < end; ++column)
       header[column] = fmt::format("{} {}", names[first], header[column]);
     if (!tracker) continue;
@@ -99,7 +100,7 @@ Recording read_vicon(const TraceFile& file) {
     throw Error(at_line(file.place, table->line()), "no marker has X, Y and Z", export_again);
   table->rename(std::move(header));
   table->allow_uneven_rows();
-  Recording recording{.usual_axes = "z-up", .is_right_handed = true};
+  Recording recording{.format = "vicon", .usual_axes = "z-up", .is_right_handed = true};
   if (title_of(first_line(section)) == "segments") {
     recording.warnings.emplace_back("segments are taken to be global, which the file does not say");
   }
