@@ -43,7 +43,7 @@ Options reading_options(TraceOptions& reading, bool is_only_rate) {
   return {
       {"--units", "UNIT", "The recording's unit, if it does not say: m, cm, mm, in, or metres a unit", &reading.units},
       {"--axes", "NAME", "Its axes, if it does not say: openxr, unity, unreal or z-up", &reading.axes},
-      {"--time-unit", "UNIT", "The unit of its time column: s, ms, us, ns, ticks, or a rate as in 90Hz",
+      {"--time-unit", "UNIT", "The unit of its time column: s, ms, us, ns, ticks, min, or a rate as in 90Hz",
        &reading.time_unit},
       {is_only_rate ? "--frame-rate,--rate,--frame-rate-hz" : "--frame-rate,--frame-rate-hz", "HZ",
        "Its frames a second, if it has no time column", &reading.frame_rate_hz},
@@ -128,7 +128,7 @@ Options SignalFlags::options() {
   return {{"--signal", "FILE", "A table of one quantity against time, in place of a plant", &file},
           {"--column", "NAME", "Its column of values, if it has several", &reading.column},
           {"--time-column", "NAME", "Its column of times, or of ticks at --rate", &reading.time_column},
-          {"--time-unit", "UNIT", "The unit of that column, if the name does not say: s, ms, us, ns or ticks",
+          {"--time-unit", "UNIT", "The unit of that column, if the name does not say: s, ms, us, ns, ticks or min",
            &reading.time_unit},
           {"--from,--from-s", "S", "Use the signal from this time", &reading.from_s},
           {"--to,--to-s", "S", "Use the signal up to this time", &reading.to_s}};

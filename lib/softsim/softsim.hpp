@@ -23,7 +23,7 @@ struct RunSettings {
 
   std::string units;      ///< Of the recording, if it does not say: m, cm, mm, in, or the metres in one unit.
   std::string axes;       ///< Of the recording, if it does not say: openxr, unity, unreal or z-up.
-  std::string time_unit;  ///< Of its time column, if the name does not say: s, ms, us, ns, ticks, or as in 90Hz.
+  std::string time_unit;  ///< Of its time column, if the name does not say: s, ms, us, ns, ticks, min, or as in 90Hz.
 
   std::optional<double> rate_hz;         ///< From here to `seed`, each outranks the scene's own setting.
   std::string solver;                    ///< For points.

@@ -117,7 +117,7 @@ class Trace:
         units: Its unit, if it does not say: "m", "cm", "mm", "in", or the metres in one unit. Arrays are in
             metres by default.
         axes: Its axes, if it does not say: "openxr", "unity", "unreal" or "z-up".
-        time_unit: Of a table's time column: "s", "ms", "us", "ns", "ticks", or a rate such as "90Hz".
+        time_unit: Of a table's time column: "s", "ms", "us", "ns", "ticks", "min", or a rate, as "90Hz".
         frame_rate_hz: The frames a second of a table that has no time.
         euler: The order of a table's Euler angles, outermost first, such as "yxz".
         angle_unit: Their unit: "deg" or "rad".

@@ -145,10 +145,10 @@ def test_a_tracker_that_never_has_a_quaternion_keeps_its_positions(quaternion, t
     assert (result["trackers"]["root"]["samples"], result["trackers"]["root"]["has_rotation"]) == (2, False)
 
 
-def test_a_short_decimal_is_the_nearest_real(tmp_path):
+def test_a_decimal_of_any_length_is_the_nearest_real(tmp_path):
     random = np.random.default_rng(0)
-    sizes = random.choice([-1, 1], 30000) * 10 ** random.uniform(-7, 9.5, 30000)
-    cells = [f"{size:.{random.integers(10)}{random.choice(list('ffffe'))}}" for size in sizes]
+    sizes = random.choice([-1, 1], 30000) * 10 ** random.uniform(-9, 10.5, 30000)
+    cells = [f"{size:.{random.integers(26)}{random.choice(list('ffffe'))}}" for size in sizes]
     rows = [[64 * row, *cells[3 * row : 3 * row + 3]] for row in range(10000)]
     trace = softsim.Trace(saved(tmp_path, "time_s,x,y,z\n" + lines(rows)), units="m")
     path = softsim.trace.convert(trace, tmp_path / "take.h5")

@@ -11,23 +11,20 @@
 namespace softsim {
 namespace {
 
-// A step this long and this fast may be a leap. A sabre's hand does move so, but not from one step to the next.
-constexpr double least_leap_m = 0.2;
-constexpr double least_leap_m_s = 12;
-
 std::string at_frame(const Recording& recording, const std::string& place, std::size_t frame) {
   return recording.lines.empty() ? fmt::format("{}, frame {}", place, frame) : at_line(place, recording.lines[frame]);
 }
 
-/// Squares of anything larger would overflow.
-void check_sizes(const Recording& recording, const RawTracker& tracker, const std::string& place) {
-  for (const auto& [time_s, pose] : tracker.samples) {
-    const auto& [x, y, z] = pose.position_m;
-    if (x * x + y * y + z * z < 1e300 && dot(pose.rotation, pose.rotation) < 1e300) continue;
-    const auto frame = std::lower_bound(recording.time_s.begin(), recording.time_s.end() - 1, time_s);
-    throw Error(at_frame(recording, place, static_cast<std::size_t>(frame - recording.time_s.begin())),
-                "a value of " + tracker.name + " is too large to be a pose", "Correct or remove that frame");
-  }
+[[noreturn]] void refuse_size(const Recording& recording, const RawTracker& tracker, double time_s,
+                              const std::string& place) {
+  const auto frame = std::lower_bound(recording.time_s.begin(), recording.time_s.end() - 1, time_s);
+  throw Error(at_frame(recording, place, static_cast<std::size_t>(frame - recording.time_s.begin())),
+              "a value of " + tracker.name + " is too large to be a pose", "Correct or remove that frame");
+}
+
+bool is_at_origin(const Sample& sample) {
+  const auto& [position, q] = sample.pose;
+  return position == Vec3{} && Vec3{q.x, q.y, q.z} == Vec3{};
 }
 
 /// Loggers of a device with no orientation write zeros for it throughout.
@@ -37,37 +34,38 @@ bool has_usable_rotation(const RawTracker& raw) {
           std::ranges::all_of(raw.samples, [](const Sample& each) { return each.pose.position_m == Vec3{}; }));
 }
 
-Tracker with_valid_samples(RawTracker& raw, double start_s) {
-  Tracker tracker{raw.name, raw.name_in_file, has_usable_rotation(raw)};
-  tracker.samples = std::move(raw.samples);
-  tracker.mends.missing_samples = raw.missing;
-  for (Sample& sample : tracker.samples) {
+/// Counts the times from `start_s`. Returns whether steps 2 to 4 may have work to do, as few trackers give them: each
+/// pass over a long one is a trip through memory.
+bool prepare(const Recording& recording, RawTracker& raw, bool has_rotation, double start_s, const std::string& place) {
+  bool has_faults = false;
+  double before_s = -1;
+  for (Sample& sample : raw.samples) {
+    const auto& [x, y, z] = sample.pose.position_m;
+    Quat& q = sample.pose.rotation;
+    // Squares of anything larger would overflow.
+    if (!(x * x + y * y + z * z < 1e300 && dot(q, q) < 1e300)) refuse_size(recording, raw, sample.time_s, place);
+    if (!has_rotation) q = {};
     sample.time_s -= start_s;
-    if (!tracker.has_rotation) sample.pose.rotation = {};
+    has_faults = has_faults || is_zero(q) || is_at_origin(sample) || sample.time_s == before_s;
+    before_s = sample.time_s;
   }
-  tracker.mends.zero_frames =
-      std::erase_if(tracker.samples, [](const Sample& each) { return is_zero(each.pose.rotation); });
-  return tracker;
+  return has_faults;
 }
 
 /// Drops brief visits to exactly the origin that begin and end with a jump of a room's size.
 /// The limits spare inputs that someone made on purpose, such as a step or a teleport from the origin.
 void drop_spells_at_origin(Tracker& tracker) {
-  const auto at_origin = [](const Sample& sample) {
-    const auto& [position, q] = sample.pose;
-    return position == Vec3{} && Vec3{q.x, q.y, q.z} == Vec3{};
-  };
   const auto is_jump = [](const Sample& neighbour, const Sample& edge) {
     const double distance_m = length(neighbour.pose.position_m);
     return distance_m > least_leap_m && distance_m < 100 &&
            least_leap_m_s * std::abs(neighbour.time_s - edge.time_s) < distance_m;
   };
   const std::vector<Sample>& all = tracker.samples;
-  if (tracker.name == "root" || std::ranges::none_of(all, at_origin)) return;
+  if (tracker.name == "root" || std::ranges::none_of(all, is_at_origin)) return;
   std::vector<Sample> kept;
   for (auto from = all.begin(); from != all.end();) {
-    const auto start = std::find_if(from, all.end(), at_origin);
-    const auto end = std::find_if_not(start, all.end(), at_origin);
+    const auto start = std::find_if(from, all.end(), is_at_origin);
+    const auto end = std::find_if_not(start, all.end(), is_at_origin);
     const bool has_before = start != all.begin();
     const bool has_after = end != all.end();
     const bool drop = start != end && (has_before || has_after) && end[-1].time_s - start->time_s <= 0.25 &&
@@ -115,7 +113,10 @@ bool drop_rest_pose(std::vector<Tracker>& trackers) {
 
 void drop_spikes(Tracker& tracker) {
   std::vector<Sample>& s = tracker.samples;
-  const std::vector<std::size_t> leaps = find_leaps(s);
+  std::vector<std::size_t> leaps;
+  for (std::size_t step = 0; step + 1 < s.size(); ++step) {
+    if (is_leap(s, step)) leaps.push_back(step);
+  }
   constexpr double dropped = -1;  // No time is negative.
   for (std::size_t index = 0; index + 1 < leaps.size(); ++index) {
     const std::size_t out = leaps[index];
@@ -153,21 +154,28 @@ std::pair<double, double> extent(const Recording& recording) {
 }
 
 /// Steps 1 to 4. One that has no valid sample goes to `empty`.
-void add_tracker(RawTracker& raw, double start_s, double usual_step_s, const std::string& place, Trace& trace,
+void add_tracker(const Recording& recording, RawTracker& raw, double start_s, const std::string& place, Trace& trace,
                  std::vector<std::string>& empty) {
-  Tracker tracker = with_valid_samples(raw, start_s);
+  Tracker tracker{raw.name, raw.name_in_file, has_usable_rotation(raw)};
+  const bool has_faults = prepare(recording, raw, tracker.has_rotation, start_s, place);
+  tracker.samples = std::move(raw.samples);
+  tracker.usual_step_s = raw.usual_step_s;
+  tracker.mends.missing_samples = raw.missing;
+  if (has_faults) {
+    tracker.mends.zero_frames =
+        std::erase_if(tracker.samples, [](const Sample& each) { return is_zero(each.pose.rotation); });
+    drop_spells_at_origin(tracker);
+  }
   if (tracker.samples.empty()) {
     empty.push_back(raw.name);
     return;
   }
-  tracker.usual_step_s = raw.usual_step_s > 0 ? raw.usual_step_s : usual_step_s;
-  drop_spells_at_origin(tracker);
   tracker.first_m = tracker.samples.front().pose.position_m;
   // Keeping one frame of each stamp would throw most of the motion away.
-  if (const std::size_t lost = drop_repeated_stamps(tracker);
+  if (const std::size_t lost = has_faults ? drop_repeated_stamps(tracker) : 0;
       lost > std::max<std::size_t>(tracker.samples.size(), 10)) {
     throw Error(place,
-                fmt::format("the time stamps are too coarse: {} frames share {} stamps", trace.frame_times_s.size(),
+                fmt::format("the time stamps are too coarse: {} frames share {} stamps", recording.time_s.size(),
                             tracker.samples.size()),
                 "Export the time with more digits, or give --frame-rate");
   }
@@ -199,67 +207,64 @@ void check_times(const Recording& recording, const std::string& place) {
   }
 }
 
-std::vector<std::size_t> find_leaps(std::span<const Sample> samples) {
+bool is_sudden(std::span<const Sample> samples, std::size_t step) {
   const auto speed = [&](std::size_t at) {
     if (at >= samples.size() - 1) return 0.0;  // So does one before the first, which has wrapped round.
     return distance(samples[at], samples[at + 1]) / (samples[at + 1].time_s - samples[at].time_s);
   };
-  std::vector<std::size_t> leaps;
-  for (std::size_t step = 0; step + 1 < samples.size(); ++step) {
-    if (!(distance(samples[step], samples[step + 1]) > least_leap_m && speed(step) > least_leap_m_s)) continue;
-    std::array around{speed(step - 2), speed(step - 1), speed(step + 1), speed(step + 2)};
-    std::ranges::sort(around);
-    if (speed(step) > 8 * around[2]) leaps.push_back(step);
-  }
-  return leaps;
+  std::array around{speed(step - 2), speed(step - 1), speed(step + 1), speed(step + 2)};
+  std::ranges::sort(around);
+  return speed(step) > least_leap_m_s && speed(step) > 8 * around[2];
 }
 
 void mend_rotations(std::span<Sample> samples, Mends& mends) {
-  const Quat* before = nullptr;
+  Mends found = mends;  // No store to a sample can change a copy, so it stays in registers.
+  Quat before{0, 0, 0, 0};
   bool was_negated = false;
   for (Sample& sample : samples) {
-    Quat& rotation = sample.pose.rotation;
+    Quat rotation = sample.pose.rotation;
     const double norm = std::sqrt(dot(rotation, rotation));
     const double norm_error = std::abs(norm - 1);
-    if (norm_error > 1e-3) ++mends.renormalised;
-    mends.worst_norm_error = std::max(mends.worst_norm_error, norm_error);
+    if (norm_error > 1e-3) ++found.renormalised;
+    found.worst_norm_error = std::max(found.worst_norm_error, norm_error);
     rotation = {rotation.x / norm, rotation.y / norm, rotation.z / norm, rotation.w / norm};
-    const bool negate = before != nullptr && dot(rotation, *before) < 0;
+    const bool negate = dot(rotation, before) < 0;
     if (negate) rotation = -rotation;
-    if (negate != was_negated) ++mends.sign_flips;
+    if (negate != was_negated) ++found.sign_flips;
     was_negated = negate;
-    before = &rotation;
+    sample.pose.rotation = before = rotation;
   }
+  mends = found;
 }
 
 Trace clean(Recording recording, const std::string& place) {
-  for (const RawTracker& raw : recording.trackers) check_sizes(recording, raw, place);
   const auto [start_s, end_s] = extent(recording);
   Trace trace{.format = recording.format,
               .synthetic = recording.synthetic,
               .is_authored = recording.is_authored,
-              .frame_times_s = std::move(recording.time_s),
               .duration_s = end_s - start_s,
               .units = recording.units,
               .axes = recording.axes,
               .other_files = recording.other_files,
               .assumptions = recording.assumptions,
               .warnings = recording.warnings};
-  for (double& time_s : trace.frame_times_s) time_s -= start_s;
-  const double usual_step_s = median_step(trace.frame_times_s);
   std::vector<std::string> empty;
   std::vector<bool> had_angles;
   for (RawTracker& raw : recording.trackers) {
-    add_tracker(raw, start_s, usual_step_s, place, trace, empty);
+    add_tracker(recording, raw, start_s, place, trace, empty);
     had_angles.resize(trace.trackers.size(), raw.had_angles);
   }
   if (!empty.empty()) trace.warnings.push_back("left out, with no valid sample: " + listed(std::move(empty)));
   if (trace.trackers.empty()) {
     throw Error(place, "no tracker has a valid sample", "Check that tracking was on while this was recorded");
   }
+  trace.frame_times_s = std::move(recording.time_s);
+  for (double& time_s : trace.frame_times_s) time_s -= start_s;
+  const double usual_step_s = median_step(trace.frame_times_s);
   trace.had_rest_pose = drop_rest_pose(trace.trackers);
   for (std::size_t index = 0; index < trace.trackers.size(); ++index) {
     Tracker& tracker = trace.trackers[index];
+    if (tracker.usual_step_s == 0) tracker.usual_step_s = usual_step_s;
     drop_spikes(tracker);
     if (!tracker.has_rotation) continue;
     require_quaternions(tracker, place);

@@ -13,14 +13,13 @@ namespace {
 std::vector<Break> find_breaks(const Tracker& tracker, const Trace& trace) {
   const double limit_s = trace.max_gap_s.value_or(std::max(0.25, 2.5 * tracker.usual_step_s));
   const std::vector<Sample>& samples = tracker.samples;
-  const std::vector<std::size_t> leaps = find_leaps(samples);
   std::vector<Break> breaks;
   if (samples.front().time_s > limit_s) breaks.push_back({Break::Kind::late_start, 0, samples.front().time_s});
   for (std::size_t step = 0; step + 1 < samples.size(); ++step) {
     const Sample& from = samples[step];
     const Sample& to = samples[step + 1];
     const bool is_gap = to.time_s - from.time_s > limit_s;
-    if (is_gap || std::ranges::binary_search(leaps, step)) {
+    if (is_gap || is_leap(samples, step)) {
       breaks.push_back({is_gap ? Break::Kind::gap : Break::Kind::teleport, from.time_s, to.time_s, distance(from, to)});
     }
   }

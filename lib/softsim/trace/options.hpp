@@ -13,7 +13,7 @@ struct Trace;
 struct TraceOptions {
   std::string units;                    ///< m, cm, mm, in, or the metres in one unit.
   std::string axes;                     ///< openxr, unity, unreal or z-up.
-  std::string time_unit;                ///< s, ms, us, ns, ticks, or counts a second such as 90Hz.
+  std::string time_unit;                ///< s, ms, us, ns, ticks, min, or counts a second such as 90Hz.
   std::optional<double> frame_rate_hz;  ///< For a table with no time.
   std::string euler;                    ///< The order of a table's Euler angles, such as yxz.
   std::string angle_unit;               ///< deg or rad.

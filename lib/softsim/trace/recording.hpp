@@ -107,9 +107,6 @@ Trace clean(Recording recording, const std::string& place);
 /// Steps 7 and 8 of the clean-up.
 void mend_rotations(std::span<Sample> samples, Mends& mends);
 
-/// The steps that are leaps (spec 4.3), in order. Step i leads from sample i to the next.
-std::vector<std::size_t> find_leaps(std::span<const Sample> samples);
-
 /// Of the samples from `from_s` to `to_s`. The tracker's breaks are known.
 Quality judge_quality(const Tracker& tracker, double from_s, double to_s);
 
@@ -138,5 +135,19 @@ double median_step(std::span<const double> times);
 inline bool is_zero(const Quat& q) { return dot(q, q) < 1e-12; }
 
 inline double distance(const Sample& a, const Sample& b) { return length(b.pose.position_m - a.pose.position_m); }
+
+// A step this long and this fast may be a leap. A sabre's hand does move so, but not from one step to the next.
+inline constexpr double least_leap_m = 0.2;
+inline constexpr double least_leap_m_s = 12;
+
+/// Whether the step from sample `step` to the next is as fast as a leap, and far faster than those around it.
+bool is_sudden(std::span<const Sample> samples, std::size_t step);
+
+/// Spec 4.3.
+inline bool is_leap(std::span<const Sample> samples, std::size_t step) {
+  const Vec3 move = samples[step + 1].pose.position_m - samples[step].pose.position_m;
+  const bool is_far = move.x * move.x + move.y * move.y + move.z * move.z > 0.03;  // Spares most steps a root.
+  return is_far && length(move) > least_leap_m && is_sudden(samples, step);
+}
 
 }  // namespace softsim

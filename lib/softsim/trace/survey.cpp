@@ -13,7 +13,7 @@ bool is_tracked(const Sample& sample) {
 
 template <typename Visit>
 void for_some(const RawTracker& tracker, const Visit& visit) {
-  for (std::size_t index = 0; index < tracker.samples.size(); index += 1 + tracker.samples.size() / 1000) {
+  for (std::size_t index = 0; index < tracker.samples.size(); index += 1 + tracker.samples.size() / 300) {
     if (is_tracked(tracker.samples[index])) visit(tracker.samples[index]);
   }
 }

@@ -6,7 +6,7 @@
 
 #include "softsim/trace/recording.hpp"
 
-/// What a recording shows of its units and axes. Each takes up to about a thousand samples of a tracker.
+/// What a recording shows of its units and axes. Each takes up to about 300 samples of a tracker.
 namespace softsim {
 
 struct LengthUnit {

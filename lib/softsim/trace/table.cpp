@@ -50,7 +50,7 @@ bool Table::find_header(const IsHeader& accepts) {
 
 void Table::rename(std::vector<std::string> header) {
   header_ = std::move(header);
-  is_wanted_.assign(header_.size(), 0);
+  decimals_.assign(header_.size(), 0);
   parsed_.assign(header_.size(), std::numeric_limits<double>::quiet_NaN());
 }
 

@@ -110,6 +110,9 @@ class Table {
   bool next_plain_row();
   bool next_other_row();
 
+  /// A cell of such a row, whose line end is at `end`. Returns where it stops, or null if the row is not one.
+  [[gnu::noinline]] const char* take_plain_cell(std::size_t column, const char* at, const char* end, char mark);
+
   [[nodiscard]] bool is_cut_in_last_cell() const;
   std::optional<double> parse_cell(std::size_t column);
   [[nodiscard]] std::string place_of(std::size_t column) const;
@@ -125,8 +128,8 @@ class Table {
   MarkUse comma_;
   std::vector<std::string> header_;
   std::vector<std::string_view> cells_;
-  std::vector<char> is_wanted_;  ///< For each column: `number` has been called.
-  std::vector<double> parsed_;   ///< For each column, or NaN.
+  std::vector<unsigned> decimals_;  ///< That each column is likely to have. 0 until `number` is called for it.
+  std::vector<double> parsed_;      ///< For each column, or NaN.
   std::size_t row_bytes_ = 0;
   std::size_t line_ = 0;
   std::size_t next_line_ = 1;

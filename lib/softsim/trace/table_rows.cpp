@@ -7,8 +7,8 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/trace/plain_decimal.hpp"
 #include "softsim/trace/recording.hpp"
-#include "softsim/trace/short_decimal.hpp"
 #include "softsim/trace/table.hpp"
 
 namespace softsim {
@@ -45,51 +45,58 @@ std::string without_dress(std::string_view cell) {
   return text;
 }
 
-/// Returns where it ends. With no number there, `value` is left alone.
-const char* read_number(const char* at, const char* end, char mark, double& value) {
-  if (const char* const stop = read_short_decimal(at, mark, value)) return stop;
-  return fast_float::from_chars_advanced(at, end, value,
-                                         fast_float::parse_options(fast_float::chars_format::general, mark))
-      .ptr;
-}
-
 std::size_t decimals_of(std::string_view cell) { return cell.size() - std::min(cell.find_first_of(".,"), cell.size()); }
 
 }  // namespace
 
+const char* Table::take_plain_cell(std::size_t column, const char* at, const char* end, char mark) {
+  while (*at == ' ') ++at;
+  const char* const start = at;
+  double value = not_parsed;
+  const fast_float::parse_options options(fast_float::chars_format::general, mark);
+  if (decimals_[column] != 0) at = fast_float::from_chars_advanced(at, end, value, options).ptr;
+  if ((*at == separator_ || at == end) && std::isfinite(value)) {
+    cells_[column] = {start, at};
+    parsed_[column] = value;
+    return at;
+  }
+  for (; *at != separator_ && at != end; ++at) {
+    if (*at == '"' || *at == '\t' || *at == '#') return nullptr;
+  }
+  cells_[column] = trim({start, at});
+  parsed_[column] = not_parsed;
+  return cells_[column].starts_with("//") || (separator_ == ' ' && start == at) ? nullptr : at;
+}
+
 bool Table::next_plain_row() {
   const char mark = comma_.is_decimal && !point_.is_decimal && separator_ != ',' ? ',' : '.';
   const std::size_t size = rest_.find('\n');
-  if (!(mark == ',' || point_.is_decimal) || size == none || size + 9 > rest_.size() || rest_[0] == '#') return false;
+  if (!(mark == ',' || point_.is_decimal) || size == none || size + plain_decimal::slack >= rest_.size() ||
+      rest_[0] == '#')
+    return false;
+  for (std::size_t ahead = 2048; ahead < std::min(size + 2048, rest_.size()); ahead += 64)
+    __builtin_prefetch(&rest_[ahead]);
   const char separator = separator_;
   const char* at = rest_.data();
-  const char* const end = at + size;  // It points at the line end, which stops every loop below.
-  bool holds_number = false;
+  const char* const end = at + size;  // It points at the line end, which stops every loop.
   cells_.resize(header_.size());
   const std::span cells(cells_);
   const std::span parsed(parsed_);
-  const std::span is_wanted(is_wanted_);
+  const std::span decimals(decimals_);
   for (std::size_t column = 0; column < cells.size(); ++column) {
-    if (column > 0 && *at++ != separator) return false;
-    while (*at == ' ') ++at;
-    const char* const start = at;
-    double value = not_parsed;
-    if (is_wanted[column] != 0) at = read_number(at, end, mark, value);
-    if ((*at == separator || at == end) && std::isfinite(value)) {
-      cells[column] = {start, at};
-      holds_number = true;
+    if (at > end) return false;
+    const char* stop =
+        decimals[column] != 0 ? plain_decimal::read(at, mark, decimals[column], parsed[column]) : nullptr;
+    if (stop != nullptr && (*stop == separator || stop == end)) {
+      cells[column] = {at, stop};
     } else {
-      for (; *at != separator && at != end; ++at) {
-        if (*at == '"' || *at == '\t' || *at == '#') return false;
-      }
-      cells[column] = trim({start, at});
-      if (cells[column].starts_with("//") || (separator == ' ' && start == at)) return false;
-      value = not_parsed;
+      stop = take_plain_cell(column, at, end, mark);
+      if (stop == nullptr) return false;
     }
-    parsed[column] = value;
+    at = stop + 1;
   }
-  while (*at == separator || *at == ' ') ++at;
-  if (at != end || !holds_number) return false;
+  while (at < end && (*at == separator || *at == ' ')) ++at;
+  if (at < end || std::ranges::all_of(parsed, [](double each) { return std::isnan(each); })) return false;
   row_bytes_ = size + 1;
   rest_.remove_prefix(row_bytes_);
   line_ = next_line_++;
@@ -130,7 +137,7 @@ bool Table::next_row() { return next_plain_row() || next_other_row(); }
 /// It is cut where no number could have ended, or short of the decimals that every row just above has.
 bool Table::is_cut_in_last_cell() const {
   const std::size_t last = header_.size() - 1;
-  if (!ends_abruptly_ || cells_.size() > header_.size() || is_wanted_[last] == 0) return false;
+  if (!ends_abruptly_ || cells_.size() > header_.size() || decimals_[last] == 0) return false;
   const std::string_view cell = cells_[last];
   if (cell.find_first_not_of("0123456789+-.,eE") != none) return false;
   if (!cell.empty() && std::string_view("+-eE").find(cell.back()) != none) return true;
@@ -162,7 +169,7 @@ std::vector<std::vector<std::string_view>> Table::preview(std::size_t most) cons
 }
 
 std::optional<double> Table::parse_cell(std::size_t column) {
-  is_wanted_[column] = 1;
+  decimals_[column] = 1;
   std::string_view text = cells_[column];
   if (text.empty()) return std::nullopt;
   std::optional<double> value = loose_number(text);
