@@ -50,7 +50,7 @@ class Group {
 };
 
 /// `digits` ends with the first eight decimals, and `at` is after them.
-[[gnu::noinline]] inline const char* read_long(const char* at, std::uint64_t digits, bool is_negative, double& value) {
+inline const char* read_long(const char* at, std::uint64_t digits, bool is_negative, double& value) {
   const Group second(at);
   const Group third(at + 8);
   const unsigned count = second.count();

@@ -93,7 +93,7 @@ class Table {
     std::string doubt;        ///< The first number, with its place, in which it could separate thousands.
   };
 
-  Table(std::string_view text, std::string place) : place_(std::move(place)), text_(text), rest_(text) {}
+  Table(std::string_view text, std::string place);
 
   /// Goes on to the next line that `accepts`, given its cells, and makes it the header.
   bool find_header(const IsHeader& accepts);
@@ -110,8 +110,8 @@ class Table {
   bool next_plain_row();
   bool next_other_row();
 
-  /// A cell of such a row, whose line end is at `end`. Returns where it stops, or null if the row is not one.
-  [[gnu::noinline]] const char* take_plain_cell(std::size_t column, const char* at, const char* end, char mark);
+  /// A cell of such a row. Returns where it stops, or null if the row is not one.
+  [[gnu::noinline]] const char* take_plain_cell(std::size_t column, const char* at, char mark);
 
   [[nodiscard]] bool is_cut_in_last_cell() const;
   std::optional<double> parse_cell(std::size_t column);
@@ -121,6 +121,8 @@ class Table {
   std::string place_;
   std::string_view text_;
   std::string_view rest_;
+  const char*
+      plain_end_;  ///< A line end near the last. It stops every loop of the quick way, which may read a little on.
   std::size_t header_at_ = 0;  ///< In `text_`.
   char separator_ = ',';
   bool is_uneven_ = false;

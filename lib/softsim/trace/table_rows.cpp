@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
@@ -49,18 +50,23 @@ std::size_t decimals_of(std::string_view cell) { return cell.size() - std::min(c
 
 }  // namespace
 
-const char* Table::take_plain_cell(std::size_t column, const char* at, const char* end, char mark) {
+Table::Table(std::string_view text, std::string place) : place_(std::move(place)), text_(text), rest_(text) {
+  const std::size_t last = text.substr(0, text.size() - std::min(text.size(), plain_decimal::slack)).rfind('\n');
+  plain_end_ = text.data() + (last == none ? 0 : last);
+}
+
+const char* Table::take_plain_cell(std::size_t column, const char* at, char mark) {
   while (*at == ' ') ++at;
   const char* const start = at;
   double value = not_parsed;
   const fast_float::parse_options options(fast_float::chars_format::general, mark);
-  if (decimals_[column] != 0) at = fast_float::from_chars_advanced(at, end, value, options).ptr;
-  if ((*at == separator_ || at == end) && std::isfinite(value)) {
+  if (decimals_[column] != 0) at = fast_float::from_chars_advanced(at, plain_end_, value, options).ptr;
+  if ((*at == separator_ || *at == '\n') && std::isfinite(value)) {
     cells_[column] = {start, at};
     parsed_[column] = value;
     return at;
   }
-  for (; *at != separator_ && at != end; ++at) {
+  for (; *at != separator_ && *at != '\n'; ++at) {
     if (*at == '"' || *at == '\t' || *at == '#') return nullptr;
   }
   cells_[column] = trim({start, at});
@@ -70,34 +76,29 @@ const char* Table::take_plain_cell(std::size_t column, const char* at, const cha
 
 bool Table::next_plain_row() {
   const char mark = comma_.is_decimal && !point_.is_decimal && separator_ != ',' ? ',' : '.';
-  const std::size_t size = rest_.find('\n');
-  if (!(mark == ',' || point_.is_decimal) || size == none || size + plain_decimal::slack >= rest_.size() ||
-      rest_[0] == '#')
-    return false;
-  for (std::size_t ahead = 2048; ahead < std::min(size + 2048, rest_.size()); ahead += 64)
-    __builtin_prefetch(&rest_[ahead]);
-  const char separator = separator_;
   const char* at = rest_.data();
-  const char* const end = at + size;  // It points at the line end, which stops every loop.
+  if (!(mark == ',' || point_.is_decimal) || rest_.empty() || at >= plain_end_ || *at == '#') return false;
+  for (std::size_t ahead = 2048; ahead < std::min(row_bytes_ + 2048, rest_.size()); ahead += 64)
+    __builtin_prefetch(at + ahead);
+  const char separator = separator_;
   cells_.resize(header_.size());
   const std::span cells(cells_);
   const std::span parsed(parsed_);
   const std::span decimals(decimals_);
   for (std::size_t column = 0; column < cells.size(); ++column) {
-    if (at > end) return false;
-    const char* stop =
+    if (column > 0 && *at++ != separator) return false;
+    const char* const stop =
         decimals[column] != 0 ? plain_decimal::read(at, mark, decimals[column], parsed[column]) : nullptr;
-    if (stop != nullptr && (*stop == separator || stop == end)) {
-      cells[column] = {at, stop};
+    if (stop != nullptr && (*stop == separator || *stop == '\n')) {
+      cells[column] = {std::exchange(at, stop), stop};
     } else {
-      stop = take_plain_cell(column, at, end, mark);
-      if (stop == nullptr) return false;
+      at = take_plain_cell(column, at, mark);
+      if (at == nullptr) return false;
     }
-    at = stop + 1;
   }
-  while (at < end && (*at == separator || *at == ' ')) ++at;
-  if (at < end || std::ranges::all_of(parsed, [](double each) { return std::isnan(each); })) return false;
-  row_bytes_ = size + 1;
+  while (*at == separator || *at == ' ') ++at;
+  if (*at != '\n' || std::ranges::all_of(parsed, [](double each) { return std::isnan(each); })) return false;
+  row_bytes_ = static_cast<std::size_t>(at + 1 - rest_.data());
   rest_.remove_prefix(row_bytes_);
   line_ = next_line_++;
   return true;
