@@ -14,7 +14,7 @@ _POSITION_CHANNELS = ("Xposition", "Yposition", "Zposition")
 _ROTATION_CHANNELS = {"Xrotation": "x", "Yrotation": "y", "Zrotation": "z"}
 
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
-_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "ticks": 1e7}
+_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "ticks": 1e7, "min": 1 / 60}
 _AXES: dict[
     str, tuple[Callable[[float, float, float], Vec3], Callable[[float, float, float, float], Quat]]
 ] = {
@@ -26,7 +26,7 @@ _AXES: dict[
 
 
 def seconds(time: float, unit: str) -> float:
-    """A time in `s`, `ms`, `us`, `ns` or `ticks` of 100 ns, in seconds."""
+    """A time in `s`, `ms`, `us`, `ns`, `ticks` of 100 ns or `min`, in seconds."""
     return time / _PER_SECOND[unit]
 
 

@@ -15,7 +15,7 @@ _SQRT_2 = float.fromhex("0x1.6a09e667f3bcdp+0")
 def low_pass(track: Track, cutoff_hz: float) -> Track:
     """A parted track with each piece filtered alone, unless it has too few samples or too sparse ones.
 
-    Raises BadInput if that makes a quaternion zero.
+    Raises BadInput if that leaves a quaternion with `dot(q, q) < 1e-12`.
     """
     times, positions = list(track.times), list(track.positions)
     rotations = None if track.rotations is None else list(track.rotations)
@@ -34,8 +34,8 @@ def low_pass(track: Track, cutoff_hz: float) -> Track:
         if rotations is not None:
             rotations[where] = [(x, y, z, w) for x, y, z, w in _by_component([q for _, q in poses], cutoff)]
     for time, q in zip(times, rotations or (), strict=False):
-        if dot(q, q) == 0:  # Also if its squares underflow, since it then has no norm to divide by.
-            raise BadInput(f"the low-pass filter makes the quaternion at {time!r} s zero")
+        if dot(q, q) < 1e-12:
+            raise BadInput(f"the low-pass filter leaves the quaternion at {time!r} s too short to normalise")
     return mend_rotations(Track(times, positions, rotations, track.partings))
 
 

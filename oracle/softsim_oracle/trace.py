@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import isfinite
 
 from .breaks import Break, gap_limit, part
 from .cleanup import clean, rebase
@@ -38,6 +39,8 @@ class Reading:
         for name in "to_s", "max_gap_s":
             if (value := getattr(self, name)) is not None and value <= 0:
                 raise BadInput(f"{name} must be over 0, not {value!r}")
+        if self.max_gap_s is not None and not isfinite(self.max_gap_s):
+            raise BadInput(f"max_gap_s must be finite, not {self.max_gap_s!r}")
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,10 @@ IDENTITY = (0.0, 0.0, 0.0, 1.0)
 Json = dict[str, Any]
 StoredEvent = tuple[int, int, str, str, str, float]  # start_tick, tick, tracker, kind, action, distance_m
 
+# Quaternions a second apart. The cutoff and the last are solved for, so that the filter makes the third zero.
+CANCELLING_HZ = 0.11719552835494099
+CANCELLING_TURNS = [(x, 0, 0, w) for x, w in [(0, 1), (1, 0), (1, -1), (-1, -1), (-1, 0.4158093967913984)]]
+
 
 def above(x: float) -> float:
     return math.nextafter(x, math.inf)

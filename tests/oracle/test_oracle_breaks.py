@@ -1,5 +1,7 @@
 """Spec 4.4, 4.6 and 4.7: breaks, spans and events."""
 
+import math
+
 import pytest
 
 from oracle_fixtures import IDENTITY, above, below, on_x
@@ -24,6 +26,17 @@ def test_the_usual_step_is_the_upper_median_of_the_rises(times: list[float], ste
 )
 def test_the_gap_limit_follows_a_slow_recording_unless_given(step: float, given: float, limit: float) -> None:
     assert gap_limit([0, step], given) == limit
+
+
+@pytest.mark.parametrize("given", [0.0, -0.0, below(0), -math.inf, math.inf, math.nan])
+def test_a_gap_limit_is_refused_unless_finite_and_over_zero(given: float) -> None:
+    with pytest.raises(BadInput, match="max_gap_s must be"):
+        Reading(max_gap_s=given)
+
+
+@pytest.mark.parametrize(("given", "gaps"), [(above(0), 1), (below(math.inf), 0)])
+def test_a_gap_limit_may_be_the_least_or_the_greatest_positive_real(given: float, gaps: int) -> None:
+    assert len(prepare([0, 1], {"a": [on_x(1)] * 2}, 1, Reading(max_gap_s=given)).breaks["a"]) == gaps
 
 
 def test_the_usual_step_is_the_frames_and_not_a_trackers() -> None:

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import pytest
 
-from oracle_fixtures import Json, fnv, kick, point, scene
+from oracle_fixtures import CANCELLING_HZ, CANCELLING_TURNS, Json, fnv, kick, point, scene
 from softsim_oracle.cli import main
 from softsim_oracle.corpus_trace import read_frames
 
@@ -93,6 +93,20 @@ def test_update_keeps_a_reading_as_written_and_obeys_it(corpus: Path) -> None:
     assert list(case["reading"].items()) == list(reading.items())
     assert case["expected"]["events"] == [[1, 2, "hand", "gap", "reseat"]]
     assert case["expected"]["final_state_q8"] == {"tip": [2000, 0, 0, 0, 0, 0]}
+
+
+def test_a_case_fails_if_the_filter_cancels_a_quaternion_that_the_scene_does_not_follow(
+    corpus: Path, capsys: Capture
+) -> None:
+    header = HEADER.replace("hand", "foot").replace("note", "hand_pos_x,hand_pos_y,hand_pos_z")
+    rows = [f"{t},1,0,0,1,0,0,{','.join(map(str, q))}\n" for t, q in enumerate(CANCELLING_TURNS)]
+    (corpus / "traces/walk.csv").write_text(header + "".join(rows))
+    edit(corpus, lambda case: case.update(ticks=4, reading={"low_pass_hz": CANCELLING_HZ + 7.1e-8}))
+    assert main(["corpus", str(corpus), "--update"]) == main(["corpus", str(corpus)]) == 0
+    capsys.readouterr()
+    edit(corpus, lambda case: case.update(reading={"low_pass_hz": CANCELLING_HZ + 7.09e-8}))
+    for options in [], ["--update"]:
+        assert "'foot', the low-pass filter leaves the quaternion at 2.0" in failure(corpus, capsys, *options)
 
 
 def test_a_case_with_no_event_must_leave_the_key_out(corpus: Path, capsys: Capture) -> None:

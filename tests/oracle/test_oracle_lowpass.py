@@ -6,16 +6,23 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from oracle_fixtures import IDENTITY, below, on_x
+from oracle_fixtures import CANCELLING_HZ, CANCELLING_TURNS, IDENTITY, below, on_x
 from softsim_oracle.errors import BadInput
-from softsim_oracle.geometry import normalise
+from softsim_oracle.geometry import dot, normalise
 from softsim_oracle.lowpass import low_pass, smooth
 from softsim_oracle.trace import Reading, prepare
 from softsim_oracle.track import Track
 
+TURNING = {"a": [on_x(1, q) for q in CANCELLING_TURNS]}
+
 
 def filtfilt(x: object, cutoff: float, padlen: int) -> np.ndarray:
     return signal.filtfilt(*signal.butter(2, 2 * cutoff), x, axis=0, padlen=padlen)
+
+
+def cancelled(hz: float) -> np.ndarray:
+    """The quaternion of TURNING at 2 s as scipy filters it, not normalised."""
+    return filtfilt(prepare(range(5), TURNING, 1, Reading()).tracks["a"].rotations, hz, 4)[2]
 
 
 def zigzag(times: list[float], partings: frozenset[int] = frozenset()) -> Track:
@@ -108,15 +115,32 @@ def test_the_least_cutoff_is_a_hundredth_of_a_hertz() -> None:
         Reading(low_pass_hz=below(0.01))
 
 
-def test_a_quaternion_that_the_filter_makes_zero_is_refused_and_a_tiny_one_is_not() -> None:
-    """The cutoff and the last sample are solved for, so that x and w both cancel exactly at 2 s."""
-    hz, turning = 0.11719552835494099, [(0, 1), (1, 0), (1, -1), (-1, -1), (-1, 0.4158093967913984)]
-    times, samples = [0, 1, 2, 3, 4], {"a": [on_x(1, (x, 0, 0, w)) for x, w in turning]}
-    for reading in Reading(low_pass_hz=hz), Reading(to_s=1, low_pass_hz=hz):
-        with pytest.raises(BadInput, match=r"'a', the low-pass filter makes the quaternion at 2\.0 s zero"):
-            prepare(times, samples, 1, reading)
-    _, tiny = prepare(times, samples, 1, Reading(low_pass_hz=hz + 1e-14)).poses("a")[2]
-    assert math.hypot(*tiny) == pytest.approx(1)
+@pytest.mark.parametrize(("offset_hz", "norm"), [(0, 0), (1e-14, 0), (7.09e-8, 0.9991e-6)])
+@pytest.mark.parametrize("to_s", [None, 1], ids=["in the span", "beyond it"])
+def test_a_quaternion_that_the_filter_shrinks_under_a_millionth_is_refused(
+    offset_hz: float, norm: float, to_s: float | None
+) -> None:
+    hz = CANCELLING_HZ + offset_hz
+    assert math.hypot(*cancelled(hz)) == pytest.approx(norm, rel=0, abs=1e-10)
+    with pytest.raises(BadInput, match=r"'a', the low-pass filter leaves the quaternion at 2\.0 s too short"):
+        prepare(range(5), TURNING, 1, Reading(to_s=to_s, low_pass_hz=hz))
+
+
+def test_a_quaternion_that_the_filter_leaves_just_over_a_millionth_is_normalised() -> None:
+    hz = CANCELLING_HZ + 7.1e-8
+    expected = cancelled(hz)
+    assert 1e-6 < math.hypot(*expected) < 1.001e-6
+    _, q = prepare(range(5), TURNING, 1, Reading(low_pass_hz=hz)).poses("a")[2]
+    assert abs(np.dot(q, expected / math.hypot(*expected))) == pytest.approx(1)
+
+
+def test_a_dot_of_exactly_the_limit_is_kept_and_the_real_below_it_is_refused() -> None:
+    """One sample is too few to filter, so the check sees these very bits."""
+    at, under = (0, 0, 0, 1e-6), (1.5e-14, 0, 0, below(1e-6))
+    assert (dot(at, at), dot(under, under)) == (1e-12, below(1e-12))
+    assert low_pass(Track([0], [(0, 0, 0)], [at]), 1).rotations == [IDENTITY]
+    with pytest.raises(BadInput, match="too short"):
+        low_pass(Track([0], [(0, 0, 0)], [under]), 1)
 
 
 def test_the_filter_changes_no_break_and_sees_beyond_the_span() -> None:

@@ -84,6 +84,11 @@ def test_times_are_products_and_quotients_rounded_once() -> None:
     ]
 
 
+def test_minutes_are_divided_by_a_sixtieth_and_not_multiplied_by_60() -> None:
+    assert frames.seconds(9, "min") == 540
+    assert frames.seconds(0.03, "min") == 1.8 != 0.03 * 60
+
+
 @pytest.mark.parametrize(
     ("units", "metres"),
     [("m", 35), ("cm", 35 * 0.01), ("mm", 35 * 0.001), ("in", 35 * 0.0254), (0.3, 35 * 0.3)],
