@@ -28,9 +28,14 @@ def test_every_example_runs(page, run_file, monkeypatch):
     angle = np.exp(-time_s) * np.cos(20 * time_s)
     np.savetxt("decay.csv", np.c_[time_s, angle], delimiter=",", header="time_s,angle", comments="")
     cli("export", run_file, "-o", "port.csv")
-    for scene in blocks(page, "json"):
-        (run_file.parent / "scene.json").write_text(scene)
-        cli("run", "scene.json", "--trace", GAIT)
+    opaque = np.c_[1000 * time_s, np.tile([0, 160, 0, 1, 0, 0, 0, 0, 900, 0, 10, 20, 30], (400, 1))]
+    np.savetxt("opaque.csv", opaque, delimiter=",", header="Zeit," + ",".join(f"K{n}" for n in range(1, 14)))
+    for document in blocks(page, "json"):
+        (run_file.parent / "given.json").write_text(document)
+        if '"trackers"' in document:
+            cli("trace", "info", "opaque.csv", "--map", "given.json")
+        else:
+            cli("run", "given.json", "--trace", GAIT)
     for line in "".join(blocks(page, "sh")).splitlines():
         words = shlex.split(line, comments=True)
         if words[0].startswith("softsim"):

@@ -71,6 +71,7 @@ def test_a_file_as_people_save_it_gives_the_clean_files_run(dialect, tmp_path):
         ("Pelvis.Position.{} (m)", "Pelvis.Rotation.{}", "hips"),
         ("head_{}", "head_q{}", "head"),
         ("{}", "q{}", "root"),
+        ("Alex's hat pos {}", "Alex's hat quat {}", "Alex's hat"),
         ("Tail Tip pos {}", "Tail Tip quat {}", "Tail Tip"),
     ],
 )

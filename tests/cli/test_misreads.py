@@ -84,6 +84,21 @@ def test_a_rotation_finds_its_position(position, rotation, tracker, tmp_path):
     assert_motion(read(tmp_path, content), "head", tracker)
 
 
+@pytest.mark.parametrize(
+    "dress",
+    [
+        lambda stamp, cells: ";".join([str(stamp), *map(str, cells)]).replace(".", ","),
+        lambda stamp, cells: ";".join([f"{stamp:,}", *(f"({-x})" if x < 0 else str(x) for x in cells)]),
+        lambda stamp, cells: ";".join([f"{stamp}.0", *map(str, cells)]),
+    ],
+    ids=["decimal commas", "thousands and brackets", "whole with a point"],
+)
+def test_a_spreadsheets_numbers_need_no_header_and_lose_no_digit(dress, tmp_path):
+    stamps = [638423033117808531 + 125000 * row for row in range(121)]
+    content = "".join(dress(stamp, cells) + "\n" for stamp, cells in zip(stamps, poses("head"), strict=True))
+    assert_motion(read(tmp_path, content), "head", rate_hz=80, within=1e-12)
+
+
 def test_a_packed_cell_may_be_empty_in_the_first_rows(tmp_path):
     cells = ["({}, {}, {})".format(*each) for each in HEAD]
     rows = zip(TIMES, cells, [""] * 5 + cells[5:], [""] * 121, strict=True)

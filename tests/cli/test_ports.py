@@ -70,6 +70,12 @@ def test_a_port_that_floors_is_caught_at_the_tick_where_it_first_matters(pristin
     assert result["worst_difference"]["error_q8"] == np.abs(right - wrong).max()
 
 
+def test_points_between_thousands_are_not_taken_for_a_difference(pristine_run, states, tmp_path):
+    rows = [[tick, f"{row[0, 1]:,}".replace(",", ".")] for tick, row in enumerate(states)]
+    path = write_rows(tmp_path / "port.csv", "tick,position_q8_y", rows)
+    assert "thousands separator" in refusal("diff", pristine_run, path, "--part", "hair", "--common")
+
+
 def test_every_layout_of_a_dump_agrees(pristine_run, states, tmp_path):
     wide = ",".join(f"{name}.{word}" for name in REGIONS for word in WORDS.split(","))
     by_part = [[*row[point], point, tick] for point in range(6) for tick, row in enumerate(states)]

@@ -138,6 +138,16 @@ def test_the_filter_is_scipys_butterworth_forwards_and_backwards(cutoff_hz):
     assert run["input/rotation"][:, 0] == pytest.approx(unit, abs=1e-9)
 
 
+def test_a_rotation_that_the_filter_cancels_is_refused():
+    turns = [
+        [0, 1.6, 0, x, 0, 0, w] for x, w in [(0, 1), (1, 0), (1, -1), (-1, -1), (-1, 0.4158093967913984)]
+    ]
+    cancelling_hz = 0.11719552835494099  # The oracle's limit lies between the two below.
+    with pytest.raises(softsim.InputError, match="spins too fast"):
+        info_of(turns, np.arange(5), low_pass_hz=cancelling_hz + 7.09e-8)
+    assert info_of(turns, np.arange(5), low_pass_hz=cancelling_hz + 7.1e-8).frames == 5
+
+
 def test_the_filter_neither_smears_a_teleport_nor_hides_a_jump():
     head = np.tile([0, 1.6, 0], (900, 1))
     head[300:, 0] += 2

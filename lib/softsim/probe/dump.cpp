@@ -98,6 +98,7 @@ Trajectory read_dump(const std::filesystem::path& path) {
   if (!columns.ignored.empty()) {
     dump.warnings.push_back(fmt::format("these columns are not compared: {}", fmt::join(columns.ignored, ", ")));
   }
+  table->expect_whole_numbers();
   const auto rows = std::make_shared<std::vector<Row>>(read_rows(*table, columns, dump.parts));
   if (const auto line = table->cut_off_line()) dump.warnings.push_back(cut_off_warning(*line));
   if (rows->empty()) throw Error(dump.place, "the table has no rows", "Check that the port wrote and closed it");

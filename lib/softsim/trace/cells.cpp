@@ -63,8 +63,30 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+std::string without_dress(std::string_view cell) {
+  std::string text(cell);
+  if (text.size() > 2 && text.front() == '(' && text.back() == ')') text = "-" + text.substr(1, text.size() - 2);
+  for (const std::string_view group : {",", ".", "'", " ", "\xC2\xA0", "\xE2\x80\xAF"}) {
+    const std::size_t first = text.find(group);
+    if (first == none || first == 0 || text.find_first_not_of("+-") + 3 < first) continue;
+    std::string joined = text.substr(0, first);
+    std::size_t at = first;
+    std::size_t groups = 0;
+    const auto digits = [&] { return std::min(text.find_first_not_of("0123456789", at + group.size()), text.size()); };
+    for (; text.compare(at, group.size(), group) == 0 && digits() == at + group.size() + 3; at = digits(), ++groups) {
+      joined += text.substr(at + group.size(), 3);
+    }
+    const bool has_mark = at < text.size() && (text[at] == '.' || text[at] == ',') && text[at] != group[0];
+    const bool is_mark = group == "," || group == ".";
+    if (has_mark ? groups > 0 : at == text.size() && groups > (is_mark ? 1 : 0)) return joined + text.substr(at);
+  }
+  return text;
+}
+
 std::optional<double> loose_number(std::string_view cell) {
-  return parse_number(cell, cell.find(',') == none ? '.' : ',');
+  const auto parse = [](std::string_view text) { return parse_number(text, text.find(',') == none ? '.' : ','); };
+  if (const std::optional<double> value = parse(cell)) return value;
+  return cell.size() < 60 && cell.find_first_of("(-0123456789") == 0 ? parse(without_dress(cell)) : std::nullopt;
 }
 
 bool is_number(std::string_view cell) { return loose_number(cell).has_value(); }

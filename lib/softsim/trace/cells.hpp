@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,7 +28,11 @@ std::size_t split_row(std::string_view text, char separator, std::vector<std::st
 /// How many cells there are before any trailing empty ones.
 std::size_t filled_size(std::span<const std::string_view> cells);
 
-/// With either decimal mark.
+/// A number as a spreadsheet may show it, in a way that leaves no doubt: "(0.25)" for -0.25, "1,234.5", "1 234,5".
+/// Anything else is returned as it is.
+std::string without_dress(std::string_view cell);
+
+/// With either decimal mark, dressed or not.
 bool is_number(std::string_view cell);
 
 /// With either decimal mark, and no care for which is meant.

@@ -25,11 +25,18 @@ constexpr std::array time_units{TimeUnit{"s", 1, "seconds"},
                                 TimeUnit{"ticks", 1e7, "ticks of 100 ns"},
                                 TimeUnit{"min", 1.0 / 60, "minutes"}};
 
-std::optional<std::int64_t> whole_number(std::string_view text) {
-  std::int64_t value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  return error == std::errc() && stop == end && value >= 0 ? std::optional(value) : std::nullopt;
+/// Of a cell that is a number. It may have decimals that are all zero.
+std::optional<std::int64_t> whole_number(std::string_view cell) {
+  const auto parse = [](std::string_view text) {
+    std::int64_t value = 0;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const std::string_view rest(stop, text.data() + text.size());
+    const bool is_whole =
+        rest.empty() || (rest.find_first_of(".,") == 0 && rest.find_first_not_of('0', 1) == std::string_view::npos);
+    return error == std::errc() && is_whole && value >= 0 ? std::optional(value) : std::nullopt;
+  };
+  const std::optional<std::int64_t> plain = parse(cell);
+  return plain ? plain : parse(without_dress(cell));
 }
 
 /// The unit in which `stamp` is a date from 2001 to 2049: Unix's, .NET's from the year 1, or Windows' from 1601.

@@ -94,6 +94,13 @@ bool is_other_quantity(std::string_view stem) {
   return has_any(stem, {"delta", "veloc", "accel", "error", "covar", "stick", "touchpad", "trackpad"});
 }
 
+/// "X'" is a velocity. "Alex's hand" is not.
+bool is_primed(std::string_view name) {
+  const std::size_t at = name.rfind('\'');
+  return at != none && at > 0 && components.find(lower(name.substr(at - 1, 1))) != none &&
+         squash(name.substr(at + 1, 1)).empty();
+}
+
 bool may_be_guessed(std::string_view stem) {
   return stem.size() > 1 && stem != "left" && stem != "right" && !is_other_quantity(stem) &&
          !has_any(stem, {"vel",  "acc",   "gyr", "mag", "force",  "torque", "axis", "dir",   "forward", "scale",
@@ -212,8 +219,7 @@ std::optional<PoseColumn> parse_pose_column(std::string_view name) {
                                                                    {"°", "deg"},
                                                                    {"rad", "rad"},
                                                                    {"radians", "rad"}}};
-  // A prime marks a velocity.
-  if (name.size() > 200 || name.find('\'') != none) return std::nullopt;
+  if (name.size() > 200 || is_primed(name)) return std::nullopt;
   const Name parsed(name);
   for (const auto& [ending, unit] : units) {
     if (parsed.word().size() <= ending.size() || !parsed.word().ends_with(ending)) continue;

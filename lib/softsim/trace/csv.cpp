@@ -34,9 +34,10 @@ bool is_data(Table::Cells cells) {
 }
 
 bool is_unknown_header(Table::Cells cells) {
-  // Split at its blanks, "1.5, 2.5, 3.5" is no header either.
+  // Split at the wrong separator, "1.5, 2.5, 3.5" and "1,5;2,5;3,5" are no headers either.
   const auto holds_number = [](std::string_view cell) {
-    return is_number(cell.substr(0, cell.find_last_not_of(",;|") + 1));
+    return is_number(cell) ||
+           (!cell.empty() && cell.find_first_not_of("0123456789+-eE.,;|\t ") == std::string_view::npos);
   };
   return cells.size() >= 3 && 2 * std::ranges::count_if(cells, holds_number) < std::ssize(cells) && !is_data(cells);
 }

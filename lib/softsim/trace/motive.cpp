@@ -83,6 +83,10 @@ std::vector<TrackerColumns> find_assets(const Heading& heading, const Table& tab
       throw Error(file.place, "its bones are relative to their parents",
                   "Export it again with global coordinates, or as BVH");
     }
+    if (tracker.rotation.size() == 3 && order == "quaternion") {
+      throw Error(file.place, "a column of the quaternion of " + in_quotes(tracker.name_in_file) + " is missing",
+                  export_again);
+    }
     has_angles = has_angles || tracker.rotation.size() == 3;
     trackers.push_back(std::move(tracker));
   }

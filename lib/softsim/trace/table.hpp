@@ -53,6 +53,9 @@ class Table {
   /// From now on a short row has empty cells at its end, and a long one loses those past the header's.
   void allow_uneven_rows() { is_uneven_ = true; }
 
+  /// Its numbers are likely whole, so "1.234" is in as much doubt as "1,234".
+  void expect_whole_numbers() { holds_whole_numbers_ = true; }
+
   /// Moves to the next row that holds anything, or returns false at the end.
   /// Throws if its cells do not match the header's, unless it is a last line that was cut off.
   /// At the end, throws if nothing in the file showed whether a number such as "1,234" was near 1 or near 1000.
@@ -126,6 +129,7 @@ class Table {
   std::size_t header_at_ = 0;  ///< In `text_`.
   char separator_ = ',';
   bool is_uneven_ = false;
+  bool holds_whole_numbers_ = false;
   MarkUse point_;
   MarkUse comma_;
   std::vector<std::string> header_;

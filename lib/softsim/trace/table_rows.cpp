@@ -25,27 +25,6 @@ bool could_group_thousands(std::string_view number, std::size_t mark_at) {
          number[first_digit] != '0';
 }
 
-/// A number as a spreadsheet may show it, in a way that leaves no doubt: "(0.25)" for -0.25, "1,234.5", "1 234,5".
-std::string without_dress(std::string_view cell) {
-  std::string text(cell);
-  if (text.size() > 2 && text.front() == '(' && text.back() == ')') text = "-" + text.substr(1, text.size() - 2);
-  for (const std::string_view group : {",", ".", "'", " ", "\xC2\xA0", "\xE2\x80\xAF"}) {
-    const std::size_t first = text.find(group);
-    if (first == none || first == 0 || text.find_first_not_of("+-") + 3 < first) continue;
-    std::string joined = text.substr(0, first);
-    std::size_t at = first;
-    std::size_t groups = 0;
-    const auto digits = [&] { return std::min(text.find_first_not_of("0123456789", at + group.size()), text.size()); };
-    for (; text.compare(at, group.size(), group) == 0 && digits() == at + group.size() + 3; at = digits(), ++groups) {
-      joined += text.substr(at + group.size(), 3);
-    }
-    const bool has_mark = at < text.size() && (text[at] == '.' || text[at] == ',') && text[at] != group[0];
-    const bool is_mark = group == "," || group == ".";
-    if (has_mark ? groups > 0 : at == text.size() && groups > (is_mark ? 1 : 0)) return joined + text.substr(at);
-  }
-  return text;
-}
-
 std::size_t decimals_of(std::string_view cell) { return cell.size() - std::min(cell.find_first_of(".,"), cell.size()); }
 
 }  // namespace
@@ -173,9 +152,9 @@ std::optional<double> Table::parse_cell(std::size_t column) {
   decimals_[column] = 1;
   std::string_view text = cells_[column];
   if (text.empty()) return std::nullopt;
-  std::optional<double> value = loose_number(text);
+  const std::optional<double> value = loose_number(text);
   std::string undressed;
-  if (!value) value = loose_number(text = undressed = without_dress(text));
+  if (!parse_number(text, '.') && !parse_number(text, ',')) text = undressed = without_dress(text);
   if (!value || !std::isfinite(*value)) {
     fail(column, in_quotes(cells_[column]) + " is not a finite number",
          "Correct it, or empty the cell if nothing was tracked");
@@ -194,7 +173,7 @@ std::optional<double> Table::parse_cell(std::size_t column) {
 void Table::require_clear_marks() const {
   for (const auto& [use, other] : {std::pair(&comma_, &point_), std::pair(&point_, &comma_)}) {
     const bool other_is_used = other->is_decimal || !other->doubt.empty();
-    if (!use->doubt.empty() && !use->is_decimal && (use == &comma_ || other_is_used)) {
+    if (!use->doubt.empty() && !use->is_decimal && (use == &comma_ || other_is_used || holds_whole_numbers_)) {
       throw Error("", use->doubt + " may hold a decimal mark or a thousands separator",
                   "Save the file with decimal points and no thousands separators");
     }
