@@ -24,6 +24,7 @@ std::string position_phrase(const Json& position) {
 }
 
 /// As JSON, with each list of columns on one line.
+// NOLINTNEXTLINE(misc-no-recursion): a mapping is three deep.
 void print_mapping(const Json& value, const std::string& indent, const std::string& key, std::string_view comma) {
   const auto text = [](const Json& each) { return each.dump(); };
   if (value.is_array()) {

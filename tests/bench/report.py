@@ -1,4 +1,4 @@
-"""`make bench`: the kernel, a sweep, the proof of rest and the reader beside their peers, and whole commands."""
+"""`make bench`: each part beside its peers, and whole commands."""
 
 import json
 import os

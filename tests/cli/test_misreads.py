@@ -96,7 +96,7 @@ def test_a_rotation_finds_its_position(position, rotation, tracker, tmp_path):
 def test_a_spreadsheets_numbers_need_no_header_and_lose_no_digit(dress, tmp_path):
     stamps = [638423033117808531 + 125000 * row for row in range(121)]
     content = "".join(dress(stamp, cells) + "\n" for stamp, cells in zip(stamps, poses("head"), strict=True))
-    assert_motion(read(tmp_path, content), "head", rate_hz=80, within=1e-12)
+    assert_motion(read(tmp_path, content), "head", "root", rate_hz=80, within=1e-12)
 
 
 def test_a_packed_cell_may_be_empty_in_the_first_rows(tmp_path):

@@ -78,7 +78,7 @@ std::string without_dress(std::string_view cell) {
     }
     const bool has_mark = at < text.size() && (text[at] == '.' || text[at] == ',') && text[at] != group[0];
     const bool is_mark = group == "," || group == ".";
-    if (has_mark ? groups > 0 : at == text.size() && groups > (is_mark ? 1 : 0)) return joined + text.substr(at);
+    if (has_mark ? groups > 0 : at == text.size() && groups > (is_mark ? 1U : 0U)) return joined + text.substr(at);
   }
   return text;
 }

@@ -111,7 +111,7 @@ bool may_be_guessed(std::string_view stem) {
 std::optional<PoseColumn> column_of(const Name& name, std::size_t first, std::size_t size,
                                     PoseColumn::Quantity quantity, char letter) {
   const std::size_t component = components.find(letter);
-  const bool is_valid = component < (quantity == rotation ? 4 : 3);
+  const bool is_valid = component < (quantity == rotation ? 4U : 3U);
   if (!is_valid || is_other_quantity(name.word().substr(first, size))) return std::nullopt;
   return PoseColumn{name.spelling(first, size), quantity, component};
 }

@@ -23,10 +23,10 @@ bool take(std::string_view& text, std::string_view any) {
 
 /// Takes up to `most` digits from the front. -1 if there is none.
 int take_number(std::string_view& text, std::size_t most) {
-  const std::size_t size = std::min({text.find_first_not_of(digits), text.size(), most});
+  const std::string_view number = text.substr(0, std::min(text.find_first_not_of(digits), most));
   int value = -1;
-  std::from_chars(text.data(), text.data() + size, value);
-  text.remove_prefix(size);
+  std::from_chars(number.data(), number.data() + number.size(), value);
+  text.remove_prefix(number.size());
   return value;
 }
 

@@ -32,7 +32,7 @@ class GltfFile {
 
   /// Throws unless `items` has that index. `noun` names one.
   template <typename Item>
-  const Item& at(const std::vector<Item>& items, int index, std::string_view noun) const {
+  [[nodiscard]] const Item& at(const std::vector<Item>& items, int index, std::string_view noun) const {
     if (index < 0 || index >= std::ssize(items)) fail("there is no " + std::string(noun) + " " + std::to_string(index));
     return items[static_cast<std::size_t>(index)];
   }

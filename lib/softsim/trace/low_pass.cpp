@@ -66,7 +66,7 @@ bool filter_piece(const Tracker& tracker, std::span<Sample> piece, double cutoff
   const Butterworth filter(cutoff);
   const auto extra = static_cast<std::size_t>(std::min(static_cast<double>(n - 1), std::ceil(3 / cutoff)));
   std::vector<double> series(n + 2 * extra);
-  for (std::size_t part = 0; part < (tracker.has_rotation ? 7 : 3); ++part) {
+  for (std::size_t part = 0; part < (tracker.has_rotation ? 7U : 3U); ++part) {
     for (std::size_t index = 0; index < n; ++index) series[extra + index] = component(piece[index], part);
     const std::size_t last = extra + n - 1;
     for (std::size_t k = 1; k <= extra; ++k) {

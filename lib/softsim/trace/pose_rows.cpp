@@ -124,9 +124,10 @@ class Reader {
         recording_->trackers.push_back(std::move(tracker));
       }
     }
-    if (was_spread)
+    if (was_spread) {
       recording_->warnings.emplace_back(
           "the time stamps are coarse, so the rows of each are spread evenly up to the next");
+    }
     recording_->time_s = std::move(busiest.stamps);
     recording_->lines = std::move(busiest.lines);
   }

@@ -29,9 +29,10 @@ Table open_table(std::string_view text, const std::string& place, const SignalOp
     return cells.size() >= 2 && (!time_columns(names).empty() || std::ranges::any_of(cells, is_named));
   };
   std::optional<Table> table = Table::open_above_numbers(text, place, is_header);
-  if (!table)
+  if (!table) {
     table = Table::open_bare(
         text, place, [](Table::Cells cells) { return cells.size() >= 2 && std::ranges::all_of(cells, is_number); });
+  }
   if (!table) {
     throw Error(place, "this is not a table of numbers against time",
                 "A signal needs a column called time and one of values, and at least eight rows");

@@ -125,10 +125,11 @@ std::string assume_axes(Recording& recording, const Survey& seen, const std::str
   // A skeleton that was built with +Y up may be lying down.
   if (stands_along(recording, seen, 2, true) && recording.rest_extent.z >= recording.rest_extent.y) {
     if (recording.is_right_handed) return assume("z-up", ", as the body stands along it");
-    if (seen.head)
+    if (seen.head) {
       throw Error(place,
                   "the body stands along +Z, and the file does not say whether its axes are left- or right-handed",
                   "Give --axes unreal or --axes z-up; or --axes openxr or unity if +Y is up after all");
+    }
   }
   recording.warnings.emplace_back("it has a person's height on Z, and not on Y: check --axes");
   return assume("openxr", "");

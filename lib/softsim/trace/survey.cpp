@@ -95,9 +95,8 @@ const Sample* live_sample_at(const RawTracker* hand, double time_s) {
   return sample != nullptr && sample != hand->samples.data() && distance(sample[-1], *sample) > 0 ? sample : nullptr;
 }
 
-}  // namespace
-
-Survey survey(const Recording& recording, const std::string& units) {
+/// Its `reach` and `head_above`.
+Survey survey_of_body(const Recording& recording, const std::string& units) {
   const auto find = [&](std::string_view name) {
     const RawTracker* tracker = named(recording, name);
     return tracker != nullptr && tracker->units == units ? tracker : nullptr;
@@ -113,6 +112,13 @@ Survey survey(const Recording& recording, const std::string& units) {
     }
     if (const auto above = middle(differences(*head, find("hips")))) result.head_above = above;
   }
+  return result;
+}
+
+}  // namespace
+
+Survey survey(const Recording& recording, const std::string& units) {
+  Survey result = survey_of_body(recording, units);
   std::vector<double> speeds;
   for (const RawTracker& tracker : recording.trackers) {
     const std::optional<Vec3> usual = tracker.units == units ? middle(positions(tracker)) : std::nullopt;

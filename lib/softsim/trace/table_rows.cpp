@@ -97,7 +97,8 @@ bool Table::next_other_row() {
     if (filled == 0) continue;
     const std::size_t present = separator_ == ' ' ? filled : cells_.size();
     const bool is_short = present < header_.size();
-    if (is_short ? (is_uneven_ ? ends_abruptly_ : trim(rest_).empty()) : is_cut_in_last_cell()) {
+    const bool may_be_cut = is_uneven_ ? ends_abruptly_ : is_short && trim(rest_).empty();
+    if (is_short ? may_be_cut : is_cut_in_last_cell()) {
       cut_off_line_ = line_;
       break;
     }

@@ -112,6 +112,14 @@ std::size_t packed_parts(const std::vector<Cell>& row) {
 
 bool is_blank(std::string_view line) { return without(line, "\n\t;,| ").empty() || is_comment(line); }
 
+/// With no names, a tuple of four can only be a quaternion.
+void name_quaternions(std::vector<std::string>& header) {
+  for (std::size_t at = 3; at < header.size(); ++at) {
+    if (header[at] != "w" || header[at - 3] != "x") continue;
+    for (std::size_t part = at - 3; part <= at; ++part) header[part].insert(0, "q");
+  }
+}
+
 /// `above` is the nearest line above the rows that could be a header. It may name the cells, or the numbers in them.
 std::vector<std::string> header_for(const std::vector<Cell>& shape, std::string_view above, char separator) {
   std::vector<std::string_view> names = split_outside(without(above, "#\n "), separator);
@@ -127,11 +135,7 @@ std::vector<std::string> header_for(const std::vector<Cell>& shape, std::string_
     }
   }
   if (!names_cells && names.size() == header.size() && names_positions(names)) return {names.begin(), names.end()};
-  // With no names, a tuple of four can only be a quaternion.
-  for (std::size_t at = 3; at < header.size(); ++at) {
-    if (header[at] != "w" || header[at - 3] != "x") continue;
-    for (std::size_t part = at - 3; part <= at; ++part) header[part].insert(0, "q");
-  }
+  name_quaternions(header);
   return header;
 }
 
