@@ -34,11 +34,11 @@ bool has_usable_rotation(const RawTracker& raw) {
           std::ranges::all_of(raw.samples, [](const Sample& each) { return each.pose.position_m == Vec3{}; }));
 }
 
-/// Counts the times from `start_s`. Returns whether steps 2 to 4 may have work to do, as few trackers give them: each
-/// pass over a long one is a trip through memory.
+/// Counts the times from `start_s`. Returns whether steps 2 to 4 or 6 may have work to do, as few trackers give them:
+/// each pass over a long one is a trip through memory.
 bool prepare(const Recording& recording, RawTracker& raw, bool has_rotation, double start_s, const std::string& place) {
   bool has_faults = false;
-  double before_s = -1;
+  const Sample* before = nullptr;
   for (Sample& sample : raw.samples) {
     const auto& [x, y, z] = sample.pose.position_m;
     Quat& q = sample.pose.rotation;
@@ -46,8 +46,9 @@ bool prepare(const Recording& recording, RawTracker& raw, bool has_rotation, dou
     if (!(x * x + y * y + z * z < 1e300 && dot(q, q) < 1e300)) refuse_size(recording, raw, sample.time_s, place);
     if (!has_rotation) q = {};
     sample.time_s -= start_s;
-    has_faults = has_faults || is_zero(q) || is_at_origin(sample) || sample.time_s == before_s;
-    before_s = sample.time_s;
+    has_faults = has_faults || is_zero(q) || is_at_origin(sample) ||
+                 (before != nullptr && (sample.time_s == before->time_s || may_leap(*before, sample)));
+    before = &sample;
   }
   return has_faults;
 }
@@ -153,8 +154,8 @@ std::pair<double, double> extent(const Recording& recording) {
   return ends;
 }
 
-/// Steps 1 to 4. One that has no valid sample goes to `empty`.
-void add_tracker(const Recording& recording, RawTracker& raw, double start_s, const std::string& place, Trace& trace,
+/// Steps 1 to 4. One that has no valid sample goes to `empty`. Returns whether it may have spikes.
+bool add_tracker(const Recording& recording, RawTracker& raw, double start_s, const std::string& place, Trace& trace,
                  std::vector<std::string>& empty) {
   Tracker tracker{raw.name, raw.name_in_file, has_usable_rotation(raw)};
   const bool has_faults = prepare(recording, raw, tracker.has_rotation, start_s, place);
@@ -168,7 +169,7 @@ void add_tracker(const Recording& recording, RawTracker& raw, double start_s, co
   }
   if (tracker.samples.empty()) {
     empty.push_back(raw.name);
-    return;
+    return false;
   }
   tracker.first_m = tracker.samples.front().pose.position_m;
   // Keeping one frame of each stamp would throw most of the motion away.
@@ -184,6 +185,7 @@ void add_tracker(const Recording& recording, RawTracker& raw, double start_s, co
                              " has no quaternion that is not zero or empty, so its positions are used alone");
   }
   trace.trackers.push_back(std::move(tracker));
+  return has_faults;
 }
 
 }  // namespace
@@ -227,7 +229,10 @@ void mend_rotations(std::span<Sample> samples, Mends& mends) {
     const double norm_error = std::abs(norm - 1);
     if (norm_error > 1e-3) ++found.renormalised;
     found.worst_norm_error = std::max(found.worst_norm_error, norm_error);
-    rotation = {rotation.x / norm, rotation.y / norm, rotation.z / norm, rotation.w / norm};
+    using Pair [[gnu::vector_size(16)]] = double;  // Two divisions for the time of one.
+    const Pair xy = Pair{rotation.x, rotation.y} / norm;
+    const Pair zw = Pair{rotation.z, rotation.w} / norm;
+    rotation = {xy[0], xy[1], zw[0], zw[1]};
     const bool negate = dot(rotation, before) < 0;
     if (negate) rotation = -rotation;
     if (negate != was_negated) ++found.sign_flips;
@@ -250,8 +255,10 @@ Trace clean(Recording recording, const std::string& place) {
               .warnings = recording.warnings};
   std::vector<std::string> empty;
   std::vector<bool> had_angles;
+  std::vector<bool> may_spike;
   for (RawTracker& raw : recording.trackers) {
-    add_tracker(recording, raw, start_s, place, trace, empty);
+    const bool has_faults = add_tracker(recording, raw, start_s, place, trace, empty);
+    may_spike.resize(trace.trackers.size(), has_faults);
     had_angles.resize(trace.trackers.size(), raw.had_angles);
   }
   if (!empty.empty()) trace.warnings.push_back("left out, with no valid sample: " + listed(std::move(empty)));
@@ -265,7 +272,7 @@ Trace clean(Recording recording, const std::string& place) {
   for (std::size_t index = 0; index < trace.trackers.size(); ++index) {
     Tracker& tracker = trace.trackers[index];
     if (tracker.usual_step_s == 0) tracker.usual_step_s = usual_step_s;
-    drop_spikes(tracker);
+    if (may_spike[index]) drop_spikes(tracker);
     if (!tracker.has_rotation) continue;
     require_quaternions(tracker, place);
     mend_rotations(tracker.samples, tracker.mends);

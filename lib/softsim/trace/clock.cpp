@@ -164,13 +164,15 @@ std::string settle_time_unit(const Clock& clock, std::span<const double> stamps,
 }
 
 bool spread_coarse_stamps(std::span<double> time_s) {
+  std::size_t distinct = 1;
+  for (std::size_t row = 1; row < time_s.size(); ++row) distinct += time_s[row] != time_s[row - 1] ? 1U : 0U;
+  if (2 * distinct > time_s.size()) return false;
   std::vector<std::span<double>> runs;
   for (auto begin = time_s.begin(); begin != time_s.end(); begin = runs.back().end()) {
-    if (2 * runs.size() >= time_s.size()) return false;
     runs.emplace_back(begin, std::find_if(begin, time_s.end(), [&](double each) { return each != *begin; }));
   }
   const double stamp_s = median_step(time_s);
-  if (stamp_s < 0.049 || 2 * runs.size() > time_s.size()) return false;
+  if (stamp_s < 0.049) return false;
   std::vector<double> stamps(runs.size());
   std::ranges::transform(runs, stamps.begin(), &std::span<double>::front);
   // A run at either end, or beside a gap, may fill only part of its stamp's time. It goes at the pace of the others.

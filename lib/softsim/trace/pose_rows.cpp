@@ -50,11 +50,24 @@ bool read_plain_pose(const Table& table, const TrackerColumns& columns, Pose& po
   return !std::isnan((p.x + p.y) + (p.z + q.x) + (q.y + q.z) + q.w);
 }
 
-/// The rows of one device, or all rows. Until `Reader::finish`, a sample's time is the index of its frame.
+/// The rows of one device, or all rows. Until `Reader::finish`, a sample's time is its frame's stamp.
 struct Stream {
   std::vector<double> stamps;
   std::vector<std::size_t> lines;
   std::vector<RawTracker> trackers;
+  std::vector<std::vector<std::size_t>> missed;  ///< For each tracker, the frames in which it has no sample.
+
+  /// Gives the samples their frames' stamps again.
+  void restamp() {
+    for (std::size_t index = 0; index < trackers.size(); ++index) {
+      std::size_t frame = 0;
+      auto next_missed = missed[index].begin();
+      for (Sample& sample : trackers[index].samples) {
+        for (; next_missed != missed[index].end() && *next_missed == frame; ++next_missed) ++frame;
+        sample.time_s = stamps[frame++];
+      }
+    }
+  }
 };
 
 /// Rows that take turns among devices would read as one tracker that leaps between them.
@@ -116,9 +129,10 @@ class Reader {
     bool was_spread = false;
     for (Stream& stream : streams_) {
       for (double& stamp : stream.stamps) stamp /= per_s;
-      was_spread = spread_coarse_stamps(stream.stamps) || was_spread;
+      const bool is_spread = spread_coarse_stamps(stream.stamps);
+      was_spread = was_spread || is_spread;
+      if (per_s != 1 || is_spread || columns_->time.holds_steps.value_or(false)) stream.restamp();
       for (RawTracker& tracker : stream.trackers) {
-        for (Sample& sample : tracker.samples) sample.time_s = stream.stamps[static_cast<std::size_t>(sample.time_s)];
         tracker.missing = stream.stamps.size() - tracker.samples.size();
         if (columns_->device) tracker.usual_step_s = median_step(stream.stamps);
         recording_->trackers.push_back(std::move(tracker));
@@ -150,6 +164,7 @@ class Reader {
                   "Export fewer, or say with --map which columns are wanted");
     }
     Stream& stream = streams_.emplace_back();
+    stream.missed.resize(columns_->trackers.size());
     for (const TrackerColumns& each : columns_->trackers) {
       stream.trackers.push_back({.name_in_file = columns_->device ? printable(device) : each.name_in_file,
                                  .has_rotation = !each.rotation.empty(),
@@ -181,18 +196,20 @@ class Reader {
   }
 
   void read_row(Stream& stream) {
-    const auto frame = static_cast<double>(stream.stamps.size());
-    stream.stamps.push_back(read_stamp(stream));
+    const std::size_t frame = stream.stamps.size();
+    const double stamp = read_stamp(stream);
+    stream.stamps.push_back(stamp);
     stream.lines.push_back(table_->line());
     for (std::size_t index = 0; index < stream.trackers.size(); ++index) {
       std::vector<Sample>& samples = stream.trackers[index].samples;
       const TrackerColumns& columns = columns_->trackers[index];
       Sample& sample = samples.emplace_back();
-      sample.time_s = frame;
+      sample.time_s = stamp;
       if (!read_plain_pose(*table_, columns, sample.pose)) {
         const std::optional<Pose> pose = read_pose(*table_, columns);
         if (!pose) {
           samples.pop_back();
+          stream.missed[index].push_back(frame);
           continue;
         }
         sample.pose = *pose;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "softsim/core/error.hpp"
+#include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
 
 namespace softsim {
@@ -43,7 +44,7 @@ double quantile(std::vector<double> values, double share) {
 
 double median_step(std::span<const double> times) {
   std::vector<double> steps;
-  steps.reserve(times.size());
+  reserve_large(steps, times.size());
   for (std::size_t frame = 1; frame < times.size(); ++frame) {
     if (times[frame] > times[frame - 1]) steps.push_back(times[frame] - times[frame - 1]);
   }

@@ -143,11 +143,16 @@ inline constexpr double least_leap_m_s = 12;
 /// Whether the step from sample `step` to the next is as fast as a leap, and far faster than those around it.
 bool is_sudden(std::span<const Sample> samples, std::size_t step);
 
+/// If not, the step is too short for one. This spares most steps a root.
+inline bool may_leap(const Sample& from, const Sample& to) {
+  const Vec3 move = to.pose.position_m - from.pose.position_m;
+  return move.x * move.x + move.y * move.y + move.z * move.z > 0.99 * least_leap_m * least_leap_m;
+}
+
 /// Spec 4.3.
 inline bool is_leap(std::span<const Sample> samples, std::size_t step) {
-  const Vec3 move = samples[step + 1].pose.position_m - samples[step].pose.position_m;
-  const bool is_far = move.x * move.x + move.y * move.y + move.z * move.z > 0.03;  // Spares most steps a root.
-  return is_far && length(move) > least_leap_m && is_sudden(samples, step);
+  return may_leap(samples[step], samples[step + 1]) && distance(samples[step], samples[step + 1]) > least_leap_m &&
+         is_sudden(samples, step);
 }
 
 }  // namespace softsim
