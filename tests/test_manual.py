@@ -31,11 +31,12 @@ def test_every_example_runs(page, run_file, monkeypatch):
     opaque = np.c_[1000 * time_s, np.tile([0, 160, 0, 1, 0, 0, 0, 0, 900, 0, 10, 20, 30], (400, 1))]
     np.savetxt("opaque.csv", opaque, delimiter=",", header="Zeit," + ",".join(f"K{n}" for n in range(1, 14)))
     for document in blocks(page, "json"):
-        (run_file.parent / "given.json").write_text(document)
         if '"trackers"' in document:
-            cli("trace", "info", "opaque.csv", "--map", "given.json")
+            (run_file.parent / "map.json").write_text(document)
+            cli("trace", "info", "opaque.csv", "--map", "map.json")
         else:
-            cli("run", "given.json", "--trace", GAIT)
+            (run_file.parent / "scene.json").write_text(document)
+            cli("run", "scene.json", "--trace", GAIT)
     for line in "".join(blocks(page, "sh")).splitlines():
         words = shlex.split(line, comments=True)
         if words[0].startswith("softsim"):

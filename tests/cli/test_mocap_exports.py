@@ -160,6 +160,23 @@ def test_vicons_three_angles_are_used_only_when_their_order_is_given(unit, tmp_p
     assert_motion(unsure, "head", "Wand:Tip", rotations=False)
 
 
+def test_an_older_vicon_export_has_fields_and_no_units(tmp_path):
+    rows = np.column_stack([1 + np.arange(len(TIMES)), *markers(**VICON).values()])
+    heading = "TRAJECTORIES\n60.000000,Hz\n,Ann:C7,,,Ann:LFIN,,,\nField #,X,Y,Z,X,Y,Z\n"
+    trace = read(tmp_path, heading + lines(rows) + "\nANALOG\n1000,Hz\nSample #,Fx\n1,0.5\n")
+    assert said(trace.info.assumptions, "millimetres")
+    assert_motion(trace, "head", "Ann:C7", rotations=False)
+    assert_motion(trace, "left_hand", "Ann:LFIN", rotations=False)
+
+
+def test_motives_labels_may_stand_in_its_first_column(tmp_path):
+    content = motive(assets())
+    for label in "Type", "Name", "ID":
+        content = content.replace(f"\n,{label},", f"\n{label},,")
+    assert "\nType,," in content
+    assert_motion(read(tmp_path, content), "head", "Wand")
+
+
 def test_a_vicon_export_of_forces_alone_is_refused(tmp_path):
     with pytest.raises(InputError, match="no trajectories"):
         read(tmp_path, FORCES)

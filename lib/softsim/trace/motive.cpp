@@ -36,7 +36,8 @@ struct Heading {
 Heading read_heading(const Table& table, const std::string& place) {
   const std::vector<Row> above = table.rows_above();
   const auto settings = std::ranges::find(above, "formatversion", [](const Row& row) { return squash(row[0]); });
-  const auto types = std::find_if(settings, above.end(), [](const Row& row) { return row[0].empty(); });
+  const auto types =
+      std::find_if(settings, above.end(), [](const Row& row) { return row[0].empty() || squash(row[0]) == "type"; });
   if (above.end() - types < 3) throw Error(place, "the rows that name Motive's columns are missing", export_again);
   Heading heading{{}, types[0], types[1], above.back()};
   for (auto row = settings; row != types; ++row)

@@ -1,4 +1,5 @@
 // Vicon's CSV export. Each section has a title, a rate, a row of names, a row of axes and a row of units.
+// Older versions have no units, and one column "Field #" in place of "Frame" and "Sub Frame".
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -19,9 +20,9 @@ std::string title_of(std::string_view line) { return squash(line.substr(0, 100))
 
 bool is_title(std::string_view line) {
   const std::string title = title_of(line);
-  return std::ranges::count(
-             std::array{"trajectories", "objects", "segments", "devices", "modeloutputs", "joints", "events"}, title) >
-         0;
+  return std::ranges::count(std::array{"trajectories", "objects", "segments", "devices", "modeloutputs", "joints",
+                                       "events", "analog", "forceplates"},
+                            title) > 0;
 }
 
 /// From its title to the next. Segments are the last choice: they may be relative to their parents.
@@ -34,6 +35,10 @@ std::string_view section_of_motion(std::string_view text) {
     return start.substr(0, start.size() - rest.size());
   }
   return {};
+}
+
+bool is_row_of_axes(Table::Cells cells) {
+  return cells.size() > 2 && (squash(cells[1]) == "subframe" || squash(cells[0]) == "field");
 }
 
 /// `header` has each axis with its unit, as in "TX (mm)". A primed axis is a velocity.
@@ -66,7 +71,9 @@ std::optional<TrackerColumns> read_asset(std::span<const std::string> header, st
 
 bool is_vicon(std::string_view text) {
   for (int line = 0; line < 20 && !text.empty(); ++line) {
-    if (is_title(take_line(text))) return !from_line_starting(text, "framesubframe", SIZE_MAX).empty();
+    if (!is_title(take_line(text))) continue;
+    return !from_line_starting(text, "framesubframe", SIZE_MAX).empty() ||
+           !from_line_starting(text, "fieldxyz", SIZE_MAX).empty();
   }
   return false;
 }
@@ -76,8 +83,7 @@ Recording read_vicon(const TraceFile& file) {
   if (section.empty())
     throw Error(file.place, "this Vicon export has no trajectories, objects or segments", export_again);
   const auto line = 1 + static_cast<std::size_t>(std::count(file.content.begin(), section.begin(), '\n'));
-  std::optional<Table> table = Table::open(
-      section, file.place, [](Table::Cells cells) { return cells.size() > 2 && squash(cells[1]) == "subframe"; }, line);
+  std::optional<Table> table = Table::open(section, file.place, is_row_of_axes, line);
   const auto above = table ? table->rows_above() : std::vector<std::vector<std::string_view>>();
   const double rate_hz = above.size() == 3 ? loose_number(above[1][0]).value_or(0) : 0;
   if (!table || !(rate_hz > 0)) {
@@ -86,7 +92,8 @@ Recording read_vicon(const TraceFile& file) {
   Columns columns{{0, fmt::format("{}Hz", rate_hz)}};
   std::vector<std::string> header = table->header();
   const std::vector<std::string_view>& names = above[2];
-  for (std::size_t first = 2, end = 3; first < std::min(names.size(), header.size()); first = end++) {
+  for (std::size_t first = squash(header[0]) == "field" ? 1 : 2, end = first + 1;
+       first < std::min(names.size(), header.size()); first = end++) {
     while (end < header.size() && (end >= names.size() || names[end].empty())) ++end;
     std::optional<TrackerColumns> tracker = read_asset(table->header(), first, end, file);
     for (std::size_t column = first; column < end; ++column)
@@ -100,7 +107,7 @@ Recording read_vicon(const TraceFile& file) {
     throw Error(at_line(file.place, table->line()), "no marker has X, Y and Z", export_again);
   table->rename(std::move(header));
   table->allow_uneven_rows();
-  Recording recording{.format = "vicon", .usual_axes = "z-up", .is_right_handed = true};
+  Recording recording{.format = "vicon", .usual_units = "mm", .usual_axes = "z-up", .is_right_handed = true};
   if (title_of(first_line(section)) == "segments") {
     recording.warnings.emplace_back("segments are taken to be global, which the file does not say");
   }
