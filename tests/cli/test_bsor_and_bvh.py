@@ -7,6 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import softsim
+from recordings import saved
 from softsim_oracle import trace as oracle_trace
 from support import refusal, report, same_bits
 
@@ -54,12 +55,6 @@ Frame Time: 0.5
 5 95 -7 10 20 30 40 -50 60 25 170 80 -90
 6 96 -8 11 21 31 41 -51 61 26 171 81 -91
 """
-
-
-def saved(tmp_path, content):
-    path = tmp_path / "no-extension"
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
 
 
 def test_bsor_is_mirrored_out_of_unitys_axes_and_its_zero_frame_dropped(tmp_path):

@@ -19,8 +19,8 @@ import numpy as np
 
 from softsim_oracle.frames import Sample
 from softsim_oracle.geometry import Pose, Quat
-from softsim_oracle.replay import replay
-from softsim_oracle.scene import parse_scene
+from softsim_oracle.replay import Row, Run, replay
+from softsim_oracle.scene import Scene, parse_scene
 
 ROOT = Path(__file__).resolve().parents[2]
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
@@ -31,6 +31,19 @@ StoredEvent = tuple[int, int, str, str, str, float]  # start_tick, tick, tracker
 # Quaternions a second apart. The cutoff and the last are solved for, so that the filter makes the third zero.
 CANCELLING_HZ = 0.11719552835494099
 CANCELLING_TURNS = [(x, 0, 0, w) for x, w in [(0, 1), (1, 0), (1, -1), (-1, -1), (-1, 0.4158093967913984)]]
+
+
+def assert_ledgers_close(model: Scene, run: Run, row: Row) -> None:
+    """Each ledger's terms add up to the velocity and the energy that the row has."""
+    for i, (spring, ledger) in enumerate(zip(model.points, run.ledgers, strict=True)):
+        energy = 0
+        for axis in range(3):
+            x, v = row.positions[i][axis] - row.anchors[i][axis], row.velocities[i][axis]
+            branch = (0, 2 if x < 0 else 1, 3)[axis]
+            k, c = sorted([0, spring.k[branch], 3600])[1], sorted([0, spring.c[branch], 1000])[1]
+            energy += (2048 - c) * v * v + 2 * k * x * x - 2 * k * x * v
+            assert sum(term[axis] for term in ledger.momentum.values()) == v
+        assert sum(ledger.energy.values()) == ledger.energy_change() == energy
 
 
 def above(x: float) -> float:

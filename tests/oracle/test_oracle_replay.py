@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from oracle_fixtures import BUSY_SCENE, Json, at, kick, point, scene, wander
+from oracle_fixtures import BUSY_SCENE, Json, assert_ledgers_close, at, kick, point, scene, wander
 from softsim_oracle.errors import BadInput, Refused
 from softsim_oracle.geometry import Pose
 from softsim_oracle.ledgers import ENERGY_TERMS, MOMENTUM_TERMS
@@ -218,16 +218,7 @@ def test_both_ledgers_close_exactly_after_every_tick(seed: int) -> None:
     model = parse(random_scene(seed))
     run = Run(model)
     for poses in wander(240, 2, seed):
-        row = run.advance(poses)
-        for i, (spring, ledger) in enumerate(zip(model.points, run.ledgers, strict=True)):
-            energy = 0
-            for axis in range(3):
-                x, v = row.positions[i][axis] - row.anchors[i][axis], row.velocities[i][axis]
-                branch = (0, 2 if x < 0 else 1, 3)[axis]
-                k, c = sorted([0, spring.k[branch], 3600])[1], sorted([0, spring.c[branch], 1000])[1]
-                energy += (2048 - c) * v * v + 2 * k * x * x - 2 * k * x * v
-                assert sum(term[axis] for term in ledger.momentum.values()) == v
-            assert sum(ledger.energy.values()) == ledger.energy_change() == energy
+        assert_ledgers_close(model, run, run.advance(poses))
     # A ledger of zeros would close too.
     assert all(any(ledger.energy[term] for ledger in run.ledgers) for term in ENERGY_TERMS)
     assert all(any(any(ledger.momentum[term]) for ledger in run.ledgers) for term in MOMENTUM_TERMS)

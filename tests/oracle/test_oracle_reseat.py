@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from oracle_fixtures import BUSY_SCENE, Json, at, kick, point, scene, wander
+from oracle_fixtures import BUSY_SCENE, Json, assert_ledgers_close, at, kick, point, scene, wander
 from softsim_oracle.errors import Refused
 from softsim_oracle.replay import Run, replay
 from softsim_oracle.scene import Scene, parse_scene
@@ -56,16 +56,7 @@ def test_both_ledgers_close_exactly_across_reseats(seed: int) -> None:
     model = parse(BUSY_SCENE | {"snap": False})
     run = Run(model, [(tick, "hand") for tick in range(7, 60, 5)] + [(7, "hips"), (8, "hips"), (31, "hips")])
     for poses in wander(60, 2, seed):
-        row = run.advance(poses)
-        for i, (spring, ledger) in enumerate(zip(model.points, run.ledgers, strict=True)):
-            energy = 0
-            for axis in range(3):
-                x, v = row.positions[i][axis] - row.anchors[i][axis], row.velocities[i][axis]
-                branch = (0, 2 if x < 0 else 1, 3)[axis]
-                k, c = min(spring.k[branch], 3600), min(spring.c[branch], 1000)
-                energy += (2048 - c) * v * v + 2 * k * x * x - 2 * k * x * v
-                assert sum(term[axis] for term in ledger.momentum.values()) == v
-            assert sum(ledger.energy.values()) == energy
+        assert_ledgers_close(model, run, run.advance(poses))
     assert all(ledger.energy["snap"] < 0 and any(ledger.momentum["snap"]) for ledger in run.ledgers)
 
 

@@ -42,10 +42,6 @@ bool fits_a_quaternion(std::span<const RawTracker> trackers) {
   });
 }
 
-void say_once(std::vector<std::string>& lines, const std::string& text) {
-  if (std::ranges::count(lines, text) == 0) lines.push_back(text);
-}
-
 /// Returns why they cannot be used, or empty.
 std::string settle(std::span<const RawTracker> trackers, TrackerColumns& columns, const TraceFile& file,
                    Recording& recording) {

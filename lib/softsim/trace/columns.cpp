@@ -100,13 +100,10 @@ void require_no_clash(const Slots& slots, const std::string& place) {
 
 void take_rotation(const Partial& partial, const std::string& place, const TraceOptions& options,
                    TrackerColumns& tracker, Recording& recording) {
-  const auto assume = [&](const std::string& text) {
-    if (std::ranges::count(recording.assumptions, text) == 0) recording.assumptions.push_back(text);
-  };
   if (const Slots& slots = partial.of(rotation); slots.lacking(4).empty()) {
     require_no_clash(slots, place);
     tracker.rotation = slots.first(4);
-    if (slots.is_numbered) assume("q0 is a quaternion's w (--map overrides)");
+    if (slots.is_numbered) say_once(recording.assumptions, "q0 is a quaternion's w (--map overrides)");
     return;
   }
   for (const auto quantity : {euler, attitude, rotation}) {
@@ -119,7 +116,9 @@ void take_rotation(const Partial& partial, const std::string& place, const Trace
     if (quantity != attitude) return;
     take_attitude(slots.first(3), options.axes, tracker);
     if (options.euler.empty()) {
-      assume(fmt::format("yaw, pitch and roll are of the order {} (--euler and --axes override)", tracker.euler_order));
+      say_once(
+          recording.assumptions,
+          fmt::format("yaw, pitch and roll are of the order {} (--euler and --axes override)", tracker.euler_order));
     }
     return;
   }
@@ -133,7 +132,7 @@ void take_rotation(const Partial& partial, const std::string& place, const Trace
 }  // namespace
 
 void take_attitude(std::vector<std::size_t> angle, const std::string& axes, TrackerColumns& tracker) {
-  const bool z_is_up = axes == "unreal" || axes == "z-up";
+  const bool z_is_up = up_axis(axes) == 2;
   tracker.rotation = z_is_up ? std::vector{angle[2], angle[0], angle[1]} : angle;
   tracker.attitude = std::move(angle);
   tracker.euler_order = z_is_up ? "zyx" : "yxz";

@@ -31,7 +31,7 @@ class Height {
  public:
   Height(const Survey& seen, const std::string& axes) : is_head_(seen.head.has_value()) {
     const Vec3 at = seen.head.value_or(seen.hips.value_or(Vec3{}));
-    value_ = axes == "unreal" || axes == "z-up" ? at.z : at.y;
+    value_ = at[up_axis(axes)];
     const bool z_may_be_up = axes.empty() && seen.head_above && seen.head_above->z > std::abs(seen.head_above->y);
     if (z_may_be_up && std::ranges::none_of(length_units, [&](const LengthUnit& unit) { return fits(unit); })) {
       value_ = at.z;
@@ -89,7 +89,7 @@ UnitGuess infer_units(const Recording& recording, const TraceFile& file) {
   for (const LengthUnit& unit : {length_units[1], length_units[2]}) {
     if (height.fits(unit) && seen.speed * unit.metres > 0.1 && file.options.axes != "unity") return height.guess(unit);
   }
-  const double up = file.options.axes == "z-up" ? seen.greatest.z : seen.greatest.y;
+  const double up = seen.greatest[up_axis(file.options.axes)];
   if (is_between(up, 30, 2300) && (seen.speed > 3 || seen.head || seen.hips)) {
     ask(file, fmt::format("in metres it would be {:.4g} m up", up));
   }

@@ -25,6 +25,10 @@ void require_room(double samples, std::size_t bytes, const std::string& place) {
 
 std::string at_line(std::string_view place, std::size_t line) { return fmt::format("{}, line {}", place, line); }
 
+void say_once(std::vector<std::string>& lines, const std::string& text) {
+  if (std::ranges::count(lines, text) == 0) lines.push_back(text);
+}
+
 std::string listed(std::vector<std::string> parts) {
   constexpr std::size_t most_listed = 4;
   if (parts.size() > most_listed) {

@@ -98,6 +98,9 @@ void name_trackers(Recording& recording, const TraceFile& file);
 /// Returns the unit of the trackers that did not say theirs, or empty if all did.
 std::string convert_space(Recording& recording, const TraceFile& file);
 
+/// Which of a file's x, y and z is up, for a name of `--axes`. It is y if none is given.
+inline std::size_t up_axis(std::string_view axes) { return axes == "unreal" || axes == "z-up" ? 2 : 1; }
+
 /// Throws unless there are two frames or more, whose times never fall and span a sensible duration.
 void check_times(const Recording& recording, const std::string& place);
 
@@ -119,6 +122,9 @@ void require_room(double samples, std::size_t bytes, const std::string& place);
 
 /// "FILE, line 12".
 std::string at_line(std::string_view place, std::size_t line);
+
+/// Adds an assumption or a warning that several trackers may share.
+void say_once(std::vector<std::string>& lines, const std::string& text);
 
 /// The first few, and how many other trackers there are.
 std::string listed(std::vector<std::string> parts);

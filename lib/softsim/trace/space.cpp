@@ -72,6 +72,8 @@ void scale_to_metres(Recording& recording, const std::string& open_units) {
   recording.skeleton_size *= metres_in(used.front());
 }
 
+bool is_head_high(double height_m) { return height_m > 0.8 && height_m < 2.3; }
+
 /// What about the person's size suggests the wrong unit, or empty. A wrong unit spoils every later number and shows in
 /// none of them.
 std::string doubt_about_size(const Recording& recording, const Survey& seen, bool is_assumed) {
@@ -82,10 +84,9 @@ std::string doubt_about_size(const Recording& recording, const Survey& seen, boo
     return seen.reach < 0.1 || seen.reach > 1.5 ? fmt::format("the hands are {:.3g} m from the head", seen.reach) : "";
   }
   // A head that shows no floor is most likely seated.
-  const auto is_high = [](double height_m) { return height_m > 0.8 && height_m < 2.3; };
-  const double most_m_s = seen.head && !is_high(seen.head->y) && !is_high(seen.head->z) ? 3 : 10;
+  const double most_m_s = seen.head && !is_head_high(seen.head->y) && !is_head_high(seen.head->z) ? 3 : 10;
   if (seen.speed > (is_assumed ? most_m_s : 50)) return fmt::format("it moves at {:.3g} m/s", seen.speed);
-  const std::size_t up = recording.axes == "unreal" || recording.axes == "z-up" ? 2 : 1;
+  const std::size_t up = up_axis(recording.axes);
   if (is_assumed && seen.head && seen.range[up] > 1.5)
     return fmt::format("the head rises and falls by {:.3g} m", seen.range[up]);
   const double up_m = seen.greatest[up];
@@ -96,7 +97,7 @@ std::string doubt_about_size(const Recording& recording, const Survey& seen, boo
 bool stands_along(const Recording& recording, const Survey& seen, std::size_t axis, bool is_sure) {
   if (seen.head) {
     const bool is_above = seen.head_above && (*seen.head_above)[axis] > 0.6 * length(*seen.head_above);
-    return (*seen.head)[axis] > 0.8 && (*seen.head)[axis] < 2.3 && (is_above || (!is_sure && !seen.head_above));
+    return is_head_high((*seen.head)[axis]) && (is_above || (!is_sure && !seen.head_above));
   }
   return recording.trackers.size() >= 10 && std::abs(seen.least[axis]) < 0.15 && seen.greatest[axis] > 1.2 &&
          seen.greatest[axis] < 2.2;
@@ -106,7 +107,7 @@ bool stands_along(const Recording& recording, const Survey& seen, std::size_t ax
 bool may_be_z_up(const Recording& recording, const Survey& seen) {
   if (recording.trackers.size() >= 10 || seen.head_above || recording.is_authored || recording.skeleton_size > 0)
     return false;
-  if (!(seen.greatest.z > 0.8 && seen.greatest.z < 2.3 && seen.least.z > -0.1)) return false;
+  if (!(is_head_high(seen.greatest.z) && seen.least.z > -0.1)) return false;
   return seen.greatest.y < 0.5 || (seen.range.y > 0.25 && seen.range.y > 2 * seen.range.z);
 }
 
