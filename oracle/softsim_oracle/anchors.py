@@ -18,7 +18,7 @@ def to_q8(x: float, scene: Scene) -> int:
     units = x / scene.unit_m
     scaled = units if scene.whole_units else units * 256
     if not isfinite(scaled):
-        raise OutOfRange("the anchor overflows")
+        raise OutOfRange("anchor", "the anchor overflows")
     return round_half_away(scaled) * 256 if scene.whole_units else round_half_away(scaled)
 
 
@@ -40,7 +40,7 @@ class Anchors:
                 self._root, self._root_m = self._to_q8(position), position
             x, y, z = self._root
             q = x, y + 256 * point.height_units, z
-        check_components(q, "the anchor")
+        check_components(q, "anchor", "the anchor")
         return q
 
     def _to_q8(self, position: Vec3) -> Q8:

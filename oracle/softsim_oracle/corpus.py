@@ -10,7 +10,7 @@ from . import trace
 from .arithmetic import bits
 from .corpus_trace import read_frames
 from .document import Node, parse_json
-from .errors import BadInput, Failure, io_failure
+from .errors import BadInput, Failure, Refused, io_failure
 from .events import POLICIES, Event, reseats
 from .geometry import Pose
 from .hashes import FNV_START, fnv1a, hash_text, word_bytes
@@ -28,6 +28,7 @@ class Case(NamedTuple):
     trace: str | None
     reading: trace.Reading
     ticks: int
+    refused: bool  # Whether the run must leave the solver's range (spec 7.1).
 
 
 def find_cases(corpus: Path) -> list[Path]:
@@ -52,7 +53,7 @@ def check_case(path: Path) -> None:
         root = _read_case(path)
         if isinstance(root.value, dict) and not root.has("expected"):
             root.reject("lacks the key 'expected'. If it is new, write that with --update")
-        keys = root.members((*_INPUT_KEYS, "expected"), optional=("reading",))
+        keys = root.members((*_INPUT_KEYS, "expected"), optional=("reading", "refused"))
         _compare(keys["expected"], _results(path.parent.parent, _case(keys)))
     except BadInput as error:
         raise Failure(str(error)) from error
@@ -62,7 +63,7 @@ def update_case(path: Path) -> bool:
     """Writes the case's `expected` from a replay, and says whether that changed the file."""
     try:
         root = _read_case(path)
-        keys = root.members(_INPUT_KEYS, optional=("reading", "expected"))
+        keys = root.members(_INPUT_KEYS, optional=("reading", "refused", "expected"))
         document = {key: keys[key].value for key in Case._fields if key in keys}
         document["expected"] = _results(path.parent.parent, _case(keys))
         data = (_format(document) + "\n").encode()
@@ -101,7 +102,9 @@ def _case(keys: dict[str, Node]) -> Case:
     reading = _reading(keys["reading"]) if "reading" in keys else trace.Reading()
     if trace_name is None and "reading" in keys:
         keys["reading"].reject("has no trace to apply to")
-    return Case(_file_name(keys["scene"]), trace_name, reading, keys["ticks"].integer(1))
+    if "refused" in keys and keys["refused"].value is not True:
+        keys["refused"].reject("must be true, or left out")
+    return Case(_file_name(keys["scene"]), trace_name, reading, keys["ticks"].integer(1), "refused" in keys)
 
 
 def _reading(node: Node) -> trace.Reading:
@@ -134,6 +137,24 @@ def _results(corpus: Path, case: Case) -> dict[str, object]:
     except BadInput as error:
         raise BadInput(f"in traces/{case.trace}, {error}") from error
 
+    digests = {
+        "scene_sha256": sha256(scene_data).hexdigest(),
+        "trace_sha256": None if trace_data is None else sha256(trace_data).hexdigest(),
+    }
+    try:
+        results = _replay(scene, input_rows, events)
+    except Refused as refusal:
+        if refusal.cause is None:
+            raise
+        if not case.refused:
+            raise Failure(f'{refusal}. If that is meant, give the case "refused": true') from refusal
+        return {**digests, "refusal": {"tick": refusal.tick, "point": refusal.part, "cause": refusal.cause}}
+    if case.refused:
+        raise Failure(f'the case has "refused": true, but its run stays in range to tick {case.ticks}')
+    return {**digests, **results}
+
+
+def _replay(scene: Scene, input_rows: Iterable[Sequence[Pose]], events: list[Event]) -> dict[str, object]:
     run = Run(scene, reseats(events))
     input_hash = trajectory_hash = FNV_START
     for poses in input_rows:
@@ -144,8 +165,6 @@ def _results(corpus: Path, case: Case) -> dict[str, object]:
     run.check_end()
     names = [point.name for point in scene.points]
     results: dict[str, object] = {
-        "scene_sha256": sha256(scene_data).hexdigest(),
-        "trace_sha256": None if trace_data is None else sha256(trace_data).hexdigest(),
         "input_hash": hash_text(input_hash),
         "trajectory_hash": hash_text(trajectory_hash),
         "final_state_q8": {name: [*row.positions[i], *row.velocities[i]] for i, name in enumerate(names)},

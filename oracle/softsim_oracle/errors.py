@@ -2,6 +2,9 @@
 
 from enum import IntEnum
 from pathlib import Path
+from typing import Literal
+
+Cause = Literal["anchor", "kick", "jump"]  # The three conditions of spec 2.3, as spec 7.1 names them.
 
 
 class Status(IntEnum):
@@ -45,12 +48,13 @@ class AddedAttributes(Failure):
 
 
 class Refused(Failure):
-    """A run that leaves the solver's range (spec 2.3), or the momentum ledger's (spec 5.3)."""
+    """A run that leaves the solver's range (spec 2.3), or with no `cause` the momentum ledger's (5.3)."""
 
-    def __init__(self, tick: int, part: str, reason: str) -> None:
+    def __init__(self, tick: int, part: str, reason: str, cause: Cause | None = None) -> None:
         super().__init__(f"the replay is refused at tick {tick}, part {part}: {reason}")
         self.tick = tick
         self.part = part
+        self.cause = cause
 
 
 def io_failure(action: str, path: Path, error: OSError) -> OracleError:

@@ -6,6 +6,7 @@ from math import isqrt
 from typing import NamedTuple
 
 from .arithmetic import INT64_MAX, divide
+from .errors import Cause
 
 Q8 = tuple[int, int, int]  # A position, offset or velocity: 256 to a model unit.
 PerAxis = tuple[int, int, int]
@@ -18,6 +19,10 @@ GREATEST_CLAMP_UNITS = 1 << 22
 
 class OutOfRange(Exception):
     """A value outside spec 2.3. The run adds the tick and the point."""
+
+    def __init__(self, cause: Cause, reason: str) -> None:
+        super().__init__(reason)
+        self.cause = cause
 
 
 class Coefficients(NamedTuple):
@@ -78,18 +83,18 @@ def make_spring(k: Branches, c: Branches, clamp_units: int, snap: bool) -> Sprin
     )
 
 
-def check_components(value: Q8, what: str) -> None:
+def check_components(value: Q8, cause: Cause, what: str) -> None:
     """Raises OutOfRange, naming `what`, if a component exceeds 2^46 in magnitude."""
     x, y, z = value
     if abs(x) > GREATEST_COMPONENT or abs(y) > GREATEST_COMPONENT or abs(z) > GREATEST_COMPONENT:
-        raise OutOfRange(f"a component of {what} exceeds 2^46 in magnitude")
+        raise OutOfRange(cause, f"a component of {what} exceeds 2^46 in magnitude")
 
 
 def kick(v: Q8, w: Q8) -> Q8:
     """The velocity `v` after the kick `w`. Raises OutOfRange."""
-    check_components(w, "a kick")
+    check_components(w, "kick", "a kick")
     v = _add(v, w)
-    check_components(v, "the velocity after a kick")
+    check_components(v, "kick", "the velocity after a kick")
     return v
 
 
@@ -109,9 +114,9 @@ def step(model: Spring, p: Q8, v: Q8, q: Q8) -> Step:
     x2 = _add(x1, v2)
     distance_squared = square(x2)
     if distance_squared > INT64_MAX:
-        raise OutOfRange("the squared offset exceeds 2^63 - 1")
+        raise OutOfRange("jump", "the squared offset exceeds 2^63 - 1")
     if square(v2) > INT64_MAX:
-        raise OutOfRange("the squared velocity exceeds 2^63 - 1")
+        raise OutOfRange("jump", "the squared velocity exceeds 2^63 - 1")
 
     # 4. Clamp.
     x3, v3 = x2, v2

@@ -70,7 +70,7 @@ class Run:
                     self.ledgers[index].add(step)
                     p, v = step.position, step.velocity
             except OutOfRange as error:
-                raise Refused(tick, point.name, str(error)) from None
+                raise Refused(tick, point.name, str(error), error.cause) from None
             anchors.append(q)
             positions.append(p)
             velocities.append(v)
@@ -115,7 +115,7 @@ class Run:
                 try:
                     kicked[index] = q8.kick(kicked[index], kick.velocity)
                 except OutOfRange as error:
-                    raise Refused(tick, self._scene.points[index].name, str(error)) from None
+                    raise Refused(tick, self._scene.points[index].name, str(error), error.cause) from None
         return kicked
 
 

@@ -161,7 +161,7 @@ def _replay(index: int, case: _Case) -> Iterator[tuple[int, ...]]:
         try:
             for kick in case.kicks.get(tick, ()):
                 v = q8.kick(v, kick)
-            q8.check_components(anchor, "the anchor")
+            q8.check_components(anchor, "anchor", "the anchor")
             if tick > 0:
                 step = q8.step(case.spring, p, v, anchor)
                 p, v = step.position, step.velocity
