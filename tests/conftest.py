@@ -1,10 +1,17 @@
 import shutil
+import signal
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
 from support import GAIT, cli  # noqa: E402
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_is_heard():
+    """A shell's background job ignores SIGINT, and would hand that on to every command under test."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
