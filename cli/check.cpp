@@ -17,7 +17,7 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct CheckArguments {
   std::string scene;
   std::string junit;
   std::optional<std::int64_t> max_states;
@@ -42,7 +42,7 @@ Row row_for(const Json& check) {
   return {paint(Tone::bad, check["status"] == "failed" ? "FAIL" : "ERROR"), name, miss};
 }
 
-void print_report(const Json& report, bool all) {
+void print_check(const Json& report, bool all) {
   constexpr std::size_t most_rows = 60;
   print_line(fmt::format("{} on {}", text_of(report["scene"]), source_phrase(report["source"])));
   print_assumptions(report["source"]);
@@ -77,13 +77,13 @@ void print_report(const Json& report, bool all) {
   }
 }
 
-int run(const Arguments& arguments) {
+int run(const CheckArguments& arguments) {
   arguments.plot.require_possible({arguments.scene, arguments.input.trace, arguments.junit});
   const CheckOptions options{arguments.engine.resolved(), arguments.max_states, arguments.search, arguments.junit};
   const Json report = with_progress([&](const Progress& progress) {
     return check_report(arguments.settings.load(arguments.scene), arguments.input.resolved(), options, progress);
   });
-  present(report, arguments.json, [&] { print_report(report, arguments.all); });
+  present(report, arguments.json, [&] { print_check(report, arguments.all); });
   arguments.plot.draw("Check", report);
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
@@ -91,7 +91,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CheckArguments>();
   return {{"check"},
           "Run every probe that applies against a scene's limits: a gate for CI",
           "With neither --trace nor --ticks, a synthetic walk, run, jump and stop drives the scene.\n"

@@ -17,7 +17,7 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct ConservationArguments {
   std::string target;
   InputFlags input;
   SceneFlags settings;
@@ -86,7 +86,7 @@ void print_law_verdict(const Json& report) {
   complain((*point)["name"], "moves differently when it is moved or mirrored");
 }
 
-void print_report(const Json& report, const std::string& target) {
+void print_conservation(const Json& report, const std::string& target) {
   print_line(fmt::format("{} on {}", printable(target), source_phrase(report["source"])));
   print_line(fmt::format("{} at {} Hz, from the {} trajectory", counted(report["ticks"].get<std::size_t>(), "tick"),
                          report["rate_hz"].get<double>(), text_of(report["trajectory"])));
@@ -122,14 +122,14 @@ void print_report(const Json& report, const std::string& target) {
   print_law_verdict(report);
 }
 
-int run(const Arguments& arguments) {
+int run(const ConservationArguments& arguments) {
   arguments.plot.require_possible({arguments.target, arguments.input.trace});
   const ConservationOptions options{arguments.engine.resolved(), arguments.speed_m_s};
   const Json report = with_progress([&](const Progress& progress) {
     return conservation_of(arguments.target, arguments.settings.resolved(), arguments.input.resolved(), options,
                            progress);
   });
-  present(report, arguments.json, [&] { print_report(report, arguments.target); });
+  present(report, arguments.json, [&] { print_conservation(report, arguments.target); });
   arguments.plot.draw("Conservation", report);
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
@@ -137,7 +137,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command conservation_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ConservationArguments>();
   return {{"conservation"},
           "Momentum and energy ledgers, passivity, invariance and lag, of a scene or a stored run",
           "With neither --trace nor --ticks, a synthetic walk, run, jump and stop drives the scene.\n"

@@ -12,7 +12,7 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct DeadzoneArguments {
   PlantFlags plant;
   std::string k;  ///< Lists for a plant, and ranges for the atlas.
   std::string c;
@@ -25,7 +25,7 @@ struct Arguments {
   bool json = false;
 };
 
-int run(Arguments arguments) {
+int run(DeadzoneArguments arguments) {
   arguments.plot.require_possible({arguments.plant.scene, arguments.signal.file});
   const char separator = arguments.atlas ? ':' : ',';
   if (!arguments.k.empty()) arguments.plant.plant.k = to_integers(arguments.k, separator, "--k");
@@ -58,7 +58,7 @@ int run(Arguments arguments) {
 }  // namespace
 
 Command deadzone_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DeadzoneArguments>();
   Options plant = arguments->plant.options();
   for (Option& option : plant) {
     if (option.names != "--k" && option.names != "--c") continue;

@@ -88,7 +88,7 @@ void print_coupled(const Json& search) {
   print_table("rrrrr", rows);
 }
 
-void print_verdict(const Json& report) {
+void print_rest_verdict(const Json& report) {
   if (report["verdict"] == "rests") {
     print_line(paint(Tone::good, "Rests from every state") +
                " of each axis, and so in any motion that ends off the clamp.");
@@ -142,7 +142,7 @@ void print_deadzone(const Json& report) {
   }
   print_coupled(report["coupled"]);
   print_line();
-  print_verdict(report);
+  print_rest_verdict(report);
 }
 
 void print_atlas(const Json& report) {

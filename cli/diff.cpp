@@ -17,7 +17,7 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct DiffArguments {
   std::string a;
   std::string b;
   DiffOptions options;
@@ -85,7 +85,7 @@ void print_growth(const Json& growth, double unit_m) {
               "tick " + growth["windows"].front()["first_tick"].dump(), growth["windows"].back()["last_tick"].dump());
 }
 
-void print_report(const Json& report) {
+void print_diff(const Json& report) {
   print_side("A", report["a"]);
   print_side("B", report["b"]);
   print_line(fmt::format("Compared {} at {}: {}", count_of(report["parts"], "part"), count_of(report["ticks"], "tick"),
@@ -116,14 +116,14 @@ void print_report(const Json& report) {
   }
 }
 
-int run(Arguments arguments) {
+int run(DiffArguments arguments) {
   arguments.plot.require_possible({arguments.a, arguments.b});
   arguments.options.tick_offset = arguments.tick_offset.value_or(0);
   const Json report = with_progress([&](const Progress& progress) {
     Trajectory a = open_trajectory(arguments.a, progress);
     return diff_report(std::move(a), open_trajectory(arguments.b, progress), arguments.options, progress);
   });
-  present(report, arguments.json, [&] { print_report(report); });
+  present(report, arguments.json, [&] { print_diff(report); });
   arguments.plot.draw("Diff", report);
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
@@ -131,7 +131,7 @@ int run(Arguments arguments) {
 }  // namespace
 
 Command diff_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DiffArguments>();
   DiffOptions& options = arguments->options;
   return {{"diff"},
           "Where two trajectories first differ, and how the error grows",

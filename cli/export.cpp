@@ -14,14 +14,14 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct ExportArguments {
   std::string run;
   std::string output;
   ExportOptions options;
   bool json = false;
 };
 
-int run(const Arguments& arguments) {
+int run(const ExportArguments& arguments) {
   const Json report = with_progress([&](const Progress& progress) {
     return export_run(arguments.run, arguments.output, arguments.options, progress);
   });
@@ -38,7 +38,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command export_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ExportArguments>();
   return {{"export"},
           "Write a stored run as CSV, or as test vectors for a port",
           "Examples:\n  softsim export run.h5 -o run.csv\n  softsim export run.h5 --part hair -o vectors.json",

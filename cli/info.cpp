@@ -14,13 +14,13 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct InfoArguments {
   std::string file;
   PlotFlag plot;
   bool json = false;
 };
 
-int run(const Arguments& arguments) {
+int run(const InfoArguments& arguments) {
   arguments.plot.require_possible({arguments.file});
   const Json report = with_progress([&](const Progress& progress) { return info_report(arguments.file, progress); });
   present(report, arguments.json, [&] {
@@ -39,7 +39,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command info_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<InfoArguments>();
   return {{"info"},
           "What a run file holds, and its findings",
           "Exits 1 if the file has changed since it was written.\n\nExample:\n  softsim info run.h5",

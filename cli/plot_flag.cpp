@@ -12,7 +12,8 @@ namespace softsim::cli {
 namespace fs = std::filesystem;
 namespace {
 
-void plot(const std::string& file, const std::string& result, const std::string& source, const std::string& input) {
+void call_plot(const std::string& file, const std::string& result, const std::string& source,
+               const std::string& input) {
   finish_output();
   const int status = with_progress([&](const Progress& progress) {
     const int ended = call_python_side({"plot", "--", result, source, file}, input);
@@ -45,11 +46,11 @@ void PlotFlag::draw(const std::string& result, const Json& report, const std::fu
   if (file.empty()) return;
   Json whole = report;
   if (samples) whole["samples"] = samples();
-  plot(file, result, "-", whole.dump());
+  call_plot(file, result, "-", whole.dump());
 }
 
 void PlotFlag::draw_run(const std::string& run) const {
-  if (!file.empty()) plot(file, "Run", run, "");
+  if (!file.empty()) call_plot(file, "Run", run, "");
 }
 
 }  // namespace softsim::cli

@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <tuple>
+#include <utility>
 
 namespace softsim::cli {
 namespace {
@@ -45,7 +46,11 @@ ProgressBar::ProgressBar() : next_draw_(std::chrono::steady_clock::now() + 500ms
 
 ProgressBar::~ProgressBar() {
   handle_stop_signals(SIG_DFL);
-  if (drawn_) std::ignore = std::fputs("\r\x1b[K", stderr);
+  clear();
+}
+
+void ProgressBar::clear() {
+  if (std::exchange(drawn_, false)) std::ignore = std::fputs("\r\x1b[K", stderr);
 }
 
 void ProgressBar::update(std::string_view stage, double share) {

@@ -33,6 +33,9 @@ class ProgressBar {
     return [this](std::string_view stage, double share) { update(stage, share); };
   }
 
+  /// Until it is next drawn, so that a line can be printed.
+  void clear();
+
  private:
   void update(std::string_view stage, double share);
 

@@ -17,7 +17,7 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct ResponseArguments {
   PlantFlags plant;
   InputFlags input;
   ResponseOptions options;
@@ -25,9 +25,9 @@ struct Arguments {
   bool json = false;
 };
 
-constexpr std::size_t most_rows = 21;
+constexpr std::size_t most_frequencies = 21;
 
-std::string bar(double share) {
+std::string bar_of(double share) {
   std::string text;
   for (long block = std::lround(16 * std::clamp(share, 0.0, 1.0)); block > 0; --block) text += "█";
   return text;
@@ -59,7 +59,7 @@ std::vector<double> drive_by_row(const Json& report, const std::vector<Json>& ro
 void print_rows(const Json& report) {
   const Json& all = report["frequencies"];
   std::vector<Json> shown;
-  for (std::size_t row = 0; row < all.size(); row += (all.size() + most_rows - 1) / most_rows)
+  for (std::size_t row = 0; row < all.size(); row += (all.size() + most_frequencies - 1) / most_frequencies)
     shown.push_back(all[row]);
   if (const Json& peak = report["peak"]; !peak.is_null()) {
     const auto after =
@@ -80,10 +80,10 @@ void print_rows(const Json& report) {
     rows.push_back({fmt::format("{:.3g}", row["frequency_hz"].get<double>()), cell("measured", "gain", 1, 3),
                     cell("predicted", "gain", 1, 3), cell("measured", "phase_rad", degrees, 1),
                     cell("predicted", "phase_rad", degrees, 1),
-                    row["status"] == "ok" ? bar(gain_of(row) / top_gain) : text_of(row["status"])});
+                    row["status"] == "ok" ? bar_of(gain_of(row) / top_gain) : text_of(row["status"])});
     if (drive.empty()) continue;
     rows.back().insert(rows.back().end(),
-                       {millimetres(drive[index]), bar(drive[index] / std::max(std::ranges::max(drive), 1e-4))});
+                       {millimetres(drive[index]), bar_of(drive[index] / std::max(std::ranges::max(drive), 1e-4))});
   }
   print_table("rrrrrlrl", rows);
 }
@@ -92,7 +92,7 @@ std::string ratios_phrase(const Json& ratios) {
   return fmt::format("x {}, z {}", figure(ratios["x"], 3), figure(ratios["z"], 3));
 }
 
-void print_report(const Json& report) {
+void print_response(const Json& report) {
   const Json& recording = report["recording"];
   print_line(plant_phrase(report["plant"]));
   if (!recording.is_null()) {
@@ -123,12 +123,12 @@ void print_report(const Json& report) {
   }
 }
 
-int run(const Arguments& arguments) {
+int run(const ResponseArguments& arguments) {
   arguments.plot.require_possible({arguments.plant.scene, arguments.input.trace});
   const Json report = with_progress([&](const Progress& progress) {
     return response_report(arguments.plant.gathered(), arguments.input.resolved(), arguments.options, progress);
   });
-  present(report, arguments.json, [&] { print_report(report); });
+  present(report, arguments.json, [&] { print_response(report); });
   arguments.plot.draw("Response", report);
   return report["stable"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
@@ -136,7 +136,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command response_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ResponseArguments>();
   ResponseOptions& options = arguments->options;
   return {{"response"},
           "Gain and phase of one spring against drive frequency, and whether a recording makes it resonate",

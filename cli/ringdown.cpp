@@ -13,7 +13,7 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct RingdownArguments {
   PlantFlags plant;
   SignalFlags signal;
   RingdownOptions options;
@@ -21,7 +21,7 @@ struct Arguments {
   bool json = false;
 };
 
-int run(const Arguments& arguments) {
+int run(const RingdownArguments& arguments) {
   arguments.plot.require_possible({arguments.plant.scene, arguments.signal.file});
   const std::optional<Signal> signal = arguments.signal.resolved(arguments.plant);
   std::vector<double> fitted;
@@ -41,7 +41,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command ringdown_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RingdownArguments>();
   RingdownOptions& options = arguments->options;
   return {{"ringdown"},
           "Frequency and damping of a spring or a recorded signal, with error bars",

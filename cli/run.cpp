@@ -9,16 +9,20 @@
 #include "shared_options.hpp"
 #include "softsim/core/output_file.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/store/checkpoint_folder.hpp"
 #include "softsim/store/write_run.hpp"
 #include "terminal.hpp"
 
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct RunArguments {
   std::string scene;
   std::string output;
   std::optional<std::int64_t> every;
+  std::optional<double> checkpoint_every_s;
+  bool no_checkpoint = false;
+  bool resume = false;
   InputFlags input;
   SceneFlags settings;
   EngineFlags engine;
@@ -26,31 +30,63 @@ struct Arguments {
   bool json = false;
 };
 
-int run(const Arguments& arguments) {
+void require_sound_checkpoint_flags(const RunArguments& arguments) {
+  if (arguments.output.empty() && (arguments.resume || arguments.checkpoint_every_s)) {
+    throw Error(arguments.resume ? "--resume" : "--checkpoint-every", "a checkpoint is kept beside the run file",
+                "Name one with -o");
+  }
+  if (arguments.no_checkpoint && arguments.checkpoint_every_s) {
+    throw Error("--no-checkpoint", "it contradicts --checkpoint-every", "Give one");
+  }
+}
+
+Json store_run(const Job& job, const RunOptions& options, const RunArguments& arguments) {
+  ProgressBar bar;
+  CheckpointOptions checkpoints{.resume = arguments.resume};
+  if (!arguments.no_checkpoint) checkpoints.every_s = arguments.checkpoint_every_s.value_or(5);
+  checkpoints.warn = [&](const std::string& text) {
+    bar.clear();
+    print_warning(text);
+  };
+  checkpoints.resumed = [&](std::int64_t tick) {
+    bar.clear();
+    print_note(fmt::format("resuming after tick {} of {}", tick, job.ticks));
+  };
+  try {
+    return write_run(job, options, arguments.output, checkpoints, bar.listener());
+  } catch (const Interrupted&) {
+    bar.clear();
+    if (CheckpointFolder(arguments.output).has_commit()) print_note("to go on, repeat the command with --resume");
+    throw;
+  }
+}
+
+int run(const RunArguments& arguments) {
+  require_sound_checkpoint_flags(arguments);
   arguments.plot.require_possible(
       {arguments.scene, arguments.input.trace, arguments.input.reading.map, arguments.output});
   const RunOptions options{arguments.every.value_or(1), arguments.engine.resolved()};
   const Job job = prepare(arguments.settings.load(arguments.scene), arguments.input.resolved());
   std::optional<AtomicFile> scratch;  // A plot is drawn from a file, whether or not one is to be kept.
   if (arguments.output.empty() && !arguments.plot.file.empty()) scratch.emplace(arguments.plot.file);
-  const std::string stored = scratch ? scratch->draft().string() : arguments.output;
-  const Json findings = with_progress([&](const Progress& progress) {
-    return stored.empty() ? probe_run(job, options, progress) : write_run(job, options, stored, progress);
-  });
+  const auto unstored = [&](const Progress& progress) {
+    return scratch ? draft_run(job, options, *scratch, progress) : probe_run(job, options, progress);
+  };
+  const Json findings = arguments.output.empty() ? with_progress(unstored) : store_run(job, options, arguments);
   present(findings, arguments.json, [&] {
     print_findings(findings);
     print_line(arguments.output.empty() ? "Nothing was stored. Add -o RUN.h5 to keep the trajectory."
                                         : fmt::format("Wrote {0}. To check it independently: softsim-oracle verify {0}",
                                                       printable(arguments.output)));
   });
-  arguments.plot.draw_run(stored);
+  arguments.plot.draw_run(scratch ? scratch->draft().string() : arguments.output);
   return exit_status::passed;
 }
 
 }  // namespace
 
 Command run_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   return {{"run"},
           "Simulate a scene on a recording, probe it, and store the run",
           "Examples:\n"
@@ -59,7 +95,13 @@ Command run_command() {
           joined({{{"SCENE", "", "A JSON scene, or the preset body", &arguments->scene, true},
                    {"-o,--output", "FILE", "The HDF5 run file to write", &arguments->output},
                    {"--every", "N", "Store every Nth tick of the trajectory. The probes still see them all",
-                    &arguments->every}},
+                    &arguments->every},
+                   {"--resume", "", "Go on from the output's checkpoint, if it has one. The file is the same",
+                    &arguments->resume},
+                   {"--checkpoint-every", "SECONDS",
+                    "How often to save the run in FILE.checkpoint, by the clock. Default: 5",
+                    &arguments->checkpoint_every_s},
+                   {"--no-checkpoint", "", "Save none, and need half the disk", &arguments->no_checkpoint}},
                   arguments->input.options(),
                   arguments->settings.options(),
                   arguments->engine.options(),

@@ -34,10 +34,10 @@ void print_aside(Tone tone, std::string_view label, std::string_view message) {
 void print_warnings(const Json& warnings) {
   constexpr std::size_t most = 20;
   for (std::size_t index = 0; index < std::min(warnings.size(), most); ++index) {
-    print_aside(Tone::caution, "warning:", printable(warnings[index].get<std::string>()));
+    print_warning(printable(warnings[index].get<std::string>()));
   }
   if (warnings.size() > most) {
-    print_aside(Tone::caution, "warning:", fmt::format("and {} more, which --json lists", warnings.size() - most));
+    print_warning(fmt::format("and {} more, which --json lists", warnings.size() - most));
   }
 }
 
@@ -77,6 +77,10 @@ void finish_output() {
 }
 
 void print_error(std::string_view message) { print_aside(Tone::bad, "error:", message); }
+
+void print_warning(std::string_view message) { print_aside(Tone::caution, "warning:", message); }
+
+void print_note(std::string_view message) { print_aside(Tone::heading, "note:", message); }
 
 void present(const Json& report, bool as_json, const std::function<void()>& print_text) {
   print_warnings(report.at("warnings"));

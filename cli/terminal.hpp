@@ -27,6 +27,8 @@ void finish_output();
 
 /// On standard error.
 void print_error(std::string_view message);
+void print_warning(std::string_view message);
+void print_note(std::string_view message);
 
 /// A report's first warnings on standard error, and then the report: as JSON, or else by `print_text`.
 void present(const Json& report, bool as_json, const std::function<void()>& print_text);

@@ -16,14 +16,14 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct TraceConvertArguments {
   std::string file;
   std::string output;
   TraceOptions reading;
   bool json = false;
 };
 
-int run(const Arguments& arguments) {
+int run(const TraceConvertArguments& arguments) {
   require_distinct(arguments.output, std::array<std::filesystem::path, 1>{arguments.file});
   const Trace trace = parse_any_trace(read_file(arguments.file), arguments.file, arguments.reading);
   const Json report = with_progress([&](const Progress& progress) {
@@ -44,7 +44,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command trace_convert_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TraceConvertArguments>();
   return {{"trace", "convert"},
           "Store a recording, cleaned and in metres, as an HDF5 trace that needs no flags",
           "Examples:\n  softsim trace convert take.csv --axes unity -o take.h5\n"

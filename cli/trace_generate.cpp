@@ -12,7 +12,7 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct TraceGenerateArguments {
   std::vector<std::string> motions;
   std::string output;
   std::optional<double> seconds;
@@ -20,7 +20,7 @@ struct Arguments {
   bool json = false;
 };
 
-int run(const Arguments& arguments) {
+int run(const TraceGenerateArguments& arguments) {
   SyntheticOptions options;
   if (!arguments.motions.empty()) options.motions = arguments.motions;
   options.seconds = arguments.seconds.value_or(options.seconds);
@@ -40,7 +40,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command trace_generate_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TraceGenerateArguments>();
   return {
       {"trace", "generate"},
       "Write a synthetic trace of a person as CSV",

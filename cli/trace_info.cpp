@@ -13,7 +13,7 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct TraceInfoArguments {
   std::string file;
   TraceOptions reading;
   bool json = false;
@@ -42,7 +42,7 @@ void print_mapping(const Json& value, const std::string& indent, const std::stri
   }
 }
 
-void print_report(const Json& report) {
+void print_trace_info(const Json& report) {
   print_line(source_phrase(report));
   print_line(fmt::format("{:.3f} s at a median {:.2f} Hz; read in {} with {} axes", report["duration_s"].get<double>(),
                          report["median_rate_hz"].get<double>(), text_of(report["units"]), text_of(report["axes"])));
@@ -67,12 +67,12 @@ void print_report(const Json& report) {
   print_mapping(report["mapping"], "", "", "");
 }
 
-int run(const Arguments& arguments) {
+int run(const TraceInfoArguments& arguments) {
   const Json report = describe(parse_any_trace(read_file(arguments.file), arguments.file, arguments.reading));
   if (arguments.json) {
     print_json(report);
   } else {
-    print_report(report);
+    print_trace_info(report);
   }
   return exit_status::passed;
 }
@@ -80,7 +80,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command trace_info_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TraceInfoArguments>();
   return {{"trace", "info"},
           "What a recording holds, and what had to be mended",
           "Examples:\n  softsim trace info take.bsor\n  softsim trace info log.csv --axes unity\n  softsim trace info "

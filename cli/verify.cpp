@@ -15,7 +15,7 @@
 namespace softsim::cli {
 namespace {
 
-struct Arguments {
+struct VerifyArguments {
   std::vector<std::string> files;
   EngineFlags engine{std::nullopt, "plain"};  // So that a run from the tuned path is checked by the other one.
   bool json = false;
@@ -46,7 +46,7 @@ int verify_one(const std::string& path, const q8::Engine& engine, bool quiet, Js
   }
 }
 
-int run(const Arguments& arguments) {
+int run(const VerifyArguments& arguments) {
   const q8::Engine engine = arguments.engine.resolved();
   int status = exit_status::passed;
   Json results = Json::array();
@@ -61,7 +61,7 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command verify_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<VerifyArguments>();
   return {{"verify"},
           "Replay run files with this build, and compare every stored value",
           "Exits 1 on a mismatch. softsim-oracle verify does the same with an independent implementation.\n\n"

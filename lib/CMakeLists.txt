@@ -13,6 +13,7 @@ softsim_module(core Iconv::Iconv FastFloat::fast_float)
 softsim_module(math)
 softsim_module(trace FastFloat::fast_float TinyGLTF::TinyGLTF)
 softsim_module(solver hwy::hwy)
+set_source_files_properties(softsim/solver/q8_lanes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # It includes itself.
 softsim_module(scene)
 softsim_module(sim)
 softsim_module(probe Eigen3::Eigen)

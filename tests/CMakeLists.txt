@@ -1,3 +1,13 @@
+add_executable(softsim_replay determinism/replay.cpp)
+target_link_libraries(softsim_replay PRIVATE softsim_sim)
+target_compile_options(softsim_replay PRIVATE -O0)  # It does no arithmetic, and is built many times.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+add_executable(softsim_fuzz fuzz/targets.cpp)  # It links only under the preset `address`.
+target_link_libraries(softsim_fuzz PRIVATE softsim::softsim -fsanitize=fuzzer)
+
 find_package(GTest REQUIRED)
 find_package(benchmark REQUIRED)
 
@@ -8,6 +18,7 @@ target_compile_definitions(softsim_tests PRIVATE SOFTSIM_CORPORA="${PROJECT_SOUR
 target_compile_options(softsim_tests PRIVATE -O1)
 
 add_executable(softsim_bench bench/step_batch.cpp bench/plain_loop.cpp bench/proof.cpp)
+set_target_properties(softsim_bench PROPERTIES UNITY_BUILD OFF)  # No loop under test may be inlined into its timer.
 target_link_libraries(softsim_bench PRIVATE softsim::softsim benchmark::benchmark)
 add_executable(softsim_bare_sweep bench/bare_sweep.cpp)
 target_link_libraries(softsim_bare_sweep PRIVATE softsim::softsim)

@@ -1,5 +1,8 @@
+import hashlib
+import os
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +15,18 @@ from support import GAIT, cli  # noqa: E402
 def ctrl_c_is_heard():
     """A shell's background job ignores SIGINT, and would hand that on to every command under test."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def small_files_become_seeds(request):
+    """Copies what a test wrote into the folder SOFTSIM_SEEDS, if that is set, for the fuzzers to start from."""
+    wanted = "SOFTSIM_SEEDS" in os.environ and "tmp_path" in request.fixturenames
+    folder = request.getfixturevalue("tmp_path") if wanted else None
+    yield
+    for path in folder.iterdir() if folder else []:
+        if os.path.isfile(path) and os.access(path, os.R_OK) and path.stat().st_size < 100_000:
+            content = path.read_bytes()
+            Path(os.environ["SOFTSIM_SEEDS"], hashlib.sha256(content).hexdigest()[:16]).write_bytes(content)
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ namespace softsim {
 std::string run(const std::string& scene, const std::filesystem::path& trace, const std::filesystem::path& output,
                 const RunSettings& settings) {
   const RunOptions options{settings.every, {q8::find_kernel(settings.kernel), thread_count(settings.threads)}};
+  if (settings.resume && output.empty()) throw Error("resume", "there is no output to resume", "Name the run file");
   Scene loaded = load_scene(scene);
   apply({.rate_hz = settings.rate_hz,
          .anchor = settings.anchor,
@@ -35,7 +36,8 @@ std::string run(const std::string& scene, const std::filesystem::path& trace, co
   const Job job = prepare(std::move(loaded),
                           {.trace = trace, .reading = reading, .ticks = settings.ticks, .parse = parse_any_trace});
   const Progress progress = settings.progress ? settings.progress : no_progress;
-  return (output.empty() ? probe_run(job, options, progress) : write_run(job, options, output, progress)).dump(2);
+  if (output.empty()) return probe_run(job, options, progress).dump(2);
+  return write_run(job, options, output, {settings.checkpoint_every_s, settings.resume}, progress).dump(2);
 }
 
 }  // namespace softsim

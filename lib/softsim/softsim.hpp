@@ -48,6 +48,9 @@ struct RunSettings {
   std::string breaks;                 ///< At a long gap or a teleport: hold, reseat or refuse.
   std::optional<double> max_gap_s;    ///< The longest gap that is bridged.
   std::optional<double> low_pass_hz;  ///< Filters out tracking noise above this.
+
+  std::optional<double> checkpoint_every_s = 5;  ///< By the clock, into OUTPUT.checkpoint. Nothing for never.
+  bool resume = false;                           ///< Go on from that checkpoint, if there is one.
 };
 
 /// Simulates `scene`, a preset's name or a JSON file, on the recording `trace`, probes it, and stores the run in

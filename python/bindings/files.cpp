@@ -5,6 +5,7 @@
 
 #include "bindings.hpp"
 #include "softsim/core/file.hpp"
+#include "softsim/core/memory.hpp"
 #include "softsim/core/output_file.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/probe/dump.hpp"
@@ -60,6 +61,7 @@ std::string describe_run(const std::string& path, bool checks_content) {
   const py::gil_scoped_release released;
   if (checks_content) return info_report(path, interruptible()).dump();
   RunFile file(path);
+  file.require_unbroken_seal();
   return describe(file).dump();
 }
 
@@ -100,6 +102,7 @@ void bind_files(py::module_& module) {
            })
       .def("describe", [](const Trace& trace) { return describe(trace).dump(); });
   module.def("read_file", [](const std::string& path) { return py::bytes(read_file(path)); });
+  module.def("require_memory", require_memory);
   module.def("read_content", read_content);
   module.def("generate_trace", generate_trace);
   module.def("describe_run", describe_run);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bindings.hpp"
+#include "softsim/core/memory.hpp"
 #include "softsim/store/write_run.hpp"
 
 namespace softsim::python {
@@ -65,6 +66,9 @@ class PreparedRun {
   }
 
   [[nodiscard]] py::tuple record() const {
+    require_memory(
+        run_bytes(job_, options_.every), job_.scene.place, "the run's arrays",
+        "Keep fewer ticks with --every, or stream it to a file with --output and read that with softsim.open");
     MemorySink sink;
     std::string findings;
     {
@@ -74,9 +78,14 @@ class PreparedRun {
     return py::make_tuple(findings, sink.release());
   }
 
-  [[nodiscard]] std::string write(const std::string& path) const {
+  [[nodiscard]] std::string write(const std::string& path, const py::dict& arguments, const py::function& warn) const {
+    const CheckpointOptions checkpoints{real_from(arguments, "checkpoint_every_s"), flag_from(arguments, "resume"),
+                                        [&](const std::string& text) {
+                                          const py::gil_scoped_acquire held;
+                                          warn(text);
+                                        }};
     const py::gil_scoped_release released;
-    return write_run(job_, options_, path, interruptible()).dump();
+    return write_run(job_, options_, path, checkpoints, interruptible()).dump();
   }
 
   /// Those that the run was read from.

@@ -31,6 +31,8 @@ class SoftsimWarning(UserWarning):
 
 _KEYWORDS = {
     "rate": "rate_hz",
+    "checkpoint-every": "checkpoint_every_s",
+    "no-checkpoint": "checkpoint_every_s=None",
     "clamp": "clamp_units",
     "frequency": "frequency_hz",
     "amplitude": "amplitude_q8",

@@ -14,7 +14,7 @@ from softsim import _core
 from softsim._arguments import Path, Scene
 from softsim._conservation import Conservation
 from softsim._deadzone import Deadzone
-from softsim._errors import warn
+from softsim._errors import InputError, warn
 from softsim._results import Plottable, Reals, Summary, Texts, Words, from_json
 from softsim._ringdown import Ringdown
 from softsim._sources import Simulated, Stored
@@ -222,6 +222,8 @@ def run(
     seed: int | None = None,
     threads: int = 0,
     kernel: str = "auto",
+    checkpoint_every_s: float | None = 5.0,
+    resume: bool = False,
     **reading: Unpack[Reading],
 ) -> Run:
     """Simulate a scene on a recording, and probe it. A setting left as None stays as the scene has it.
@@ -241,13 +243,19 @@ def run(
         seed: Sets it from a seed instead.
         threads: 0 means one a core.
         kernel: "auto", or one of `kernels()`.
+        checkpoint_every_s: How often, by the clock, a run to `output` is saved in OUTPUT.checkpoint. None
+            for never.
+        resume: Go on from that checkpoint, if there is one. The file is the same, byte for byte.
         reading: How to read the trace, as for `Trace`: `units`, `axes`, `map`, `from_s`, `breaks` and so on.
 
     Raises:
         InputError: For a bad scene, recording or argument, or a jump too large for the arithmetic.
         OSError: If a file cannot be read or written.
     """
-    result = Run(Simulated(_core.PreparedRun(for_core_with_trace(locals())), output))
+    if resume and output is None:
+        raise InputError("resume: there is no output to resume. Name the run file with output.")
+    arguments = for_core_with_trace(locals())
+    result = Run(Simulated(_core.PreparedRun(arguments), output, arguments))
     warn(result.warnings)
     return result
 
@@ -255,8 +263,8 @@ def run(
 def open(run: Path) -> Run:
     """A stored run. Its findings are read now, and each array when it is first asked for.
 
-    What is read is checked against HDF5's checksums. `info` also checks the content hash, which catches an
-    edit, and `verify` replays the run.
+    The file is checked against the checksum that it ends with. `info` also checks the content hash, which
+    catches an edit, and `verify` replays the run.
 
     Raises:
         InputError: If the file is missing, cut short, or no run.

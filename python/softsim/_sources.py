@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from softsim import _core
 from softsim._arguments import Path, path_bytes
-from softsim._errors import DamagedRunError, FileError, InputError
+from softsim._errors import DamagedRunError, FileError, InputError, reworded, warn
 from softsim._output import write_pieces
 
 if TYPE_CHECKING:
@@ -50,16 +50,20 @@ def _as_dataset(fields: Mapping[str, _Field]) -> xarray.Dataset:
     return xarray.Dataset(variables).set_coords("time")
 
 
+def _warn_of_checkpoint(message: str) -> None:
+    warn([reworded(message)], depth=3)
+
+
 class Simulated:
     """Runs are deterministic, so saving one is running it again."""
 
-    def __init__(self, prepared: _core.PreparedRun, output: Path | None) -> None:
+    def __init__(self, prepared: _core.PreparedRun, output: Path | None, checkpoints: dict[str, Any]) -> None:
         self._prepared = prepared
         self.files = [os.fsdecode(file) for file in prepared.files()]
         if output is None:
             findings = self._recorded[0]
         else:
-            findings = prepared.write(path_bytes(output, "output"))
+            findings = prepared.write(path_bytes(output, "output"), checkpoints, _warn_of_checkpoint)
             self.files.append(os.path.abspath(os.fsdecode(output)))
         self.findings: dict[str, Any] = json.loads(findings)
 
@@ -74,7 +78,7 @@ class Simulated:
         return values if rows == slice(None) else values[rows]
 
     def save(self, path: Path) -> None:
-        self._prepared.write(path_bytes(path, "path"))
+        self._prepared.write(path_bytes(path, "path"), {}, _warn_of_checkpoint)
 
     def to_xarray(self) -> xarray.Dataset:
         return _as_dataset({path: field for path, field in self._recorded[1].items() if _is_in_dataset(path)})

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -31,6 +32,18 @@ void require_readable(const fs::path& path) {
   if (fs::is_directory(path)) throw Error(path.string(), "this is a folder", "Name a file inside it");
 }
 
+bool lies_beside(const fs::path& path, const fs::path& file) {
+  const auto resolved = [](const fs::path& name) {
+    std::error_code unknown;  // Then the result is empty.
+    return fs::weakly_canonical(fs::absolute(name), unknown);
+  };
+  const auto is_in = [inner = resolved(path)](const fs::path& folder) {
+    return !folder.empty() && std::ranges::mismatch(folder, inner).in1 == folder.end();
+  };
+  // If `file` is itself a link, both of its folders count.
+  return is_in(resolved(fs::absolute(file).parent_path())) || is_in(resolved(file).parent_path());
+}
+
 std::string read_file(const fs::path& path) {
   constexpr std::uintmax_t most_bytes = std::uintmax_t{1} << 32U;
   const auto require_small = [&](std::uintmax_t size) {
@@ -40,6 +53,7 @@ std::string read_file(const fs::path& path) {
   std::string bytes;
   if (fs::is_regular_file(path)) {
     require_small(fs::file_size(path));
+    require_memory(1.5 * static_cast<double>(fs::file_size(path)), path.string(), "reading it", "Split it");
     reserve_large(bytes, fs::file_size(path));
   }
   std::ifstream stream(path, std::ios::binary);

@@ -9,12 +9,13 @@
 #include <set>
 
 #include "softsim/core/error.hpp"
+#include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
 
 namespace softsim {
 namespace {
 
-/// A first pass that finds what the parser would hide or choke on: repeated keys, and absurd depth or width.
+/// A first pass that finds what the parser would hide or choke on: repeated keys, and absurd depth or size.
 class Inspector final : public Json::json_sax_t {
  public:
   explicit Inspector(std::string place) : place_(std::move(place)) {}
@@ -65,6 +66,10 @@ class Inspector final : public Json::json_sax_t {
   }
 
   bool value() {
+    if (++values_ > most_values_) {
+      throw Error(place_, fmt::format("the JSON has over {} values, too many to hold in memory", most_values_),
+                  "Use a smaller scene");
+    }
     if (!levels_.empty()) ++levels_.back().index;
     return true;
   }
@@ -83,6 +88,8 @@ class Inspector final : public Json::json_sax_t {
 
   std::string place_;
   std::vector<Level> levels_;
+  std::size_t values_ = 0;
+  std::size_t most_values_ = static_cast<std::size_t>(memory_limit() / 400);  ///< With all that is made of each.
 };
 
 }  // namespace

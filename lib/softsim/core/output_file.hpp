@@ -5,16 +5,22 @@
 #include <string>
 #include <string_view>
 
+#include "softsim/core/descriptor.hpp"
+
 namespace softsim {
 
 /// Throws if writing `output` would destroy one of `inputs`.
 void require_distinct(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);
+
+/// Removes the drafts that killed processes left in `folder`. A draft is locked for as long as its writer lives.
+void remove_stale_drafts(const std::filesystem::path& folder);
 
 /// An output that appears whole or not at all. Write to `draft()`, close it, then `publish()`.
 /// Until then an existing file is untouched, and the destructor removes the draft.
 class AtomicFile {
  public:
   /// Throws at once if `target` cannot be written. A symbolic link is followed, not replaced.
+  /// It clears the folder of stale drafts.
   explicit AtomicFile(const std::filesystem::path& target);
   ~AtomicFile();
   AtomicFile(const AtomicFile&) = delete;
@@ -37,7 +43,7 @@ class AtomicFile {
   std::string name_;  ///< As the user gave it.
   std::filesystem::path target_;
   std::filesystem::path draft_;  ///< Empty once published.
-  int descriptor_ = -1;
+  Descriptor descriptor_;
 };
 
 }  // namespace softsim

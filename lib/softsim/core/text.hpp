@@ -8,6 +8,9 @@
 
 namespace softsim {
 
+/// Where a search of text finds what is not there.
+inline constexpr std::size_t nowhere = std::string_view::npos;
+
 /// A file's bytes as UTF-8 with "\n" line ends and no byte-order mark. Reads UTF-8, UTF-16 and Windows-1252.
 /// Empty if the bytes are not text.
 std::optional<std::string> decode_text(std::string_view bytes);

@@ -1,34 +1,50 @@
 #include "softsim/probe/findings.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "softsim/core/hash.hpp"
+#include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
 
 namespace softsim {
 
-Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, const Sink& sink,
-                                  const Progress& progress) {
+Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, const Sink& sink, const Progress& progress,
+                                  const Relay& relay) {
   const std::size_t points = job.model.points.size();
-  std::vector<Excursion> excursions(points);
-  std::vector<Ledger> ledgers(points);
+  Midpoint at = relay.start ? relay.start() : Midpoint(points);
+  const std::int64_t first_new_tick = at.state.tick == 0 ? 0 : at.state.tick + 1;
   TickWalker walker(job.model, engine.threads);
   Measurements measurements;
   const auto measure = [&](const Block& block) {
     walker.walk(block, [&](std::size_t point, const TickView& view) {
-      excursions[point].add(view);
-      ledgers[point].add(job.model.springs[point], view);
+      at.excursions[point].add(view);
+      at.ledgers[point].add(job.model.springs[point], view);
     });
     measurements.final_hash = block.hashes.back();
     measurements.final_checksum = q8::checksum(block.states.last(points));
+    if (block.first_tick < first_new_tick) return;
     sink(block);
+    at.state.tick = block.tick_of(block.rows - 1);
+    std::ranges::copy(block.states.last(points), at.state.points.begin());
+    if (relay.reach) relay.reach(block, at);
   };
-  simulate(job, engine, measure, progress);
+  simulate_from(at.state.tick == 0 ? seated(job) : at.state, job, engine, measure, progress);
   for (std::size_t point = 0; point < points; ++point) {
-    measurements.summaries.push_back(excursions[point].summary(job.model.unit_m));
-    measurements.balances.push_back(ledgers[point].balance());
+    measurements.summaries.push_back(at.excursions[point].summary(job.model.unit_m));
+    measurements.balances.push_back(at.ledgers[point].balance());
   }
   return measurements;
+}
+
+void require_memory_for_findings(const Job& job) {
+  constexpr double bytes_a_plant = 40000;
+  const std::size_t plants = std::set(job.model.springs.begin(), job.model.springs.end()).size();
+  require_memory(
+      bytes_a_point * static_cast<double>(job.model.points.size()) + bytes_a_plant * static_cast<double>(plants),
+      job.scene.place, fmt::format("the findings for {} different springs", plants), "Use fewer, or a sweep");
 }
 
 Analysis analyse(const Model& model, std::size_t threads, const Progress& progress) {

@@ -64,8 +64,8 @@ void Ledger::add_terms(const q8::Spring& spring, const TickView& view, std::size
   const Q8 v0 = view.is_reseated ? 0 : view.before.velocity[axis];
   if (view.is_reseated) {
     static_assert(momentum_terms[4] == "snap" && energy_terms[5] == "snap");
-    momentum_[4][axis] -= view.before.velocity[axis];
-    energy_[5] -= energy_of(spring, axis, view.before);
+    sums_.momentum[4][axis] -= view.before.velocity[axis];
+    sums_.energy[5] -= energy_of(spring, axis, view.before);
   }
   const Q8 x1 = stages.start.offset[axis];
   const Q8 v1 = stages.start.velocity[axis];
@@ -73,7 +73,7 @@ void Ledger::add_terms(const q8::Spring& spring, const TickView& view, std::size
   const std::array<Q8, momentum_terms.size()> momentum{v1 - v0, stages.spring[axis], stages.damper[axis],
                                                        stages.clamped.velocity[axis] - v2,
                                                        stages.snapped.velocity[axis] - stages.clamped.velocity[axis]};
-  for (std::size_t term = 0; term < momentum.size(); ++term) momentum_[term][axis] += momentum[term];
+  for (std::size_t term = 0; term < momentum.size(); ++term) sums_.momentum[term][axis] += momentum[term];
 
   const auto as_before = [&](Q8 x, Q8 v) { return energy(spring, axis, x0, x, v); };
   const auto in_force = [&](const q8::Motion& motion) {
@@ -91,10 +91,10 @@ void Ledger::add_terms(const q8::Spring& spring, const TickView& view, std::size
       in_force(stages.clamped) - in_force(stages.integrated),
       in_force(stages.snapped) - in_force(stages.clamped),
       in_force(stages.start) - as_before(x1, v1) + energy_of(spring, axis, stages.snapped) - in_force(stages.snapped)};
-  for (std::size_t term = 0; term < energies.size(); ++term) energy_[term] += energies[term];
+  for (std::size_t term = 0; term < energies.size(); ++term) sums_.energy[term] += energies[term];
 
-  momentum_change_[axis] += view.after.velocity[axis] - view.before.velocity[axis];
-  energy_change_ += energy_of(spring, axis, view.after) - energy_of(spring, axis, view.before);
+  sums_.momentum_change[axis] += view.after.velocity[axis] - view.before.velocity[axis];
+  sums_.energy_change += energy_of(spring, axis, view.after) - energy_of(spring, axis, view.before);
 }
 
 void Ledger::add(const q8::Spring& spring, const TickView& view) {
@@ -110,20 +110,20 @@ void Ledger::add(const q8::Spring& spring, const TickView& view) {
 Balance Ledger::balance() const {
   Balance balance;
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    Int128 residual = momentum_change_[axis];
-    for (std::size_t term = 0; term < momentum_.size(); ++term) {
-      balance.momentum_q8[term][axis] = narrowed(momentum_[term][axis]);
-      residual -= momentum_[term][axis];
+    Int128 residual = sums_.momentum_change[axis];
+    for (std::size_t term = 0; term < sums_.momentum.size(); ++term) {
+      balance.momentum_q8[term][axis] = narrowed(sums_.momentum[term][axis]);
+      residual -= sums_.momentum[term][axis];
     }
-    balance.momentum_change_q8[axis] = narrowed(momentum_change_[axis]);
+    balance.momentum_change_q8[axis] = narrowed(sums_.momentum_change[axis]);
     balance.momentum_residual_q8[axis] = narrowed(residual);
   }
-  Int128 residual = energy_change_;
-  for (std::size_t term = 0; term < energy_.size(); ++term) {
-    balance.energy_q8[term] = reported(energy_[term]);
-    residual -= energy_[term];
+  Int128 residual = sums_.energy_change;
+  for (std::size_t term = 0; term < sums_.energy.size(); ++term) {
+    balance.energy_q8[term] = reported(sums_.energy[term]);
+    residual -= sums_.energy[term];
   }
-  balance.energy_change_q8 = reported(energy_change_);
+  balance.energy_change_q8 = reported(sums_.energy_change);
   balance.energy_residual_q8 = reported(residual);
   balance.first_imbalance = first_imbalance_;
   return balance;

@@ -42,16 +42,25 @@ struct Balance {
 /// No term is a remainder, so a trajectory that the solver did not make fails to close.
 class Ledger {
  public:
+  struct Sums {
+    std::array<std::array<Int128, 3>, momentum_terms.size()> momentum{};
+    std::array<Int128, 3> momentum_change{};
+    std::array<Int128, energy_terms.size()> energy{};
+    Int128 energy_change = 0;
+  };
+
   void add(const q8::Spring& spring, const TickView& view);
   [[nodiscard]] Balance balance() const;
+
+  [[nodiscard]] bool has_imbalance() const { return first_imbalance_.has_value(); }
+
+  /// All that it holds, unless it has an imbalance.
+  Sums& sums() { return sums_; }
 
  private:
   void add_terms(const q8::Spring& spring, const TickView& view, std::size_t axis);
 
-  std::array<std::array<Int128, 3>, momentum_terms.size()> momentum_{};
-  std::array<Int128, 3> momentum_change_{};
-  std::array<Int128, energy_terms.size()> energy_{};
-  Int128 energy_change_ = 0;
+  Sums sums_;
   std::optional<Imbalance> first_imbalance_;
 };
 

@@ -24,17 +24,19 @@ class TickWalker {
  public:
   TickWalker(const Model& model, std::size_t threads) : model_(&model), threads_(threads) {}
 
-  /// Calls `visit(point, view)` for each tick from 1 on. One point's ticks come in order; points may be on any thread.
+  /// Calls `visit(point, view)` for each row but the very first. One point's ticks come in order; points may be on any
+  /// thread.
   template <typename Visit>
   void walk(const Block& block, const Visit& visit) {
     constexpr std::size_t lot = 64;
     const std::size_t points = model_->points.size();
-    if (block.first_tick == 0) {
+    const bool is_first = states_.empty();
+    if (is_first) {
       states_.assign(block.states.begin(), block.states.begin() + static_cast<std::ptrdiff_t>(points));
       anchors_.assign(block.anchors.begin(), block.anchors.begin() + static_cast<std::ptrdiff_t>(points));
     }
     parallel_for((points + lot - 1) / lot, threads_, [&](std::size_t index) {
-      for (std::size_t row = block.first_tick == 0 ? 1 : 0; row < block.rows; ++row) {
+      for (std::size_t row = is_first ? 1 : 0; row < block.rows; ++row) {
         const std::span<const Kick> kicks = model_->kicks_in(block.tick_of(row), block.tick_of(row));
         for (std::size_t point = index * lot; point < std::min(points, (index + 1) * lot); ++point) {
           visit(point, next_view(point, block.tick_of(row), kicks, block.states[row * points + point],

@@ -12,8 +12,6 @@
 namespace softsim {
 namespace {
 
-constexpr std::size_t most_points = 1'000'000;
-
 class Compiler {
  public:
   explicit Compiler(const Scene& scene) : scene_(&scene) {
@@ -128,9 +126,7 @@ q8::Params params_of(const PointSpec& spec, const Scene& scene) {
 }
 
 Model compile(const Scene& scene) {
-  if (const std::size_t points = scene.points.size() + 6 * scene.bodies.size(); points > most_points) {
-    throw Error(scene.place, fmt::format("the scene has {} points", points), fmt::format("Keep it to {}", most_points));
-  }
+  require_point_count(scene.points.size(), scene.bodies.size(), scene.place);
   Compiler compiler(scene);
   compiler.add_all(scene.points, "points");
   compiler.add_all(scene.bodies, "bodies");

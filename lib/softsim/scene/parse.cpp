@@ -112,6 +112,8 @@ Scene parse_scene(std::string_view text, const std::string& place) {
   const JsonNode root(document, place);
   root.require_keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks",
                      "limits", "waivers"});
+  const auto count = [&](const char* key) { return document.contains(key) ? document[key].size() : 0; };
+  require_point_count(count("points"), count("bodies"), place);
   Scene scene;
   scene.place = place;
   if (const auto node = root.find("$schema")) std::ignore = node->text();

@@ -56,7 +56,15 @@ void require_point_solver(std::string_view name, std::string_view place) {
   choose(solvers, name, "solver", place);
 }
 
+void require_point_count(std::size_t points, std::size_t bodies, std::string_view place) {
+  constexpr std::size_t most_points = 1'000'000;
+  if (const std::size_t count = points + 6 * bodies; count > most_points) {
+    throw Error(place, fmt::format("the scene has {} points", count), fmt::format("Keep it to {}", most_points));
+  }
+}
+
 Scene load_scene(const std::string& name) {
+  constexpr std::uintmax_t most_scene_bytes = std::uintmax_t{1} << 28U;
   std::vector<std::string> names;
   for (const Preset& preset : presets()) {
     if (preset.name == name) return parse_scene(preset.text, name);
@@ -66,6 +74,9 @@ Scene load_scene(const std::string& name) {
       name.find_first_of("./") == std::string::npos && !std::filesystem::exists(name, unknown)) {
     throw Error("", "there is no scene file or preset " + in_quotes(name), suggest(name, names),
                 Error::Kind::missing_file);
+  }
+  if (std::error_code unknown; std::filesystem::file_size(name, unknown) > most_scene_bytes && !unknown) {
+    throw Error(name, "the file is over 256 MiB, too large for a scene", "A recording goes after --trace");
   }
   const std::optional<std::string> text = decode_text(read_file(name));
   if (!text) {

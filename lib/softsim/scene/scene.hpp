@@ -95,6 +95,9 @@ struct SceneOptions {
   bool operator==(const SceneOptions&) const = default;
 };
 
+/// Throws for over a million points, of which a body has six.
+void require_point_count(std::size_t points, std::size_t bodies, std::string_view place);
+
 /// A preset's name or a file's path. A preset wins: write "./body" for a file of that name.
 Scene load_scene(const std::string& name);
 

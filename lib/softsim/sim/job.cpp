@@ -9,6 +9,7 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/file.hpp"
+#include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/sim/events.hpp"
 #include "softsim/trace/report.hpp"
@@ -60,9 +61,21 @@ std::int64_t ticks_of(const Trace& trace, double rate_hz, std::optional<std::int
   return static_cast<std::int64_t>(ticks);
 }
 
+void require_memory_for(const Scene& scene) {
+  const std::size_t points = scene.points.size() + 6 * scene.bodies.size();
+  require_memory(bytes_a_point * static_cast<double>(points), scene.place, counted(points, "point"), "Use fewer");
+}
+
 Job start_job(Scene scene, std::int64_t ticks) {
   Job job;
   job.model = compile(scene);
+  if (const auto points = static_cast<double>(job.model.points.size());
+      points * static_cast<double>(ticks + std::ssize(job.model.kicks)) > most_point_ticks) {
+    throw Error(scene.place,
+                fmt::format("{} points for {} ticks and {} is too much for one run", points, ticks,
+                            counted(job.model.kicks.size(), "kick")),
+                fmt::format("Keep points times ticks to {:.0e}: use fewer points, or give --ticks", most_point_ticks));
+  }
   job.ticks = ticks;
   job.warnings = job.model.warnings;
   for (std::size_t point = 0; point < job.model.points.size(); ++point) {
@@ -122,6 +135,7 @@ void set_events(Job& job, std::vector<Event> events) {
 }
 
 Job prepare(Scene scene, const InputOptions& options) {
+  require_memory_for(scene);
   if (options.has_trace()) {
     const TraceParser parse = options.parse != nullptr ? options.parse : parse_trace;
     const auto read = options.loaded
@@ -154,6 +168,7 @@ Job prepare(Scene scene, const InputOptions& options) {
 
 Job prepare_or_make_up(Scene scene, const InputOptions& options) {
   if (!options.is_empty()) return prepare(std::move(scene), options);
+  require_memory_for(scene);
   return drive_with(std::move(scene), std::make_shared<Trace>(synthetic_trace({})),
                     "the synthetic trace, used for want of --trace", {});
 }

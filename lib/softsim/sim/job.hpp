@@ -17,6 +17,12 @@ namespace softsim {
 /// About 19 days at 60 Hz.
 inline constexpr std::int64_t most_ticks = 100'000'000;
 
+/// Points times ticks, with a kick counted as a tick. It is about an hour's work for one core.
+inline constexpr double most_point_ticks = 1e11;
+
+/// A little under what a run was measured to take for each point, findings included.
+inline constexpr double bytes_a_point = 8000;
+
 /// A break in the recording that falls within a run (spec 4.7).
 struct Event {
   std::int64_t start_tick = 0;

@@ -6,30 +6,28 @@
 #include "softsim/core/parallel.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/math/elementary.hpp"
-#include "softsim/sim/state.hpp"
 
 namespace softsim {
 namespace {
 
 class Simulation {
  public:
-  Simulation(const Job& job, const q8::Engine& engine)
+  Simulation(State state, const Job& job, const q8::Engine& engine)
       : job_(&job),
         model_(&job.model),
         engine_(engine),
         points_(job.model.points.size()),
         most_rows_(std::min(block_rows(job.model), static_cast<std::size_t>(job.ticks))),
+        state_(std::move(state)),
         poses_(most_rows_ * job.model.trackers.size()),
         anchors_((1 + most_rows_) * points_),
         states_(most_rows_ * points_),
         hashes_(most_rows_) {}
 
-  /// Row 0.
   Block start() {
-    read_rows(0, 1);
-    state_ = seat(*model_, poses_of(0));
+    read_rows(state_.tick, 1);
     keep_state(0);
-    return finish_block(0, 1);
+    return finish_block(state_.tick, 1);
   }
 
   [[nodiscard]] std::int64_t tick() const { return state_.tick; }
@@ -121,9 +119,20 @@ class Simulation {
 
 std::size_t block_rows(const Model& model) { return std::clamp<std::size_t>(131072 / model.points.size(), 1, 4096); }
 
+State seated(const Job& job) {
+  std::vector<Pose> poses(job.model.trackers.size());
+  job.read_input(0, poses);
+  return seat(job.model, poses);
+}
+
 void simulate(const Job& job, const q8::Engine& engine, const Sink& sink, const Progress& progress) {
+  simulate_from(seated(job), job, engine, sink, progress);
+}
+
+void simulate_from(const State& state, const Job& job, const q8::Engine& engine, const Sink& sink,
+                   const Progress& progress) {
   math::require_strict_arithmetic();
-  Simulation simulation(job, engine);
+  Simulation simulation(state, job, engine);
   sink(simulation.start());
   while (simulation.tick() < job.ticks) {
     progress("simulating", static_cast<double>(simulation.tick()) / static_cast<double>(job.ticks));

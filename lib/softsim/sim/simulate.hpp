@@ -7,6 +7,7 @@
 
 #include "softsim/core/progress.hpp"
 #include "softsim/sim/job.hpp"
+#include "softsim/sim/state.hpp"
 #include "softsim/solver/q8_batch.hpp"
 
 namespace softsim {
@@ -29,8 +30,15 @@ using Sink = std::function<void(const Block&)>;
 /// How many rows of `model` make a block of a few megabytes.
 std::size_t block_rows(const Model& model);
 
+/// Row 0.
+State seated(const Job& job);
+
 /// Runs `job` into `sink`, holding one block at a time. With the plain kernel it calls `step` for each tick; with any
 /// other it takes the tuned path. Throws, naming the tick, where the arithmetic would overflow.
 void simulate(const Job& job, const q8::Engine& engine, const Sink& sink, const Progress& progress = no_progress);
+
+/// The same from a state that the run has been in. The first block is that state's row.
+void simulate_from(const State& state, const Job& job, const q8::Engine& engine, const Sink& sink,
+                   const Progress& progress);
 
 }  // namespace softsim

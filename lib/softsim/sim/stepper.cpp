@@ -105,6 +105,9 @@ void Stepper::step(std::span<const Pose> poses) {
 
 void Stepper::kick(const std::array<std::int64_t, 3>& velocity_q8, const std::string& part) {
   const auto [first, end] = parts_->model().points_of(part, "part");
+  if (!q8::within(velocity_q8, q8::most_magnitude)) {
+    q8::refuse(q8::Fault::kick, tick() + 1, in_quotes(parts_->model().points[first].name));
+  }
   parts_->start_draft({}, tick());
   apply_kick(parts_->model(), {tick() + 1, first, end, velocity_q8}, parts_->draft.state);
   parts_->keep_draft();

@@ -110,8 +110,8 @@ inline Readout read_out(const State& state, const Q8Vec& anchor) {
   return within(anchor, most_magnitude) ? Fault::none : Fault::anchor;
 }
 
+/// `velocity` is within `most_magnitude`.
 [[nodiscard]] constexpr Fault kick(State& state, const Q8Vec& velocity) {
-  if (!within(velocity, most_magnitude)) return Fault::kick;
   for (std::size_t axis = 0; axis < 3; ++axis) state.velocity[axis] += velocity[axis];
   return within(state.velocity, most_magnitude) ? Fault::none : Fault::kick;
 }

@@ -1,5 +1,6 @@
 #include "softsim/store/hdf5.hpp"
 
+#include <array>
 #include <charconv>
 #include <string_view>
 
@@ -99,6 +100,16 @@ Rows::Rows(std::span<const std::size_t> shape, std::size_t first, std::size_t co
   sizes.at(0) = count;
   memory = Id(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
   check(H5Sselect_hyperslab(file.get(), H5S_SELECT_SET, start.data(), nullptr, sizes.data(), nullptr));
+}
+
+std::string stored_chunk(const Id& dataset, std::size_t first_row) {
+  const std::array<hsize_t, H5S_MAX_RANK> corner{first_row};
+  hsize_t size = 0;
+  check(H5Dget_chunk_storage_size(dataset.get(), corner.data(), &size));
+  std::string bytes(size, '\0');
+  std::uint32_t skipped_filters = 0;
+  check(H5Dread_chunk(dataset.get(), H5P_DEFAULT, corner.data(), &skipped_filters, bytes.data()));
+  return bytes;
 }
 
 void write_attribute(const Id& object, const char* name, const std::string& text) {

@@ -64,6 +64,14 @@ class Id {
   hid_t id_ = H5I_INVALID_HID;
 };
 
+/// An open array.
+struct Dataset {
+  Id id;
+  Id type;
+  std::vector<std::size_t> shape;
+  std::size_t row_bytes = 0;
+};
+
 /// File access in the 1.8 format, which checksums its metadata. It takes no locks: a run file is never written in
 /// place.
 Id file_access();
@@ -80,6 +88,9 @@ struct Rows {
   Id memory;
   Id file;
 };
+
+/// The chunk that starts at a row, as the file holds it.
+std::string stored_chunk(const Id& dataset, std::size_t first_row);
 
 void write_attribute(const Id& object, const char* name, const std::string& text);
 void write_attribute(const Id& object, const char* name, std::int64_t number);

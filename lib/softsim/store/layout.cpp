@@ -18,6 +18,14 @@ void require_every(std::int64_t every) {
   if (every < 1) throw Error("--every", fmt::format("{} is out of range", every), "Give 1 or more");
 }
 
+void require_storable(const Job& job, std::int64_t every) {
+  if (const double bytes = run_bytes(job, every); bytes > 1e12) {
+    throw Error(job.scene.place,
+                fmt::format("the run would hold {:.1f} TB before compression, and the limit is 1", bytes / 1e12),
+                "Store less with --every or --ticks");
+  }
+}
+
 std::vector<std::string> point_names(const Model& model) {
   std::vector<std::string> names;
   names.reserve(model.points.size());
@@ -171,17 +179,24 @@ class RowFields {
 };
 
 Measurements emit_replay(const Job& job, const RunOptions& options, const RunDimensions& dimensions, FieldEmitter& out,
-                         const Progress& progress) {
+                         const Progress& progress, const Relay& relay = {}) {
   emit_scene(job, dimensions, out);
   emit_events(job, out);
   RowFields rows(job.model, options.every, dimensions, out);
   Measurements measurements =
-      simulate_and_measure(job, options.engine, [&](const Block& block) { rows.add(block); }, progress);
+      simulate_and_measure(job, options.engine, [&](const Block& block) { rows.add(block); }, progress, relay);
   emit_measurements(measurements, dimensions, out);
   return measurements;
 }
 
 }  // namespace
+
+double run_bytes(const Job& job, std::int64_t every) {
+  require_every(every);
+  const std::int64_t rows = job.ticks / every + 1;
+  return 8 * (static_cast<double>(rows) * static_cast<double>(15 * job.model.points.size() + 5) +
+              static_cast<double>(job.ticks + 1) * static_cast<double>(7 * job.model.trackers.size() + 2));
+}
 
 RunDimensions::RunDimensions(const Job& job, std::int64_t every)
     : document(std::make_shared<Dimension>(Dimension{"document", 1, {}})),
@@ -201,10 +216,13 @@ Measurements record_replay(const Job& job, const RunOptions& options, FieldSink&
   return emit_replay(job, options, RunDimensions(job, options.every), out, progress);
 }
 
-Json record_run(const Job& job, const RunOptions& options, FieldSink& sink, const Progress& progress) {
+Json record_run(const Job& job, const RunOptions& options, FieldSink& sink, const Progress& progress,
+                const Relay& relay) {
+  require_memory_for_findings(job);
+  require_storable(job, options.every);
   const RunDimensions dimensions(job, options.every);
   FieldEmitter out(sink, progress);
-  const Measurements measurements = emit_replay(job, options, dimensions, out, progress);
+  const Measurements measurements = emit_replay(job, options, dimensions, out, progress, relay);
   const Analysis analysis = analyse(job.model, options.engine.threads, progress);
   Json result = findings(job, options.every, measurements, analysis);
   out.set_role(Field::Role::analysis);
@@ -215,6 +233,7 @@ Json record_run(const Job& job, const RunOptions& options, FieldSink& sink, cons
 
 Json probe_run(const Job& job, const RunOptions& options, const Progress& progress) {
   require_every(options.every);
+  require_memory_for_findings(job);
   const Measurements measurements = simulate_and_measure(job, options.engine, [](const Block& /*block*/) {}, progress);
   return findings(job, options.every, measurements, analyse(job.model, options.engine.threads, progress));
 }

@@ -16,8 +16,12 @@ struct RunOptions {
   q8::Engine engine;
 };
 
+/// What the fields that grow with a run hold, before compression.
+double run_bytes(const Job& job, std::int64_t every);
+
 /// Runs `job` and sends all of its fields to `sink`, block by block. Returns the findings.
-Json record_run(const Job& job, const RunOptions& options, FieldSink& sink, const Progress& progress);
+Json record_run(const Job& job, const RunOptions& options, FieldSink& sink, const Progress& progress,
+                const Relay& relay = {});
 
 /// Runs `job` and keeps nothing but the findings.
 Json probe_run(const Job& job, const RunOptions& options, const Progress& progress);

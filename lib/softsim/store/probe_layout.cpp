@@ -59,7 +59,7 @@ void emit_balances(const std::vector<Balance>& balances, const RunDimensions& d,
 }
 
 void emit_ringdowns(const Analysis& analysis, const RunDimensions& d, FieldEmitter& out) {
-  using Source = std::pair<std::string, std::function<std::optional<Mode>(const Ringdown&)>>;
+  using ModeSource = std::pair<std::string, std::function<std::optional<Mode>(const Ringdown&)>>;
   using Quantity = std::pair<std::string, double Mode::*>;
   const auto texts = [&](const auto& pick) {
     return by_point_and_axis(analysis, [&](std::size_t plant, std::size_t axis) {
@@ -78,8 +78,8 @@ void emit_ringdowns(const Analysis& analysis, const RunDimensions& d, FieldEmitt
     const std::optional<PoleEstimate>& estimate = each.readings.whole.measured;
     return estimate ? std::optional(mode_of(estimate->pole)) : std::nullopt;
   };
-  for (const Source& source :
-       {Source{"requested", &Ringdown::requested}, Source{"predicted", predicted}, Source{"measured", measured}}) {
+  for (const ModeSource& source : {ModeSource{"requested", &Ringdown::requested}, ModeSource{"predicted", predicted},
+                                   ModeSource{"measured", measured}}) {
     for (const Quantity& quantity : {Quantity{"natural_hz", &Mode::natural_hz}, Quantity{"damped_hz", &Mode::damped_hz},
                                      Quantity{"zeta", &Mode::zeta}}) {
       const auto pick = [&](std::size_t plant, std::size_t axis) {

@@ -15,6 +15,7 @@
 #include "softsim/store/content_hash.hpp"
 #include "softsim/store/hdf5.hpp"
 #include "softsim/store/heap_check.hpp"
+#include "softsim/store/seal.hpp"
 
 namespace softsim {
 namespace {
@@ -23,13 +24,6 @@ using hdf5::check;
 using hdf5::Id;
 
 constexpr double most_row_bytes = 0x1p32;
-
-struct Dataset {
-  Id id;
-  Id type;
-  std::vector<std::size_t> shape;
-  std::size_t row_bytes = 0;
-};
 
 /// Every dataset's path. Links that lead elsewhere, such as to other files, are never followed.
 std::vector<std::string> list_datasets(const Id& file) {
@@ -48,8 +42,8 @@ std::vector<std::string> list_datasets(const Id& file) {
 
 /// Nothing unless it is an array, held in this file, of numbers or fixed-length text, with rows of a size that can be
 /// read.
-std::optional<Dataset> open_dataset(const Id& file, const std::string& path) {
-  Dataset dataset;
+std::optional<hdf5::Dataset> open_dataset(const Id& file, const std::string& path) {
+  hdf5::Dataset dataset;
   dataset.id = Id(H5Dopen2(file.get(), path.c_str(), H5P_DEFAULT));
   dataset.type = Id(H5Dget_type(dataset.id.get()));
   dataset.shape = hdf5::shape_of(dataset.id);
@@ -90,7 +84,7 @@ Id open_file(const std::string& place, const FileKind& kind, std::istream& conte
 
 struct StoredFile::Handles {
   Id file;
-  std::map<std::string, Dataset> datasets;
+  std::map<std::string, hdf5::Dataset> datasets;
 };
 
 bool StoredFile::looks_like_one(const std::filesystem::path& path) {
@@ -106,9 +100,11 @@ StoredFile::StoredFile(const std::filesystem::path& path, const FileKind& kind)
   std::error_code not_regular;
   bytes_ = std::filesystem::file_size(path, not_regular);
   if (!looks_like_one(path))
-    throw Error(place_, bytes_ == 0 ? "the file is empty" : "this is not an HDF5 file", give_one(kind));
+    throw Error(place_, bytes_ == 0 ? "the file is empty" : "this is not an HDF5 file, or its start is damaged",
+                give_one(kind));
   const auto held = hdf5::lock();
   std::ifstream content(path, std::ios::binary);
+  is_seal_broken_ = is_seal_broken(content);
   handles_->file =
       open_file(place_, kind, content, [&](hid_t access) { return H5Fopen(path.c_str(), H5F_ACC_RDONLY, access); });
   read_structure();
@@ -118,6 +114,7 @@ StoredFile::StoredFile(std::string bytes, std::string place, const FileKind& kin
     : place_(std::move(place)), kind_(kind), bytes_(bytes.size()), handles_(std::make_unique<Handles>()) {
   const auto held = hdf5::lock();
   std::istringstream content(std::move(bytes));
+  is_seal_broken_ = is_seal_broken(content);
   handles_->file = open_file(place_, kind, content, [&](hid_t access) {
     std::string image = content.str();
     check(H5Pset_fapl_core(access, 0, false));
@@ -132,6 +129,7 @@ void StoredFile::read_structure() {
   const Id& file = handles_->file;
   try {
     if (hdf5::text_attribute(file, "format") != kind_.format) {
+      require_unbroken_seal();
       throw Error(place_, fmt::format("this HDF5 file is not a softsim {}", kind_.noun), give_one(kind_));
     }
     const auto integer = [&](const char* name, std::int64_t most) {
@@ -154,7 +152,7 @@ void StoredFile::read_structure() {
     attributes_ = {format_version, text("softsim_version"), kind_.has_ticks ? integer("ticks", most_ticks) : 0,
                    kind_.has_ticks ? integer("every", INT64_MAX) : 0, text("content_hash")};
     for (const std::string& name : list_datasets(file)) {
-      std::optional<Dataset> dataset = open_dataset(file, name);
+      std::optional<hdf5::Dataset> dataset = open_dataset(file, name);
       if (!dataset) fail(fmt::format("{} is not an array that a {} could hold", name, kind_.noun));
       handles_->datasets[name] = std::move(*dataset);
     }
@@ -174,7 +172,7 @@ std::size_t StoredFile::rows(const std::string& path) const {
   constexpr double most_deflation = 1100;
   const auto found = handles_->datasets.find(path);
   if (found == handles_->datasets.end()) fail(path + " is missing");
-  const Dataset& dataset = found->second;
+  const hdf5::Dataset& dataset = found->second;
   if (static_cast<double>(dataset.shape[0]) * static_cast<double>(dataset.row_bytes) >
       most_deflation * static_cast<double>(bytes_)) {
     fail(path + " claims more than the file could hold");
@@ -186,7 +184,7 @@ std::size_t StoredFile::require(const std::string& path, ElementType type, const
                                 std::string_view units) {
   const auto found = handles_->datasets.find(path);
   if (found == handles_->datasets.end()) fail(path + " is missing");
-  const Dataset& dataset = found->second;
+  const hdf5::Dataset& dataset = found->second;
   if (dataset.shape != shape) {
     fail(fmt::format("{} has the shape ({}) where the {} needs ({})", path, fmt::join(dataset.shape, ", "), kind_.noun,
                      fmt::join(shape, ", ")));
@@ -207,7 +205,7 @@ std::size_t StoredFile::require(const std::string& path, ElementType type, const
 }
 
 void StoredFile::read(const std::string& path, std::size_t first, std::span<std::byte> rows) {
-  const Dataset& dataset = handles_->datasets.at(path);
+  const hdf5::Dataset& dataset = handles_->datasets.at(path);
   const auto held = hdf5::lock();
   try {
     const hdf5::Rows spaces(dataset.shape, first, rows.size() / dataset.row_bytes);
@@ -256,6 +254,15 @@ void StoredFile::require_intact(const Progress& progress) {
   if (const std::string now = content_hash(progress); now != attributes_.content_hash) {
     fail(fmt::format("its content hash is {} but was written as {}", now, attributes_.content_hash));
   }
+  require_unbroken_seal();
+}
+
+bool StoredFile::is_intact(const Progress& progress) {
+  return content_hash(progress) == attributes_.content_hash && !is_seal_broken_;
+}
+
+void StoredFile::require_unbroken_seal() const {
+  if (is_seal_broken_) fail("its bytes do not have the checksum that it ends with");
 }
 
 void StoredFile::fail(std::string_view cause) const {

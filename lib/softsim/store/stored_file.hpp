@@ -87,11 +87,13 @@ class StoredFile {
   /// The text of a dataset along the dimension `document`.
   std::string document(const std::string& path);
 
-  /// The content hash of what the file holds now.
-  std::string content_hash(const Progress& progress);
+  /// Whether its content hash and its seal are still right.
+  bool is_intact(const Progress& progress);
 
-  /// Throws unless that is the one that it was written with.
   void require_intact(const Progress& progress);
+
+  /// The part of that which needs no more reading.
+  void require_unbroken_seal() const;
 
   [[noreturn]] void fail(std::string_view cause) const;
 
@@ -99,10 +101,12 @@ class StoredFile {
   struct Handles;
 
   void read_structure();
+  std::string content_hash(const Progress& progress);
 
   std::string place_;
   FileKind kind_;
   std::size_t bytes_ = 0;
+  bool is_seal_broken_ = false;
   Attributes attributes_;
   std::unique_ptr<Handles> handles_;
 };

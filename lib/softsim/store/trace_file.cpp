@@ -18,7 +18,7 @@
 namespace softsim {
 namespace {
 
-constexpr FileKind kind{"softsim-trace", 1, "trace", "softsim trace convert", false, Error::Kind::bad_input};
+constexpr FileKind trace_file_kind{"softsim-trace", 1, "trace", "softsim trace convert", false, Error::Kind::bad_input};
 
 constexpr std::array<std::string_view, 6> mend_names{"missing_samples", "zero_frames",  "repeated_stamps",
                                                      "spike_samples",   "renormalised", "sign_flips"};
@@ -191,7 +191,7 @@ std::vector<Tracker> read_trackers(StoredFile& file) {
 
 Trace read_stored_trace(std::string bytes, const std::filesystem::path& path, TraceOptions options) {
   math::require_strict_arithmetic();
-  StoredFile file(std::move(bytes), path.string(), kind);
+  StoredFile file(std::move(bytes), path.string(), trace_file_kind);
   const bool describes_file =
       options.frame_rate_hz || !(options.euler + options.angle_unit + options.map + options.map_json).empty();
   if (describes_file || !(options.units.empty() || options.units == "m") ||
@@ -199,8 +199,10 @@ Trace read_stored_trace(std::string bytes, const std::filesystem::path& path, Tr
     throw Error(file.place(), "a converted trace is in seconds and metres, with openxr axes and its names settled",
                 "Give those options to trace convert, with the original");
   }
-  Trace trace{
-      .name = printable(path.filename().string()), .format = std::string(kind.format), .units = "m", .axes = "openxr"};
+  Trace trace{.name = printable(path.filename().string()),
+              .format = std::string(trace_file_kind.format),
+              .units = "m",
+              .axes = "openxr"};
   trace.trackers = read_trackers(file);
   trace.frame_times_s = file.numbers<double>("/frames/time_s", {file.rows("/frames/time_s")}, "s");
   trace.duration_s = file.numbers<double>("/duration_s", {1}, "s")[0];
@@ -237,7 +239,7 @@ void write_trace(const Trace& trace, const std::filesystem::path& path, const Pr
     emit_trackers(trace, out);
     emit_samples(trace, out, progress);
   };
-  write_file(path, kind, 0, 0, record, progress);
+  write_file(path, trace_file_kind, 0, 0, record, progress);
 }
 
 Trace parse_any_trace(std::string_view bytes, const std::filesystem::path& path, const TraceOptions& options) {

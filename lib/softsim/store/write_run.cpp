@@ -2,17 +2,36 @@
 
 #include <nlohmann/json.hpp>
 
-#include "softsim/core/output_file.hpp"
+#include "softsim/store/checkpoint.hpp"
 #include "softsim/store/run_file.hpp"
 #include "softsim/store/write_file.hpp"
 
 namespace softsim {
 
-Json write_run(const Job& job, const RunOptions& options, const std::filesystem::path& path, const Progress& progress) {
+Json write_run(const Job& job, const RunOptions& options, const std::filesystem::path& path,
+               const CheckpointOptions& checkpoints, const Progress& progress) {
   require_distinct(path, job.files);
+  Checkpoint checkpoint(path, job, options.every, checkpoints);
   Json findings;
-  const auto record = [&](FieldSink& sink) { findings = record_run(job, options, sink, progress); };
-  write_file(path, run_file_kind, job.ticks, options.every, record, progress);
+  const auto record = [&](FileSink& sink) {
+    findings = record_run(job, options, sink, progress,
+                          {[&] { return checkpoint.start(sink, progress); },
+                           [&](const Block& block, Midpoint& midpoint) { checkpoint.reach(block, midpoint, sink); }});
+  };
+  try {
+    write_file(path, run_file_kind, job.ticks, options.every, record, progress);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::bad_input) checkpoint.abandon();
+    throw;
+  }
+  checkpoint.discard();
+  return findings;
+}
+
+Json draft_run(const Job& job, const RunOptions& options, const AtomicFile& file, const Progress& progress) {
+  Json findings;
+  write_draft(file, run_file_kind, job.ticks, options.every,
+              [&](FileSink& sink) { findings = record_run(job, options, sink, progress); });
   return findings;
 }
 

@@ -11,7 +11,7 @@
 namespace softsim {
 namespace {
 
-constexpr std::string_view export_again = "Export the file again";
+constexpr std::string_view bvh_remedy = "Export the file again";
 
 /// Some exporters count the last frame's number, or leave their rest pose out of the count.
 constexpr std::size_t most_extra_frames = 2;
@@ -23,7 +23,7 @@ class Words {
 
   [[nodiscard]] std::size_t line() const { return line_; }
 
-  [[noreturn]] void fail(std::string_view cause, std::string_view remedy = export_again) const {
+  [[noreturn]] void fail(std::string_view cause, std::string_view remedy = bvh_remedy) const {
     throw Error(at_line(place_, line_), cause, remedy);
   }
 

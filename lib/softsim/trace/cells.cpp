@@ -8,12 +8,10 @@
 namespace softsim {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-
-/// The quote that closes the one at `opening`, or `none`. A doubled quote stands for itself.
+/// The quote that closes the one at `opening`, or `nowhere`. A doubled quote stands for itself.
 std::size_t closing_quote(std::string_view text, std::size_t opening) {
   std::size_t quote = text.find('"', opening + 1);
-  while (quote != none && quote + 1 < text.size() && text[quote + 1] == '"') quote = text.find('"', quote + 2);
+  while (quote != nowhere && quote + 1 < text.size() && text[quote + 1] == '"') quote = text.find('"', quote + 2);
   return quote;
 }
 
@@ -28,11 +26,11 @@ std::size_t split_row(std::string_view text, char separator, std::vector<std::st
   for (std::size_t at = 0;; ++at) {
     while (at < text.size() && (text[at] == ' ' || (by_blanks && text[at] == '\t'))) ++at;
     const std::size_t start = at;
-    const std::size_t closing = at < text.size() && text[at] == '"' ? closing_quote(text, at) : none;
-    if (closing != none) at = closing + 1;
+    const std::size_t closing = at < text.size() && text[at] == '"' ? closing_quote(text, at) : nowhere;
+    if (closing != nowhere) at = closing + 1;
     while (at < text.size() && !ends_cell(text[at])) ++at;
     std::string_view cell = trim(text.substr(start, at - start));
-    if (closing != none && cell.size() == closing + 1 - start) cell = trim(cell.substr(1, cell.size() - 2));
+    if (closing != nowhere && cell.size() == closing + 1 - start) cell = trim(cell.substr(1, cell.size() - 2));
     cells.push_back(cell);
     if (at == text.size()) return at;
     if (text[at] == '\n') return at + 1;
@@ -68,7 +66,7 @@ std::string without_dress(std::string_view cell) {
   if (text.size() > 2 && text.front() == '(' && text.back() == ')') text = "-" + text.substr(1, text.size() - 2);
   for (const std::string_view group : {",", ".", "'", " ", "\xC2\xA0", "\xE2\x80\xAF"}) {
     const std::size_t first = text.find(group);
-    if (first == none || first == 0 || text.find_first_not_of("+-") + 3 < first) continue;
+    if (first == nowhere || first == 0 || text.find_first_not_of("+-") + 3 < first) continue;
     std::string joined = text.substr(0, first);
     std::size_t at = first;
     std::size_t groups = 0;
@@ -84,7 +82,7 @@ std::string without_dress(std::string_view cell) {
 }
 
 std::optional<double> loose_number(std::string_view cell) {
-  const auto parse = [](std::string_view text) { return parse_number(text, text.find(',') == none ? '.' : ','); };
+  const auto parse = [](std::string_view text) { return parse_number(text, text.find(',') == nowhere ? '.' : ','); };
   if (const std::optional<double> value = parse(cell)) return value;
   return cell.size() < 60 && cell.find_first_of("(-0123456789") == 0 ? parse(without_dress(cell)) : std::nullopt;
 }

@@ -11,7 +11,6 @@ namespace {
 
 using enum PoseColumn::Quantity;
 
-constexpr std::size_t none = std::string_view::npos;
 constexpr std::string_view components = "xyzw";
 
 struct Word {
@@ -87,7 +86,7 @@ bool is_known(std::string_view stem) {
 }
 
 bool has_any(std::string_view stem, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return stem.find(word) != none; });
+  return std::ranges::any_of(words, [&](std::string_view word) { return stem.find(word) != nowhere; });
 }
 
 bool is_other_quantity(std::string_view stem) {
@@ -97,7 +96,7 @@ bool is_other_quantity(std::string_view stem) {
 /// "X'" is a velocity. "Alex's hand" is not.
 bool is_primed(std::string_view name) {
   const std::size_t at = name.rfind('\'');
-  return at != none && at > 0 && components.find(lower(name.substr(at - 1, 1))) != none &&
+  return at != nowhere && at > 0 && components.find(lower(name.substr(at - 1, 1))) != nowhere &&
          squash(name.substr(at + 1, 1)).empty();
 }
 
@@ -179,7 +178,7 @@ std::optional<PoseColumn> with_no_quantity(const Name& name, std::string_view wo
   for (const auto& [letter, quantity] : initials) {
     if (!stem.ends_with(letter) || (last > 1 && is_known(stem))) continue;
     if (!is_known(stem.substr(0, last - 1)) && !(name.starts_word(last - 1) && may_be_guessed(stem))) continue;
-    const bool is_numbered = letter == "q" && number != none;
+    const bool is_numbered = letter == "q" && number != nowhere;
     auto column = column_of(name, 0, last - 1, quantity, is_numbered ? components[number] : word.back());
     if (column) column->is_numbered = is_numbered;
     return column;

@@ -12,11 +12,10 @@ namespace softsim {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
-constexpr std::size_t none = std::string_view::npos;
 
 /// Takes one character of `any` from the front.
 bool take(std::string_view& text, std::string_view any) {
-  const bool found = !text.empty() && any.find(text.front()) != none;
+  const bool found = !text.empty() && any.find(text.front()) != nowhere;
   if (found) text.remove_prefix(1);
   return found;
 }
@@ -68,17 +67,17 @@ std::optional<Moment> parse_moment(std::string_view text) {
   Moment moment{take_day(text)};
   if (!moment.day) {
     const std::size_t colon = text.find(':');
-    if (colon == none || colon == 0) return std::nullopt;
+    if (colon == nowhere || colon == 0) return std::nullopt;
     const std::size_t start = text.find_last_not_of(digits, colon - 1) + 1;
     moment.date = trim(text.substr(0, start));
-    if (!moment.date.empty() && moment.date.find_first_of(digits) == none) return std::nullopt;
+    if (!moment.date.empty() && moment.date.find_first_of(digits) == nowhere) return std::nullopt;
     text.remove_prefix(start);
   }
   const std::string_view between = moment.day ? ":-_." : ":";
   int hour = take_number(text, 2);
   take(text, between);
   int minute = take_number(text, 2);
-  const bool has_three = take(text, between) || (!text.empty() && digits.find(text.front()) != none);
+  const bool has_three = take(text, between) || (!text.empty() && digits.find(text.front()) != nowhere);
   int second = has_three ? take_number(text, 2) : 0;
   moment.has_hour = has_three || moment.day || !moment.date.empty();
   if (!moment.has_hour) second = std::exchange(minute, std::exchange(hour, 0));
@@ -88,7 +87,7 @@ std::optional<Moment> parse_moment(std::string_view text) {
     const std::size_t size = std::min(text.find_first_not_of(digits, 1), text.size());
     moment.fraction = loose_number(text.substr(0, size)).value_or(0);
     text.remove_prefix(size);
-  } else if (text.find_first_not_of(digits, 1) == none && text.size() > 1 && take(text, ":;_-")) {
+  } else if (text.find_first_not_of(digits, 1) == nowhere && text.size() > 1 && take(text, ":;_-")) {
     moment.field = take_number(text, 9);
   }
   return apply_ending(trim(text), hour, moment) ? std::optional(moment) : std::nullopt;

@@ -14,7 +14,7 @@
 namespace softsim {
 namespace {
 
-constexpr std::string_view place = "trace";
+constexpr std::string_view frames_place = "trace";
 
 RawTracker to_raw(std::span<const double> time_s, const TrackerFrames& frames, const TraceOptions& options) {
   RawTracker raw{printable(frames.name), frames.has_rotation, options.units.empty() ? "m" : options.units,
@@ -24,7 +24,7 @@ RawTracker to_raw(std::span<const double> time_s, const TrackerFrames& frames, c
   for (std::size_t first = 0; first < frames.values.size(); first += width) {
     const std::span<const double> v = frames.values.subspan(first, width);
     if (std::ranges::any_of(v, [](double each) { return std::isinf(each); })) {
-      throw Error(fmt::format("{}, frame {}", place, first / width), "a value of " + raw.name + " is infinite",
+      throw Error(fmt::format("{}, frame {}", frames_place, first / width), "a value of " + raw.name + " is infinite",
                   "Mark a missing sample with NaN");
     }
     if (std::ranges::any_of(v, [](double each) { return std::isnan(each); })) {
@@ -43,14 +43,15 @@ Trace make_trace(std::span<const double> time_s, const std::vector<TrackerFrames
                  const TraceOptions& options) {
   math::require_strict_arithmetic();
   if (!options.time_unit.empty() && options.time_unit != "s") {
-    throw Error(place, "time_s is in seconds", "Convert it, and leave out --time-unit");
+    throw Error(frames_place, "time_s is in seconds", "Convert it, and leave out --time-unit");
   }
   if (options.frame_rate_hz || !(options.euler + options.angle_unit + options.map + options.map_json).empty()) {
-    throw Error(place, "--frame-rate, --euler, --angle-unit and --map describe a file", "Leave them out for arrays");
+    throw Error(frames_place, "--frame-rate, --euler, --angle-unit and --map describe a file",
+                "Leave them out for arrays");
   }
   if (const auto bad = std::ranges::find_if_not(time_s, [](double each) { return std::isfinite(each); });
       bad != time_s.end()) {
-    throw Error(fmt::format("{}, frame {}", place, bad - time_s.begin()), "the time is not finite",
+    throw Error(fmt::format("{}, frame {}", frames_place, bad - time_s.begin()), "the time is not finite",
                 "Remove that frame");
   }
   Recording recording{.format = "arrays", .time_s = {time_s.begin(), time_s.end()}};
@@ -58,12 +59,13 @@ Trace make_trace(std::span<const double> time_s, const std::vector<TrackerFrames
     RawTracker raw = to_raw(time_s, frames, options);
     for (const RawTracker& other : recording.trackers) {
       if (squash(other.name) != squash(raw.name)) continue;
-      throw Error(place, fmt::format("{} and {} mean the same", in_quotes(other.name_in_file), in_quotes(frames.name)),
+      throw Error(frames_place,
+                  fmt::format("{} and {} mean the same", in_quotes(other.name_in_file), in_quotes(frames.name)),
                   "Rename one");
     }
     recording.trackers.push_back(std::move(raw));
   }
-  Trace trace = finish_trace(std::move(recording), {std::string(place), {}, options});
+  Trace trace = finish_trace(std::move(recording), {std::string(frames_place), {}, options});
   trace.name = "arrays";
   trace.mapping.clear();
   return trace;

@@ -156,6 +156,10 @@ void GltfFile::load(const std::string& json, std::string_view binary) {
       return true;
     }
     const std::filesystem::path path = std::filesystem::path(file->place_).parent_path() / uri;
+    if (!lies_beside(path, file->place_)) {
+      throw Error(file->place_, "its buffer " + in_quotes(uri) + " is outside its folder",
+                  "Keep the two files together, or export a GLB");
+    }
     if (std::error_code none; !std::filesystem::is_regular_file(path, none)) {
       throw Error(file->place_, "its buffer " + in_quotes(uri) + " is not there",
                   "Keep the two files together, or export a GLB");

@@ -15,7 +15,7 @@ namespace {
 
 using Row = std::vector<std::string_view>;
 
-constexpr std::string_view export_again = "Export it again, with its header";
+constexpr std::string_view motive_remedy = "Export it again, with its header";
 
 std::string_view cell_of(const Row& row, std::size_t column) { return column < row.size() ? row[column] : ""; }
 
@@ -38,7 +38,7 @@ Heading read_heading(const Table& table, const std::string& place) {
   const auto settings = std::ranges::find(above, "formatversion", [](const Row& row) { return squash(row[0]); });
   const auto types =
       std::find_if(settings, above.end(), [](const Row& row) { return row[0].empty() || squash(row[0]) == "type"; });
-  if (above.end() - types < 3) throw Error(place, "the rows that name Motive's columns are missing", export_again);
+  if (above.end() - types < 3) throw Error(place, "the rows that name Motive's columns are missing", motive_remedy);
   Heading heading{{}, types[0], types[1], above.back()};
   for (auto row = settings; row != types; ++row)
     heading.settings.insert(heading.settings.end(), row->begin(), row->end());
@@ -86,7 +86,7 @@ std::vector<TrackerColumns> find_assets(const Heading& heading, const Table& tab
     }
     if (tracker.rotation.size() == 3 && order == "quaternion") {
       throw Error(file.place, "a column of the quaternion of " + in_quotes(tracker.name_in_file) + " is missing",
-                  export_again);
+                  motive_remedy);
     }
     has_angles = has_angles || tracker.rotation.size() == 3;
     trackers.push_back(std::move(tracker));
@@ -108,7 +108,7 @@ bool is_motive(std::string_view text) {
 
 Recording read_motive(const TraceFile& file) {
   std::optional<Table> table = Table::open(file.content, file.place, starts_with_frame_and_time);
-  if (!table) throw Error(file.place, "this Motive export has no row that starts with Frame and Time", export_again);
+  if (!table) throw Error(file.place, "this Motive export has no row that starts with Frame and Time", motive_remedy);
   const Heading heading = read_heading(*table, file.place);
   std::vector<std::string> header = table->header();
   header.resize(std::max(header.size(), filled_size(heading.types)));

@@ -111,6 +111,10 @@ std::vector<Stretch> plan(const SyntheticOptions& options) {
             last.start_steps + last.covered(&Gait::steps_hz, options.seconds)};
     stretches.push_back(last);
   }
+  if (const double frames = options.seconds * options.rate_hz * static_cast<double>(stretches.size()); frames > 1e7) {
+    throw Error("--seconds", fmt::format("{:.0f} frames would be too large a file to read", frames),
+                "Keep to 10 million");
+  }
   return stretches;
 }
 

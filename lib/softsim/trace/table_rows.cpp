@@ -15,7 +15,6 @@
 namespace softsim {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
 constexpr double not_parsed = std::numeric_limits<double>::quiet_NaN();
 
 /// Whether the mark in a number such as "1,234" could be a thousands separator.
@@ -31,7 +30,7 @@ std::size_t decimals_of(std::string_view cell) { return cell.size() - std::min(c
 
 Table::Table(std::string_view text, std::string place) : place_(std::move(place)), text_(text), rest_(text) {
   const std::size_t last = text.substr(0, text.size() - std::min(text.size(), plain_decimal::slack)).rfind('\n');
-  plain_end_ = text.data() + (last == none ? 0 : last);
+  plain_end_ = text.data() + (last == nowhere ? 0 : last);
 }
 
 const char* Table::take_plain_cell(std::size_t column, const char* at, char mark) {
@@ -120,8 +119,8 @@ bool Table::is_cut_in_last_cell() const {
   const std::size_t last = header_.size() - 1;
   if (!ends_abruptly_ || cells_.size() > header_.size() || decimals_[last] == 0) return false;
   const std::string_view cell = cells_[last];
-  if (cell.find_first_not_of("0123456789+-.,eE") != none) return false;
-  if (!cell.empty() && std::string_view("+-eE").find(cell.back()) != none) return true;
+  if (cell.find_first_not_of("0123456789+-.,eE") != nowhere) return false;
+  if (!cell.empty() && std::string_view("+-eE").find(cell.back()) != nowhere) return true;
   std::string_view above = text_.substr(0, text_.size() - row_bytes_);
   std::vector<std::string_view> cells;
   std::size_t decimals = 0;
@@ -160,7 +159,7 @@ std::optional<double> Table::parse_cell(std::size_t column) {
     fail(column, in_quotes(cells_[column]) + " is not a finite number",
          "Correct it, or empty the cell if nothing was tracked");
   }
-  if (const std::size_t mark_at = text.find_first_of(".,"); mark_at != none) {
+  if (const std::size_t mark_at = text.find_first_of(".,"); mark_at != nowhere) {
     MarkUse& use = text[mark_at] == ',' ? comma_ : point_;
     if (!could_group_thousands(text, mark_at)) {
       use.is_decimal = true;

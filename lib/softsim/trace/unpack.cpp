@@ -9,8 +9,6 @@
 namespace softsim {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-
 struct Part {
   std::string key;  ///< Empty for a cell that is not packed.
   std::string_view value;
@@ -36,8 +34,8 @@ std::vector<std::string_view> split_outside(std::string_view line, char separato
   for (std::size_t at = 0; at <= line.size(); ++at) {
     const char letter = at < line.size() ? line[at] : separator;
     if (letter == '"') is_quoted = !is_quoted;
-    if (std::string_view("([{").find(letter) != none) ++depth;
-    if (std::string_view(")]}").find(letter) != none) --depth;
+    if (std::string_view("([{").find(letter) != nowhere) ++depth;
+    if (std::string_view(")]}").find(letter) != nowhere) --depth;
     if (letter != separator || (at < line.size() && (depth > 0 || is_quoted))) continue;
     if (separator == ' ' && at > 0 && at < line.size() && line[at - 1] == ' ') continue;  // Judged at the first blank.
     const std::string_view cell = trim(line.substr(start, at - start));
@@ -52,11 +50,11 @@ std::vector<std::string_view> split_outside(std::string_view line, char separato
 /// "(1, 2, 3)" or "pos [1 2 3]".
 Cell as_tuple(std::string_view cell) {
   const std::size_t opening = cell.find_first_of("([");
-  if (opening == none || !(cell.ends_with(')') || cell.ends_with(']'))) return {};
+  if (opening == nowhere || !(cell.ends_with(')') || cell.ends_with(']'))) return {};
   std::string label(without(cell.substr(0, opening), " :="));
   if (lower(label).starts_with("vector")) label.clear();
   std::string_view inner = trim(cell.substr(opening + 1, cell.size() - opening - 2));
-  const std::string_view between = inner.find_first_of("; ") != none ? "; " : ",";
+  const std::string_view between = inner.find_first_of("; ") != nowhere ? "; " : ",";
   Cell parts;
   for (; !inner.empty() && parts.size() < 4; inner = without(inner, "; ,")) {
     const std::string_view piece = inner.substr(0, inner.find_first_of(between));
@@ -73,7 +71,7 @@ Cell as_keyed(std::string_view cell) {
   Cell parts;
   for (cell = without(cell, filler); !cell.empty(); cell = without(cell, filler)) {
     const std::size_t mark = cell.find_first_of("=:");
-    if (mark == none || !is_letter(cell[0])) return {};
+    if (mark == nowhere || !is_letter(cell[0])) return {};
     const std::string_view rest = trim(cell.substr(mark + 1));
     parts.push_back({std::string(without(cell.substr(0, mark), filler)),
                      without(rest.substr(0, rest.find_first_not_of("0123456789+-.,eE")), ",")});
@@ -168,7 +166,7 @@ Unpacked unpack_rows(std::string_view rest, std::size_t line, std::string_view a
   const std::size_t named = filled_size(split_outside(without(above, "#\n "), separator));
   while (shape.back()[0].value.empty() && shape.size() != named) shape.pop_back();
   Unpacked result{header_for(shape, above, separator), std::string(line - 1, '\n')};
-  result.has_tuples_of_four = first_line(rest).find_first_of("=:") == none &&
+  result.has_tuples_of_four = first_line(rest).find_first_of("=:") == nowhere &&
                               std::ranges::any_of(shape, [](const Cell& cell) { return cell.size() == 4; });
   while (!rest.empty()) {
     const std::string_view text = take_line(rest);
@@ -185,7 +183,7 @@ std::optional<Unpacked> unpack(std::string_view text) {
   for (std::size_t number = 1; number <= 202 && !text.empty(); ++number) {
     std::string_view rest = text;
     const std::string_view line = take_line(rest);
-    if (!is_blank(line) && line.size() < 1'000'000 && line.find_first_of("([=:") != none) {
+    if (!is_blank(line) && line.size() < 1'000'000 && line.find_first_of("([=:") != nowhere) {
       std::string_view next = take_line(rest);
       while (is_blank(next) && !rest.empty()) next = take_line(rest);
       for (const char separator : separators) {

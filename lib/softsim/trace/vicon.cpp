@@ -14,7 +14,7 @@
 namespace softsim {
 namespace {
 
-constexpr std::string_view export_again = "Export its trajectories again";
+constexpr std::string_view vicon_remedy = "Export its trajectories again";
 
 std::string title_of(std::string_view line) { return squash(line.substr(0, 100)); }
 
@@ -81,13 +81,13 @@ bool is_vicon(std::string_view text) {
 Recording read_vicon(const TraceFile& file) {
   const std::string_view section = section_of_motion(file.content);
   if (section.empty())
-    throw Error(file.place, "this Vicon export has no trajectories, objects or segments", export_again);
+    throw Error(file.place, "this Vicon export has no trajectories, objects or segments", vicon_remedy);
   const auto line = 1 + static_cast<std::size_t>(std::count(file.content.begin(), section.begin(), '\n'));
   std::optional<Table> table = Table::open(section, file.place, is_row_of_axes, line);
   const auto above = table ? table->rows_above() : std::vector<std::vector<std::string_view>>();
   const double rate_hz = above.size() == 3 ? loose_number(above[1][0]).value_or(0) : 0;
   if (!table || !(rate_hz > 0)) {
-    throw Error(at_line(file.place, line), "the section does not start with a rate, names and axes", export_again);
+    throw Error(at_line(file.place, line), "the section does not start with a rate, names and axes", vicon_remedy);
   }
   Columns columns{{0, fmt::format("{}Hz", rate_hz)}};
   std::vector<std::string> header = table->header();
@@ -104,7 +104,7 @@ Recording read_vicon(const TraceFile& file) {
     columns.trackers.push_back(std::move(*tracker));
   }
   if (columns.trackers.empty())
-    throw Error(at_line(file.place, table->line()), "no marker has X, Y and Z", export_again);
+    throw Error(at_line(file.place, table->line()), "no marker has X, Y and Z", vicon_remedy);
   table->rename(std::move(header));
   table->allow_uneven_rows();
   Recording recording{.format = "vicon", .usual_units = "mm", .usual_axes = "z-up", .is_right_handed = true};

@@ -1,0 +1,70 @@
+"""Fuzzes each parser, under ASan and UBSan. `make fuzz` builds the program and runs this.
+
+Every target starts from the inputs that once broke it (findings/NAME), from the corpus, and from the small
+files that the tests wrote (build/seeds). What it adds is kept in build/fuzz/NAME for the next time.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = ROOT / "build" / "address" / "tests" / "softsim_fuzz"
+WORK = ROOT / "build" / "fuzz"
+MOST_BYTES = {"stored": 300_000, "checkpoint": 4000, "mapping": 4000, "scene": 4000}
+
+
+def fuzz(target, kept, effort):
+    """A line for the table, and whether the target came through."""
+    kept.mkdir(parents=True, exist_ok=True)
+    seeds = [ROOT / "tests" / "fuzz" / "findings" / target, ROOT / "corpora", ROOT / "build" / "seeds"]
+    log = WORK / f"{target}.log"
+    with log.open("w") as output:
+        status = subprocess.run(
+            [
+                *[PROGRAM, f"--target={target}", *effort, f"-max_len={MOST_BYTES.get(target, 20_000)}"],
+                *["-timeout=20", "-rss_limit_mb=2500", "-malloc_limit_mb=1000", "-print_final_stats=1"],
+                *[f"-artifact_prefix={WORK}/{target}-", kept, *filter(Path.exists, seeds)],
+            ],
+            stdout=output,
+            stderr=output,
+            env={"ASAN_SYMBOLIZER_PATH": "/usr/bin/llvm-symbolizer-22", **os.environ},
+        ).returncode
+    text = log.read_text(errors="replace")
+    runs = re.findall(r"number_of_executed_units: (\d+)", text)
+    edges = re.findall(r"DONE +cov: (\d+)", text)
+    if status != 0 or not runs or not edges:
+        return f"{target:<11} FAILED. The end of {log.relative_to(ROOT)}:\n{text[-6000:]}", False
+    return f"{target:<11} {int(runs[-1]):>11,} inputs {int(edges[-1]):>7,} edges", True
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("targets", nargs="*", help="default: all")
+    effort = parser.add_mutually_exclusive_group(required=True)
+    effort.add_argument("--seconds", type=int, help="for each target")
+    effort.add_argument("--inputs", type=int, help="for each target, from a fixed seed, and keeping nothing")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    arguments = parser.parse_args()
+    listed = subprocess.run([PROGRAM], capture_output=True, text=True, check=True).stdout.split()
+    WORK.mkdir(exist_ok=True)
+
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
+        if arguments.seconds:
+            kept, flags = WORK, [f"-max_total_time={arguments.seconds}"]
+        else:
+            kept, flags = Path(scratch), [f"-runs={arguments.inputs}", "-seed=1"]
+        outcomes = []
+        for line, passed in pool.map(lambda name: fuzz(name, kept / name, flags), arguments.targets or listed):
+            print(line, flush=True)
+            outcomes.append(passed)
+    return 0 if outcomes and all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
