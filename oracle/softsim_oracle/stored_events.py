@@ -30,10 +30,11 @@ def count(contents: Contents) -> int:
 
 def read_reseats(contents: Contents, events: int, trackers: Sequence[str], ticks: int) -> list[Reseat]:
     """Checks every event of datasets that have the right form, and returns the reseats. Raises Failure."""
-    return reseats(_checked(_read(contents, events), trackers, ticks))
+    return reseats(_checked(read(contents, events), trackers, ticks))
 
 
-def _read(contents: Contents, events: int) -> Iterator[Event]:
+def read(contents: Contents, events: int) -> Iterator[Event]:
+    """The events of datasets that have the right form, unchecked."""
     for start in range(0, events, _BLOCK_EVENTS):
         stop = start + _BLOCK_EVENTS
         columns = [contents.read(f"{EVENTS}/{name}", start, stop).tolist() for name in Event._fields]
@@ -55,5 +56,7 @@ def _checked(events: Iterator[Event], trackers: Sequence[str], ticks: int) -> It
                 raise Failure(
                     f"{EVENTS}/{name} of event {index} must be from {least} to {greatest}, not {value}"
                 )
+        if not event.distance_m >= 0:  # Also true of NaN. A length may overflow to infinity (spec 4.4).
+            raise Failure(f"{EVENTS}/distance_m of event {index} must be a length, not {event.distance_m}")
         least_tick = event.tick
         yield event

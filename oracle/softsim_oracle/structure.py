@@ -1,17 +1,14 @@
 """Checks of a run file's form: its format, and each dataset's shape, type, unit and storage (spec 6)."""
 
-from collections.abc import Iterable
-
 import h5py
 from h5py import h5t
 
-from . import layout
+from . import layout, scales
 from .errors import AddedAttributes, BadInput, Failure
 from .layout import FIELDS, Coordinates
 from .runfile import Contents, reading, root_integer, text_attribute
 
 _NUMBER_TYPES = {"int64": h5t.STD_I64LE, "uint64": h5t.STD_U64LE, "float64": h5t.IEEE_F64LE}
-_SCALE_ATTRIBUTES = ("CLASS", "NAME", "REFERENCE_LIST")  # HDF5's own, on a dimension scale.
 
 
 def check_format(file: h5py.File) -> None:
@@ -67,11 +64,9 @@ def check_storage(contents: Contents) -> None:
         with reading(path):
             if dataset.chunks is None or not dataset.fletcher32:
                 raise Failure(f"{path} is not chunked with a Fletcher32 checksum")
-    for path in _present(contents, layout.COORDINATES):
-        if text_attribute(contents.datasets[path], "CLASS") != "DIMENSION_SCALE":
-            raise Failure(f"{path} is not a dimension scale")
-    for path in _present(contents, layout.VARIABLES):
-        _check_scales(contents, path)
+            if path not in FIELDS and dataset.dtype.kind == "S":
+                _check_text(path, dataset)
+    scales.check(contents)
 
 
 def check_no_added_attribute(contents: Contents) -> None:
@@ -81,21 +76,14 @@ def check_no_added_attribute(contents: Contents) -> None:
     """
     additions: list[str] = []
     for path, group in sorted(contents.groups.items()):
-        if not layout.is_analysis(path):
-            additions += _other_attributes(path or "/", group, () if path else layout.ROOT_ATTRIBUTES)
-    for path in _present(contents, FIELDS):
-        field = FIELDS[path]
-        own = _SCALE_ATTRIBUTES if path in layout.COORDINATES else ("DIMENSION_LIST",)
-        encoding = ("_Encoding",) if field.type == "text" else ()
-        unit = () if field.unit is None else ("units",)
-        additions += _other_attributes(path, contents.datasets[path], (*own, *encoding, *unit))
+        additions += _other_attributes(path or "/", group, () if path else layout.ROOT_ATTRIBUTES)
+    for path, dataset in sorted(contents.datasets.items()):
+        encoding = ("_Encoding",) if dataset.dtype.kind == "S" else ()
+        # The spec does not say which datasets of the analysis have a unit.
+        unit = ("units",) if path not in FIELDS or FIELDS[path].unit is not None else ()
+        additions += _other_attributes(path, dataset, (*scales.attributes(contents, path), *encoding, *unit))
     if additions:
         raise AddedAttributes(additions)
-
-
-def _present(contents: Contents, paths: Iterable[str]) -> list[str]:
-    """Once `check_field` has passed, only the events can be absent."""
-    return [path for path in paths if path in contents.datasets]
 
 
 def _length(coordinates: Coordinates, dimension: str) -> int:
@@ -123,16 +111,3 @@ def _check_text(path: str, dataset: h5py.Dataset) -> None:
 def _other_attributes(path: str, owner: h5py.HLObject, allowed: tuple[str, ...]) -> list[str]:
     with reading(f"an attribute of {path}"):
         return [f"{name} of {path}" for name in owner.attrs if name not in allowed]
-
-
-def _check_scales(contents: Contents, path: str) -> None:
-    dataset, dimensions = contents.datasets[path], FIELDS[path].dimensions
-    with reading(f"the list of dimensions of {path}"):
-        # Read as a plain attribute: HDF5's own routines for scales trust its shape and type.
-        attached = dataset.attrs.get("DIMENSION_LIST", ())
-        if len(attached) != len(dimensions):
-            raise Failure(f"{path} does not have a dimension scale for each dimension")
-        for dimension, references in zip(dimensions, attached, strict=True):
-            coordinate = layout.coordinate_of(path, dimension)
-            if [dataset.file[reference] for reference in references] != [contents.datasets[coordinate]]:
-                raise Failure(f"{path} does not have {coordinate} as its dimension scale")

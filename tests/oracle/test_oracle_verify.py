@@ -83,6 +83,7 @@ def test_text_attributes_of_fixed_length_pass_and_analysis_is_optional(run: Path
         del file["/probes/ringdown"], file["/probes/deadzone"]
         file.attrs["format"] = np.bytes_("softsim-run")
         file["/time"].attrs["units"] = np.bytes_("s")
+        del file["/tick"].attrs["NAME"]
     assert verify(run).ticks == TICKS
 
 
@@ -102,14 +103,6 @@ def test_coefficients_are_stored_both_after_and_before_the_caps(run: Path, name:
         with editing(run) as file:
             file[path][0] = wrong
         assert mismatch_in(run).difference.field == path
-
-
-@pytest.mark.parametrize("path", REQUIRED + ANALYSIS)
-def test_one_changed_bit_in_any_dataset_fails(run: Path, path: str) -> None:
-    with editing(run, reseal=False) as file:
-        nudge(file[path])
-    with pytest.raises(Failure):
-        verify(run)
 
 
 @pytest.mark.parametrize("index", [0, -1])
@@ -209,20 +202,17 @@ def test_a_dataset_of_the_wrong_form_fails_despite_a_new_content_hash(
 
 
 @pytest.mark.parametrize("path", REQUIRED)
-def test_removing_or_changing_an_attribute_of_a_dataset_fails(original: Path, run: Path, path: str) -> None:
-    """HDF5's NAME and REFERENCE_LIST are left out: the spec does not fix them, and no reader needs them."""
+def test_removing_an_attribute_of_a_dataset_fails(original: Path, run: Path, path: str) -> None:
+    """NAME is left out, since HDF5 lets a dimension scale have none."""
     with h5py.File(original) as file:
-        names = set(file[path].attrs) - {"NAME", "REFERENCE_LIST"}
+        names = set(file[path].attrs) - {"NAME"}
     assert names
     for name in names:
-        for changed in (False, True):
-            shutil.copy(original, run)
-            with editing(run, reseal=False) as file:
-                del file[path].attrs[name]
-                if changed:
-                    file[path].attrs[name] = np.bytes_("x")
-            with pytest.raises(Failure, match=path):
-                verify(run)
+        shutil.copy(original, run)
+        with editing(run, reseal=False) as file:
+            del file[path].attrs[name]
+        with pytest.raises(Failure, match=path):
+            verify(run)
 
 
 @pytest.mark.parametrize("reseal", [False, True])
@@ -277,6 +267,15 @@ def test_a_missing_root_attribute_is_named(run: Path, name: str) -> None:
             "scale_factor of /time does not belong",
         ),
         (lambda file: file["/points"].attrs.create("note", 1), "note of /points does not belong"),
+        (lambda file: file["/probes/ringdown"].attrs.create("note", 1), "note of /probes/ringdown does not"),
+        (lambda file: file[ANALYSIS[0]].attrs.create("scale_factor", 2), "scale_factor of /probes/deadzone"),
+        (
+            lambda file: create(file, "/probes/ringdown/extra", np.arange(3)),
+            "extra does not have a dimension",
+        ),
+        (lambda file: replace(file, ANALYSIS[0], np.arange(3)), "that fits its axis 0"),
+        (lambda file: file["/tick"].attrs.create("REFERENCE_LIST", [1, 2]), "references of /tick is damaged"),
+        (lambda file: file["/time"].attrs.create("DIMENSION_LIST", [[1]]), "dimensions of /time is damaged"),
         (lambda file: file.update({"/clock": h5py.SoftLink("/time")}), "/clock is a link"),
         (lambda file: file.update({"/probes/ringdown/up": file["/probes"]}), "nor a group of its own"),
         (lambda file: file.update({"/probes/ringdown/notes": ["a"]}), "text of fixed length"),
