@@ -12,7 +12,7 @@ _DECIMAL = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 def read_frames(data: bytes, trackers: Sequence[str]) -> tuple[list[float], dict[str, list[Sample | None]]]:
     """Each frame's time, and the samples of every tracker, which must include these. Raises BadInput."""
-    lines = [(line, _cells(row, line)) for line, row in enumerate(data.splitlines(), 1) if row]
+    lines = [(line, _cells(row, line)) for line, row in enumerate(data.splitlines(), 1)]
     if not lines:
         raise BadInput("it is empty")
     header = lines[0][1]
@@ -31,6 +31,8 @@ def read_frames(data: bytes, trackers: Sequence[str]) -> tuple[list[float], dict
 
 
 def _cells(row: bytes, line: int) -> list[str]:
+    if not row:
+        raise BadInput(f"line {line} is blank")
     if not row.isascii():
         raise BadInput(f"line {line} is not ASCII")
     if b" " in row or b'"' in row:

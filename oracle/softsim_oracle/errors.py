@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 Cause = Literal["anchor", "kick", "jump"]  # The three conditions of spec 2.3, as spec 7.1 names them.
 
@@ -20,6 +20,7 @@ class OracleError(Exception):
     """An expected ending other than a pass. Its text is for the user."""
 
     status = Status.UNCHECKED
+    difference: Any = None  # A dataclass that places the first stored word that differs, if one does.
 
 
 class BadInput(OracleError):
@@ -63,12 +64,14 @@ def io_failure(action: str, path: Path, error: OSError) -> OracleError:
     return OracleError(f"cannot {action} {path}: {error.strerror or error}. {remedy}.")
 
 
-def as_oracle_error(error: Exception) -> OracleError:
+def as_oracle_error(error: BaseException) -> OracleError:
     """Turns a crash into an ending that is neither a pass nor a verdict on the input."""
     if isinstance(error, OracleError):
         return error
     if isinstance(error, MemoryError):
         return OracleError("the check ran out of memory. Free some and try again.")
+    if isinstance(error, ImportError):
+        return OracleError(f"a module cannot be loaded ({error}). Install softsim-oracle again.")
     return OracleError(
         f"the check stopped on a bug in the oracle ({type(error).__name__}: {error}). "
         "Please report it, with the input."

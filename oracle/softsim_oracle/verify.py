@@ -1,6 +1,6 @@
 """Verifying a run file: replay its scene on its input, and compare everything else (spec 6.5)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from math import isfinite, prod
@@ -18,12 +18,11 @@ from .geometry import Pose
 from .hashes import hash_text
 from .layout import FIELDS, Coordinates
 from .ledgers import Report
+from .progress import Progress
 from .q8 import cap_c, cap_k
 from .replay import Row, Run
 from .runfile import Contents, hash_contents, open_hdf5, root_integer, root_text
 from .scene import Scene, parse_scene
-
-Progress = Callable[[int, int], None]  # Called with the rows done and the rows in all.
 
 _BLOCK_POINT_ROWS = 4096  # Rows times points in a block, which bounds memory.
 _DOCUMENTS = ("/scene", "/input/source", "/probes/findings")
@@ -47,11 +46,12 @@ class Verified:
 def verify(path: str | Path, progress: Progress | None = None) -> Verified:
     """Returns only if the file passes. Otherwise raises an OracleError that has the exit status."""
     with open_hdf5(Path(path)) as file:
-        structure.check_format(file)
-        return _verify(file, progress)
+        return verify_open(file, progress)
 
 
-def _verify(file: h5py.File, progress: Progress | None) -> Verified:
+def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
+    """`verify`, for a file from `open_hdf5`."""
+    structure.check_format(file)
     ticks, every = root_integer(file, "ticks"), root_integer(file, "every")
     stored_hash = root_text(file, "content_hash")
     contents = Contents(file)

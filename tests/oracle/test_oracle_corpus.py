@@ -178,8 +178,7 @@ def test_a_result_must_be_exactly_the_oracles(
     ("name", "key"), [("scenes/free.json", "scene_sha256"), ("traces/walk.csv", "trace_sha256")]
 )
 def test_an_edit_that_moves_nothing_still_fails(corpus: Path, capsys: Capture, name: str, key: str) -> None:
-    with (corpus / name).open("a") as stream:
-        stream.write("\n")
+    (corpus / name).write_bytes((corpus / name).read_bytes().removesuffix(b"\n") + b"\r\n")
     assert key in failure(corpus, capsys)
 
 
@@ -228,6 +227,7 @@ def test_a_file_that_is_no_case_fails(corpus: Path, capsys: Capture, content: st
         (TRACE.replace("lost", "l\xf6st"), "line 3 is not ASCII"),
         (TRACE.replace("lost", "lo st"), "line 3 has a space or a quote"),
         (TRACE.replace("lost", '"lost"'), "line 3 has a space or a quote"),
+        (TRACE + "\n", "line 5 is blank"),
         (TRACE.replace("time", "t"), "one column 'time'"),
         (TRACE.replace("note", "hand_pos_x"), "one column 'hand_pos_x', and has 2"),
         (TRACE.replace("hand_rot_w", "w"), "one column 'hand_rot_w'"),
@@ -272,12 +272,11 @@ def test_json_reports_each_case_and_goes_on_after_a_failure(corpus: Path, capsys
 
 
 def test_a_failed_write_leaves_the_case_as_it_was(corpus: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    def fill_the_disk(path: Path, data: bytes) -> NoReturn:
-        path.write_text(data[:5].decode())
+    def fill_the_disk(descriptor: int) -> NoReturn:
         raise OSError(errno.ENOSPC, "No space left on device")
 
     edit(corpus, lambda case: case.pop("expected"))
     before = {path: path.read_bytes() for path in (corpus / "golden").iterdir()}
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    monkeypatch.setattr("os.fsync", fill_the_disk)
     assert main(["corpus", str(corpus), "--update"]) == 3
     assert {path: path.read_bytes() for path in (corpus / "golden").iterdir()} == before
