@@ -1,33 +1,48 @@
-# make          install what is missing, and build into .venv/
-# make demo     run the body on a synthetic trace, and have the oracle verify the file
-# make test     run every test
-# make wheel    build a wheel that carries its shared libraries, into dist/
-# make bench    time the kernel, a sweep, the proof of rest and the reader beside their peers, and whole commands
-# make lint     check formatting, and run clang-tidy, ruff and mypy
-# make format   format the code
+# make              install what is missing, and build into .venv/
+# make demo         run the body on a synthetic trace, and have the oracle verify the file
+# make test         run every test
+# make determinism  replay the corpus under six builds, on every kernel and on 1, 2 and 7 threads
+# make coverage     show that the corpus takes every branch of the stepping code
+# make mutants      plant faults in the solver, and show that the corpus catches each
+# make sanitize     run the C++ tests, the corpus and the fuzzers' seeds under ASan and UBSan, and threads under TSan
+# make fuzz         fuzz each parser for FUZZ_SECONDS, from the files that `make test` leaves as seeds
+# make golden       have the oracle write the corpus's golden results anew
+# make wheel        build a wheel that carries its shared libraries, into dist/
+# make bench        time the kernel, a sweep, the proof of rest and the reader beside their peers, and whole commands
+# make lint         check formatting, and run clang-tidy, ruff and mypy
+# make format       format the code
 
 PYTHON ?= python3
 BIN := .venv/bin
 BUILD := build/cmake
 DIST := dist
 LLVM := 22
+FUZZ_SECONDS := 600
+PRESETS := gcc-O0 gcc-O3-fma clang-O0 clang-O3-fma aarch64-O3
 
 PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv ca-certificates libcli11-dev libeigen3-dev \
 	libfast-float-dev libfmt-dev libhdf5-dev libhwy-dev libtinygltf-dev nlohmann-json3-dev zlib1g-dev \
 	libgtest-dev libbenchmark-dev
 TEST_PACKAGES := chromium git
+CLANG_PACKAGES := clang-$(LLVM) libclang-rt-$(LLVM)-dev llvm-$(LLVM)
 
 CPP_FILES = $(shell find lib cli python tests -name '*.cpp' -o -name '*.hpp')
 SOURCES := CMakeLists.txt pyproject.toml $(wildcard corpora/scenes/*) tests/CMakeLists.txt \
 	$(shell find cmake lib cli python oracle -name __pycache__ -prune -o -print)
 
-.PHONY: all packages demo test wheel bench lint format clean
+# $(call build,PRESET,TARGETS) builds in build/PRESET.
+build = cmake --preset $(1) >/dev/null && cmake --build build/$(1) --target $(2) -- --quiet
+
+.PHONY: all packages clang demo test determinism coverage mutants sanitize fuzz golden wheel bench lint format clean
 .NOTPARALLEL:
 
 all: .venv/installed
 
 packages:
 	@scripts/install-packages $(PACKAGES)
+
+clang: packages
+	@scripts/install-packages $(CLANG_PACKAGES)
 
 .venv/tools: requirements-dev.txt | packages
 	$(PYTHON) -m venv .venv
@@ -51,7 +66,36 @@ test: all
 	cmake --build $(BUILD) --target softsim_tests
 	$(BUILD)/tests/softsim_tests --gtest_brief=1
 	$(BIN)/softsim-oracle corpus corpora
-	$(BIN)/python -m pytest -q
+	@mkdir -p build/seeds
+	SOFTSIM_SEEDS=$(CURDIR)/build/seeds $(BIN)/python -m pytest -q --numprocesses auto --dist worksteal
+
+determinism: all clang
+	@scripts/install-packages g++-aarch64-linux-gnu qemu-user
+	cmake --build $(BUILD) --target softsim_replay -- --quiet
+	@for preset in $(PRESETS); do echo "Building $$preset"; $(call build,$$preset,softsim_replay) || exit; done
+	$(PYTHON) tests/determinism/compare.py $(notdir $(BUILD)) $(PRESETS)
+
+coverage: clang
+	$(call build,clang-O0,softsim_replay)
+	$(PYTHON) tests/determinism/branches.py
+
+mutants: packages
+	$(PYTHON) tests/determinism/mutants.py
+
+sanitize: clang
+	$(call build,address,softsim_tests softsim_replay softsim_fuzz)
+	build/address/tests/softsim_tests --gtest_brief=1
+	$(PYTHON) tests/fuzz/run.py --inputs 2000
+	$(call build,thread,softsim_threads softsim_replay)
+	build/thread/tests/softsim_threads --gtest_brief=1
+	$(PYTHON) tests/determinism/compare.py address thread
+
+fuzz: clang
+	$(call build,address,softsim_fuzz)
+	$(PYTHON) tests/fuzz/run.py --seconds $(FUZZ_SECONDS)
+
+golden: all
+	$(BIN)/softsim-oracle corpus corpora --update
 
 wheel: .venv/tools | packages
 	@echo "Building the wheel. Unless make has run, that takes a few minutes."
@@ -68,8 +112,7 @@ lint: all
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	@echo clang-tidy-$(LLVM); printf '%s\n' $(filter %.cpp,$(CPP_FILES)) | \
-		xargs -n 1 -P "$$(nproc)" clang-tidy-$(LLVM) --quiet -p $(BUILD)
+	run-clang-tidy-$(LLVM) -quiet -hide-progress -config-file .clang-tidy -p $(BUILD)
 
 format: .venv/tools
 	@scripts/install-packages clang-format-$(LLVM)

@@ -98,7 +98,7 @@ Command run_command() {
                     &arguments->every},
                    {"--resume", "", "Go on from the output's checkpoint, if it has one. The file is the same",
                     &arguments->resume},
-                   {"--checkpoint-every", "SECONDS",
+                   {"--checkpoint-every,--checkpoint-every-s", "SECONDS",
                     "How often to save the run in FILE.checkpoint, by the clock. Default: 5",
                     &arguments->checkpoint_every_s},
                    {"--no-checkpoint", "", "Save none, and need half the disk", &arguments->no_checkpoint}},

@@ -17,6 +17,9 @@ target_link_libraries(softsim_tests PRIVATE softsim::softsim GTest::gtest_main)
 target_compile_definitions(softsim_tests PRIVATE SOFTSIM_CORPORA="${PROJECT_SOURCE_DIR}/corpora")
 target_compile_options(softsim_tests PRIVATE -O1)
 
+add_executable(softsim_threads lib/threads_test.cpp)  # Under TSan, these tests are all that is built.
+target_link_libraries(softsim_threads PRIVATE softsim_probe GTest::gtest_main)
+
 add_executable(softsim_bench bench/step_batch.cpp bench/plain_loop.cpp bench/proof.cpp)
 set_target_properties(softsim_bench PROPERTIES UNITY_BUILD OFF)  # No loop under test may be inlined into its timer.
 target_link_libraries(softsim_bench PRIVATE softsim::softsim benchmark::benchmark)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -56,6 +57,25 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+def limited(kind, most):
+    """Options for `execute`, which put the command under a limit of the `resource` module."""
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (most, most))}
+
+
+def peak_megabytes(*arguments):
+    """Of a command that succeeds. A forked child's peak starts at its parent's size, so this watches its own."""
+    if not os.path.exists("/proc/self/status"):
+        pytest.skip("needs /proc")
+    with subprocess.Popen([BIN / "softsim", *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+        peak = 0
+        while process.poll() is None:
+            with open(f"/proc/{process.pid}/status") as status:
+                peak = max([peak, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
+            time.sleep(0.005)
+    assert process.returncode == 0
+    return peak / 1024
+
+
 def real_trace(name):
     if "SOFTSIM_DATA" not in os.environ:
         pytest.skip("set SOFTSIM_DATA to the folder of real recordings")
@@ -74,7 +94,16 @@ def dataset_names(path):
     return names
 
 
+def unseal(path):
+    """As a copy by h5repack would be, or a file that an edit has made longer."""
+    content = path.read_bytes()
+    if content[-16:-8] == b"SOFTSEAL":
+        path.write_bytes(content[:-16] + bytes(16))
+    return path
+
+
 def repair_content_hash(path):
+    unseal(path)
     repaired = content_hash(path)
     with h5py.File(path, "r+") as file:
         file.attrs["content_hash"] = repaired

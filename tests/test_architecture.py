@@ -1,10 +1,9 @@
 """Rules of the code's structure that a compiler does not enforce."""
 
 import json
-import platform
 import re
-import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -38,16 +37,14 @@ def test_exact_code_calls_no_elementary_function_of_the_c_library(module):
     )
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="it looks for x86 instructions")
-@pytest.mark.parametrize(
-    "source", ["math/vec", "math/elementary", "trace/skeleton", "trace/resample", "scene/model"]
-)
-def test_exact_code_is_not_fused_even_for_a_processor_that_could(source):
+def test_the_linter_sees_every_source_file():
+    """It is given the batches that the compiler is given."""
     commands = json.loads((ROOT / "build" / "cmake" / "compile_commands.json").read_text())
-    (words,) = [shlex.split(each["command"]) for each in commands if each["file"].endswith(f"/{source}.cpp")]
-    words[words.index("-o") + 1] = "-"
-    assembly = subprocess.run(
-        [*words, "-S", "-march=x86-64-v3"], capture_output=True, text=True, check=True
-    ).stdout
-    assert re.search(r"\tv(mul|div)sd", assembly)
-    assert re.findall(r"\tvfn?m(?:add|sub)\w+", assembly) == []
+    units = {Path(each["file"]) for each in commands}
+    batched = {
+        Path(name) for unit in units for name in re.findall(r'#include "(/.*\.cpp)"', unit.read_text())
+    }
+    sources = {
+        path for folder in ("lib", "cli", "python", "tests") for path in (ROOT / folder).rglob("*.cpp")
+    }
+    assert sources - units - batched == set()

@@ -61,6 +61,16 @@ def test_an_external_buffer_that_is_missing_or_short_is_refused(tmp_path):
         read(tmp_path, with_uri(document, "keys.bin"))
 
 
+@pytest.mark.parametrize("uri", ["../keys.bin", "link.bin"])
+def test_a_buffer_outside_the_files_folder_is_not_read(uri, tmp_path):
+    document, buffer = nod()
+    folder = tmp_path / "model"
+    folder.mkdir()
+    (folder / "link.bin").symlink_to(saved(tmp_path, buffer, "keys.bin"))
+    with pytest.raises(InputError, match="outside its folder"):
+        read(folder, with_uri(document, uri))
+
+
 def curve(path, interpolation):
     """What a file stores for the keys, and what that means at each tick."""
     values = VALUES[path]

@@ -5,43 +5,35 @@ import json
 import numpy as np
 import pytest
 
-import softsim
+from determinism.replays import CASES, refusal_in
 from softsim_oracle.runfile import content_hash
-from support import CORPORA, cli, dataset, oracle, report, write_csv, write_json
+from support import CORPORA, cli, dataset, oracle, refusal, report, write_csv, write_json
 
 POINT_CASES = json.loads((CORPORA / "vectors" / "q8_points.json").read_text())["cases"]
-
-
-def fnv(*arrays):
-    value = 14695981039346656037
-    for byte in np.concatenate(arrays, axis=-1).tobytes():
-        value = (value ^ byte) * 1099511628211 % 2**64
-    return f"{value:016x}"
 
 
 def states(path):
     return np.concatenate([dataset(path, "points/position_q8"), dataset(path, "points/velocity_q8")], axis=2)
 
 
-@pytest.mark.parametrize("kernel", softsim.kernels())
-@pytest.mark.parametrize("name", sorted(path.stem for path in CORPORA.glob("golden/*.json")))
-def test_golden_cases_are_reproduced(name, kernel, tmp_path):
-    case = json.loads((CORPORA / "golden" / f"{name}.json").read_text())
-    drive = ["--trace", CORPORA / "traces" / case["trace"]] if case["trace"] else ["--ticks", case["ticks"]]
-    path = tmp_path / "run.h5"
-    drive += [f"--{key.replace('_', '-')}={value}" for key, value in case.get("reading", {}).items()]
-    found = report("run", CORPORA / "scenes" / case["scene"], *drive, "--kernel", kernel, "-o", path)
-    summary = found["summary"]
-    names, expected = [point["name"] for point in summary], case["expected"]
-    assert fnv(dataset(path, "input/position_m"), dataset(path, "input/rotation")) == expected["input_hash"]
-    assert fnv(dataset(path, "hash")) == expected["trajectory_hash"]
-    assert dict(zip(names, states(path)[-1].tolist(), strict=True)) == expected["final_state_q8"]
-    assert {point["name"]: point["clamp_ticks"] for point in summary} == expected["clamp_ticks"]
-    assert [list(event.values())[:5] for event in found["events"]] == expected.get("events", [])
-    assert found["conservation"]["closes"]
-    if kernel == softsim.kernels()[0]:
-        oracle("verify", path)
+def test_the_command_gives_every_golden_case_twice_over_and_the_oracle_agrees(tmp_path):
+    """`make determinism` has the other kernels and builds."""
+    for name, case in CASES.items():
+        words = ["run", CORPORA / "scenes" / case["scene"]]
+        words += (
+            ["--trace", CORPORA / "traces" / case["trace"]] if case["trace"] else ["--ticks", case["ticks"]]
+        )
+        words += [f"--{key.replace('_', '-')}={value}" for key, value in case.get("reading", {}).items()]
+        path, again = tmp_path / f"{name}.h5", tmp_path / "again"
+        if case.get("refused"):
+            assert refusal_in(refusal(*words, "-o", path)) == case["expected"]["refusal"]
+            continue
+        assert report(*words, "-o", path)["conservation"]["closes"]
+        cli(*words, "-o", again)
+        assert path.read_bytes() == again.read_bytes()
         cli("verify", path)
+    compared = json.loads(oracle("corpus", CORPORA, "--runs", tmp_path, "--json").stdout)["runs_compared"]
+    assert compared == sum("refused" not in case for case in CASES.values())
 
 
 @pytest.mark.parametrize("case", POINT_CASES, ids=lambda case: case["name"])

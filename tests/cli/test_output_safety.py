@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from support import BIN, GAIT, cli, refusal, write_json
+from support import BIN, GAIT, cli, limited, refusal, write_json
 
 
 @pytest.fixture
@@ -34,10 +34,7 @@ def test_a_refusal_midway_leaves_the_old_output(old, tmp_path):
     "command", [["run", "body", "--trace", GAIT], ["trace", "generate"]], ids=["run", "generate"]
 )
 def test_running_out_of_room_leaves_the_old_output(command, limit, old):
-    def restrict():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
-    assert "File too large" in refusal(*command, "-o", old, status=3, preexec_fn=restrict)
+    assert "File too large" in refusal(*command, "-o", old, status=3, **limited(resource.RLIMIT_FSIZE, limit))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

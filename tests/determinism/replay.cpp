@@ -129,6 +129,7 @@ void replay_corpus(const fs::path& corpus, std::span<char*> thread_counts) {
                         {"threads", engine.threads},
                         {"result", replay(job, engine)}};
         fmt::print("{}\n", line.dump());
+        std::ignore = std::fflush(stdout);
       }
     }
   }

@@ -60,7 +60,9 @@ def main():
         else:
             kept, flags = Path(scratch), [f"-runs={arguments.inputs}", "-seed=1"]
         outcomes = []
-        for line, passed in pool.map(lambda name: fuzz(name, kept / name, flags), arguments.targets or listed):
+        for line, passed in pool.map(
+            lambda name: fuzz(name, kept / name, flags), arguments.targets or listed
+        ):
             print(line, flush=True)
             outcomes.append(passed)
     return 0 if outcomes and all(outcomes) else 1

@@ -236,3 +236,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 }
 
 // NOLINTEND(readability-identifier-naming, readability-non-const-parameter)
+
+/// HDF5 1.10 leaks a little on its way out of a damaged file.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp, readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() { return "leak:libhdf5"; }

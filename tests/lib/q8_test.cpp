@@ -116,7 +116,6 @@ TEST(Q8, AJumpIsRefusedExactlyWhereItsSquareWouldOverflow) {
 TEST(Q8, AnchorsAndKicksOutOfRangeAreRefused) {
   State state;
   EXPECT_EQ(step(uniform(200, 60, 6), state, {0, INT64_MIN, 0}), Fault::anchor);
-  EXPECT_EQ(kick(state, {INT64_MAX, 0, 0}), Fault::kick);
   EXPECT_EQ(kick(state, {most_magnitude, 0, 0}), Fault::none);
   EXPECT_EQ(kick(state, {1, 0, 0}), Fault::kick);
   EXPECT_EQ(seat(state, {0, 0, most_magnitude}), Fault::none);

@@ -21,8 +21,8 @@ COMMANDS = [
     *(f"trace {name}" for name in re.findall(r"^  ([a-z]+) ", cli("trace", "--help").stdout, re.M)),
 ]
 
-#: Each is a result's method or field, or another function.
-NOT_ARGUMENTS = {"help", "json", "plot", "all", "atlas"}
+#: Each is a result's method or field, another function, or another argument's None.
+NOT_ARGUMENTS = {"help", "json", "plot", "all", "atlas", "checkpoint"}
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -136,12 +136,10 @@ ENDLESS = {
 def test_long_work_releases_the_gil_and_stops_on_ctrl_c(name, tmp_path, monkeypatch):
     """Each call would take minutes. The Python thread that interrupts it needs the GIL."""
     monkeypatch.setenv("OUTPUT", str(tmp_path / "run.h5"))
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.4, os.kill, [os.getpid(), signal.SIGINT]).start()
     start = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
         ENDLESS[name]()
-    signal.signal(signal.SIGINT, before)
     assert time.monotonic() - start < 30, "it ran to its end"
     assert os.listdir(tmp_path) == []
 

@@ -10,7 +10,7 @@ import pytest
 
 import softsim
 from softsim import DamagedRunError, InputError
-from support import CORPORA, GAIT, dataset_names, repair_content_hash, report
+from support import CORPORA, GAIT, dataset_names, repair_content_hash, report, unseal
 
 
 def spoil_a_chunk(path, name):
@@ -42,7 +42,7 @@ def test_an_opened_run_is_the_run_that_was_saved(every, tmp_path):
 
 
 def test_only_what_is_asked_for_is_read_and_damage_there_is_noticed(run_file):
-    spoil_a_chunk(run_file, "points/velocity_q8")
+    spoil_a_chunk(unseal(run_file), "points/velocity_q8")
     run = softsim.open(run_file)
     assert run.points.position_m.shape == (361, 6, 3)
     with pytest.raises(DamagedRunError, match="damaged"):
@@ -54,7 +54,7 @@ def test_only_what_is_asked_for_is_read_and_damage_there_is_noticed(run_file):
 
 
 def test_a_dataset_that_was_never_written_does_not_read_as_zeros(run_file):
-    with h5py.File(run_file, "r+") as file:
+    with h5py.File(unseal(run_file), "r+") as file:
         del file["points/position_m"]
         file.create_dataset("points/position_m", (361, 6, 3), float, chunks=True)
     with pytest.raises(DamagedRunError, match="is missing"):

@@ -23,7 +23,7 @@ from softsim._output import require_writable
 from softsim._reading import READING
 from softsim._sweep import scenes
 from softsim._sweep.probes import PROBES
-from softsim._sweep.values import MOST_CELLS, Between
+from softsim._sweep.values import MOST_CELLS, Between, require_room
 
 _KINDS = {name: kind for probe in PROBES.values() for name, kind in probe.parameters.items()}
 
@@ -132,7 +132,9 @@ def _values(text: str, kind: type, flag: str, draws: bool) -> Any:
         if step > 0 and step.is_finite() and 0 <= (last - first) / step < MOST_CELLS:
             if kind is int:
                 return range(int(first), int(last) + 1, int(step))
-            return [float(first + index * step) for index in range(int((last - first) // step) + 1)]
+            count = int((last - first) // step) + 1
+            require_room(flag, count)
+            return [float(first + index * step) for index in range(count)]
     raise InputError(f'{flag}: "{text}" is no range. It must rise, in at most {MOST_CELLS:,} steps.')
 
 

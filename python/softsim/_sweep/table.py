@@ -20,6 +20,7 @@ from softsim._sweep.recordings import Recording
 from softsim._sweep.study import Computed, Study
 from softsim._sweep.values import MOST_CELLS, kind_of
 
+_COPIES = 2  # Saving a table takes about as much again.
 _EMPTY: dict[type, tuple[Any, type]] = {
     float: (np.nan, np.float64),
     bool: (False, np.bool_),
@@ -48,6 +49,10 @@ class Table:
         hashes = [Metric("final_hash", "", np.uint64)] * (study.probe == "run")
         notes = [Metric("error", "", str), Metric("warning", "", str), Metric("done", "", bool)]
         self._metrics = [*study.metrics, *hashes, *notes]
+        row = sum(study.width_of(each) * np.dtype(_EMPTY[each.kind][1]).itemsize for each in self._metrics)
+        _core.require_memory(
+            _COPIES * row * shape[0] * shape[1], "", f"a sweep of {count:,} plants", "Use steps or samples"
+        )
         self._arrays: dict[str, NDArray[Any]] = {
             metric.name: np.full((*shape, study.width_of(metric)), *_EMPTY[metric.kind])
             for metric in self._metrics

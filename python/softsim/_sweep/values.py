@@ -14,6 +14,7 @@ from softsim._arguments import are_exact_integers
 from softsim._errors import InputError
 
 MOST_CELLS = 100_000_000
+_BYTES_A_VALUE = 80
 
 _NOUNS = {int: "whole numbers that fit 64 bits", float: "numbers", bool: "True or False", str: "strings"}
 
@@ -30,6 +31,11 @@ class Between:
     log: bool = False
 
 
+def require_room(name: str, count: int) -> None:
+    """For so many values of one parameter, and the copies that checking them takes."""
+    _core.require_memory(_BYTES_A_VALUE * count, name, f"{count:,} values", "Give fewer")
+
+
 def kind_of(values: NDArray[Any]) -> type:
     return {"i": int, "u": int, "f": float, "b": bool, "U": str}.get(values.dtype.kind, object)
 
@@ -38,6 +44,7 @@ def _listed(name: str, given: Any) -> NDArray[Any]:
     if isinstance(given, range):
         if given[MOST_CELLS:]:
             raise InputError(f"{name}: {given} has over {MOST_CELLS:,} values. Give a step, or use samples.")
+        require_room(name, len(given))
         return (
             np.array(given)
             if max(abs(given.start), abs(given.stop)) >= 2**62
@@ -98,6 +105,7 @@ def draw(name: str, source: Between | NDArray[Any], kind: type, count: int, seed
 
     NumPy keeps a generator's raw stream the same in every release, but not its distributions.
     """
+    require_room("samples", count)
     words = np.random.PCG64([seed, zlib.crc32(name.encode())]).random_raw(count)
     shares = (words >> np.uint64(11)) * 2.0**-53
     if not isinstance(source, Between):

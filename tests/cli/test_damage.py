@@ -1,0 +1,82 @@
+"""A stored file that is cut short, or has one bit flipped, is reported as damaged by all that read it."""
+
+import os
+import random
+import re
+
+import pytest
+
+import softsim
+from support import GAIT, cli, oracle, refusal, unseal
+
+DAMAGED = "damaged|truncated|is empty"
+
+
+def spoilt_copies(content, count, seed):
+    """Every byte of the two ends, and `count` others. With SOFTSIM_EVERY_BYTE set, all of them."""
+    draw, size = random.Random(seed), len(content)
+    places = [*range(48), *range(size - 48, size), *draw.sample(range(size), count)]
+    for place in range(size) if "SOFTSIM_EVERY_BYTE" in os.environ else places:
+        yield place, content[:place] + bytes([content[place] ^ 1 << draw.randrange(8)]) + content[place + 1 :]
+        yield place, content[:place]
+
+
+def test_no_flip_or_cut_of_a_run_is_read_as_good(tmp_path):
+    path = tmp_path / "run.h5"
+    softsim.run({"points": [{"k": 200, "c": 60}]}, GAIT, ticks=20, output=path)
+    for place, content in spoilt_copies(path.read_bytes(), 400, seed=1):
+        path.write_bytes(content)
+        (verdict,) = softsim.verify(path).files
+        assert not verdict.passed, place
+        assert re.search(DAMAGED, verdict.error), place
+        for read in (softsim.open, softsim.info):
+            with pytest.raises(softsim.Error, match=DAMAGED):
+                read(path)
+
+
+def test_no_flip_or_cut_of_a_trace_is_read_as_good(tmp_path):
+    path = tmp_path / "trace.h5"
+    cli("trace", "convert", GAIT, "--to", 0.2, "-o", path)
+    for place, content in spoilt_copies(path.read_bytes(), 200, seed=2):
+        path.write_bytes(content)
+        with pytest.raises(softsim.InputError, match=DAMAGED if place >= 4 else None):
+            softsim.Trace(path)
+
+
+READERS = {
+    "info": [],
+    "verify": [],
+    "conservation": [],
+    "diff": ["run.h5"],
+    "export": ["-o", "out.csv"],
+    "report": ["-o", "out.html"],
+}
+
+
+@pytest.mark.parametrize("command", READERS)
+def test_every_command_names_a_truncated_run_as_such(command, run_file):
+    run_file.write_bytes(run_file.read_bytes()[:-1])
+    assert "truncated" in refusal(command, run_file, *READERS[command], cwd=run_file.parent)
+
+
+@pytest.mark.parametrize("command", READERS)
+def test_every_command_notices_a_flip_that_hdf5_has_no_checksum_for(command, run_file):
+    content = bytearray(run_file.read_bytes())
+    content[content.index(b"TREE") + 1000] ^= 4  # An unused entry in an index of chunks.
+    run_file.write_bytes(content)
+    assert "damaged" in refusal(command, run_file, *READERS[command], status=1, cwd=run_file.parent)
+    assert "damaged" in oracle("verify", run_file, status=1).stderr
+
+
+def test_a_run_with_no_seal_is_whole(run_file):
+    cli("verify", unseal(run_file))
+    oracle("verify", run_file)
+
+
+def test_damage_to_the_heap_is_refused_and_does_not_hang(run_file):
+    """HDF5's global heap has no checksum, and the library spins for ever on an object of size zero."""
+    content = bytearray(unseal(run_file).read_bytes())
+    start = content.index(b"GCOL") + 16
+    content[start : start + 512] = bytes(512)
+    run_file.write_bytes(content)
+    assert "damaged" in refusal("verify", run_file)

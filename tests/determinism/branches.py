@@ -1,0 +1,58 @@
+"""Fails unless the corpus takes every branch of the stepping code both ways, and runs every line of it.
+
+Code that is compiled many times, as a template or for each instruction set, counts once.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+
+from replays import ROOT, program_of, replays
+
+LIBRARY = ROOT / "lib" / "softsim"
+# Every file of solver/ and sim/ is stepping code, and so is any new one, unless it is named here.
+SET_UP = ["solver/q8.cpp", "solver/q8_step_batch.cpp", "sim/job.cpp", "sim/job.hpp", "sim/stepper.cpp"]
+STEPPING = {
+    str(path) for pattern in ("solver/*", "sim/*", "math/integer.hpp") for path in LIBRARY.glob(pattern)
+}
+STEPPING -= {str(LIBRARY / name) for name in SET_UP}
+
+
+def measure():
+    program = program_of("clang-O0")
+    with tempfile.TemporaryDirectory() as folder:
+        raw, merged = f"{folder}/raw", f"{folder}/merged"
+        list(replays([program], [2], {**os.environ, "LLVM_PROFILE_FILE": raw}))
+        subprocess.run(["llvm-profdata-22", "merge", raw, "-o", merged], check=True)
+        export = ["llvm-cov-22", "export", program, f"--instr-profile={merged}", "--skip-expansions"]
+        text = subprocess.run([*export, *STEPPING], stdout=subprocess.PIPE, check=True).stdout
+    return json.loads(text)["data"][0]["functions"]
+
+
+def main():
+    taken = Counter()
+    for function in measure():
+        files = [os.path.realpath(name) for name in function["filenames"]]
+        for line, column, _, _, if_true, if_false, file, *_ in function["branches"]:
+            taken[files[file], line, column, "true"] += if_true
+            taken[files[file], line, column, "false"] += if_false
+        for line, column, _, _, count, file, _, kind in function["regions"]:
+            if kind == 0:
+                taken[files[file], line, column, "run"] += count
+    taken = {place: count for place, count in taken.items() if place[0] in STEPPING}
+    missed = sorted(place for place, count in taken.items() if count == 0)
+    for file, line, column, outcome in missed:
+        with open(file) as source:
+            code = source.read().splitlines()[line - 1][column - 1 :]
+        print(f"{os.path.relpath(file, ROOT)}:{line}:{column}: never {outcome}: {code}")
+    outcomes = sum(outcome != "run" for *_, outcome in taken)
+    if missed or outcomes == 0:
+        sys.exit("Add a golden case that reaches each of these, or remove code that nothing can reach.")
+    print(f"The corpus takes all {outcomes} branches of the stepping code.")
+
+
+if __name__ == "__main__":
+    main()

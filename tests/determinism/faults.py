@@ -1,0 +1,141 @@
+"""The faults that `make mutants` plants: for each file, (name, an expression there, what takes its place).
+
+Two faults may change the same expression, but one expression may not lie inside another.
+"""
+
+SPRING = "(-tick.start.offset[axis] * spring.k[branch]) / coefficient_one"
+DAMPER = "-((state.velocity[axis] * spring.c[branch]) / coefficient_one)"
+SPEED = "state.velocity[axis] + tick.spring[axis] + tick.damper[axis]"
+SCALED = "(motion.offset[axis] * limit) / length"
+SNAPS = "spring.snap && k > 0 && c > 0"
+NEAR = "std::abs(tick.clamped.offset[axis]) * k < coefficient_one"
+SLOW = "std::abs(tick.clamped.velocity[axis]) * c < coefficient_one"
+BELOW = "axis == 1 && offset < 0"
+FINE = "std::llround(units * q8::per_unit)"
+
+FAULTS = {
+    "solver/q8.hpp": [
+        ("the spring floors", SPRING, "(-tick.start.offset[axis] * spring.k[branch]) >> 10"),
+        ("the damper floors", DAMPER, "-((state.velocity[axis] * spring.c[branch]) >> 10)"),
+        (
+            "the damper acts after the spring",
+            DAMPER,
+            "-(((state.velocity[axis] + tick.spring[axis]) * spring.c[branch]) / 1024)",
+        ),
+        (
+            "spring and damper are rounded together",
+            SPEED,
+            "state.velocity[axis] - (tick.start.offset[axis] * spring.k[branch]"
+            " + state.velocity[axis] * spring.c[branch]) / 1024",
+        ),
+        (
+            "the position moves by the old velocity",
+            "tick.start.offset[axis] + tick.integrated.velocity[axis]",
+            "tick.start.offset[axis] + state.velocity[axis]",
+        ),
+        ("the y branches are swapped", BELOW, "axis == 1 && offset >= 0"),
+        ("on the anchor counts as below", BELOW, "axis == 1 && offset <= 0"),
+        ("the clamp acts on its radius", "square <= limit * limit", "square < limit * limit"),
+        ("the clamp compares roots", "square <= limit * limit", "isqrt(square) <= limit"),
+        ("the clamp divides first", SCALED, "motion.offset[axis] * (limit * 256 / length) / 256"),
+        ("the clamp floors", SCALED, f"{SCALED} - (motion.offset[axis] * limit % length < 0 ? 1 : 0)"),
+        ("the clamp halves by a shift", "motion.velocity[axis] /= 2", "motion.velocity[axis] >>= 1"),
+        ("the clamp stops the point", "motion.velocity[axis] /= 2", "motion.velocity[axis] = 0"),
+        ("the snap is dropped", SNAPS, "false"),
+        ("the snap cannot be switched off", SNAPS, "k > 0 && c > 0"),
+        ("a point with no spring snaps", SNAPS, "spring.snap && c > 0"),
+        ("a point with no damper snaps", SNAPS, "spring.snap && k > 0"),
+        ("the snap takes <= for the offset", NEAR, NEAR.replace("<", "<=")),
+        ("the snap takes <= for the speed", SLOW, SLOW.replace("<", "<=")),
+        ("the snap looks at the offset before the clamp", NEAR, NEAR.replace("clamped", "integrated")),
+        ("the snap looks at the speed before the clamp", SLOW, SLOW.replace("clamped", "integrated")),
+        (
+            "the snap chooses its branch anew",
+            "spring.k[tick.branch[axis]]",
+            "spring.k[branch_of(axis, tick.clamped.offset[axis])]",
+        ),
+        ("the snap keeps the velocity", "tick.snapped.velocity[axis] = 0", "tick.snapped.velocity[axis]"),
+        (
+            "a kick replaces the velocity",
+            "state.velocity[axis] += velocity[axis]",
+            "state.velocity[axis] = velocity[axis]",
+        ),
+        ("a huge kick is not refused", "within(state.velocity, most_magnitude)", "true"),
+        ("a huge speed is not refused", "!square_fits(tick.integrated.velocity)", "false"),
+    ],
+    "solver/q8.cpp": [
+        (
+            "K has no cap",
+            "std::clamp<std::int64_t>(params.k[branch], 0, k_cap)",
+            "std::max(params.k[branch], 0L)",
+        ),
+        (
+            "C is capped at 1024",
+            "std::clamp<std::int64_t>(params.c[branch], 0, c_cap)",
+            "std::clamp(params.c[branch], 0L, 1024L)",
+        ),
+    ],
+    "solver/q8_body.cpp": [
+        (
+            "the seed's hash shifts in zeros",
+            "static_cast<std::uint64_t>(static_cast<std::int64_t>(h) >> bits)",
+            "h >> bits",
+        ),
+        (
+            "C is derived from the capped K",
+            "c_for(k, std::llround(request.zeta * 1000))",
+            "c_for(std::min(k, k_cap), std::llround(request.zeta * 1000))",
+        ),
+    ],
+    "math/integer.hpp": [
+        ("the root is rounded to the nearest", "root * root > static_cast<std::uint64_t>(n)", "false"),
+    ],
+    "solver/q8_lanes.cpp": [
+        (
+            "lanes round the spring",
+            "hn::Trunc(hn::Mul(offset, coefficient<axis>(tile, &BranchLanes::k, first, below)))",
+            "hn::Round(hn::Mul(offset, coefficient<axis>(tile, &BranchLanes::k, first, below)))",
+        ),
+        ("lanes count on the anchor as below", "hn::Lt(y, hn::Zero(tag))", "hn::Le(y, hn::Zero(tag))"),
+        (
+            "lanes clamp on the radius",
+            "hn::Gt(square, load(tile.limit_squared, first))",
+            "hn::Ge(square, load(tile.limit_squared, first))",
+        ),
+        ("lanes keep the root's fraction", "hn::Trunc(hn::Sqrt(square))", "hn::Sqrt(square)"),
+        ("lanes skip the clamp of a far point", "!hn::AllTrue(tag, near)", "false"),
+        ("lanes take products that they round", "pull < exact_in_lanes", "true"),
+        ("lanes take speeds that they round", "speed * std::ranges::max(spring.c) < exact_in_lanes", "true"),
+    ],
+    "solver/q8_tiles.cpp": [
+        (
+            "lanes floor the snap's threshold",
+            "(coefficient_one + coefficient - 1) / coefficient",
+            "coefficient_one / coefficient",
+        ),
+    ],
+    "solver/q8_batch.cpp": [
+        ("the last tile's refusal wins", "std::min(first.value_or(*refusal), *refusal)", "*refusal"),
+    ],
+    "solver/q8_tally.cpp": [
+        ("a sweep trusts lanes under a wide clamp", "sums_.clamps[lane] > 0", "false"),
+    ],
+    "scene/model.cpp": [
+        ("anchors are truncated", FINE, "static_cast<long long>(units * q8::per_unit)"),
+        ("anchors round halves to even", FINE, "std::llrint(units * q8::per_unit)"),
+        (
+            "whole units round halves up",
+            "std::llround(units)",
+            "static_cast<long long>(std::floor(units + 0.5))",
+        ),
+        ("offsets do not turn", "rotate(pose.rotation, *point.offset_m)", "*point.offset_m"),
+    ],
+    "sim/state.cpp": [
+        ("a reseat reaches every tracker", "model.is_reseated(index, state.tick + 1)", "true"),
+        (
+            "kicks come a tick late",
+            "model.kicks_in(state.tick + 1, state.tick + 1)",
+            "model.kicks_in(state.tick, state.tick)",
+        ),
+    ],
+}
