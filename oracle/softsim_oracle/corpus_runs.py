@@ -11,8 +11,8 @@ from .errors import BadInput, Failure, io_failure
 from .golden import Golden
 from .hashes import FNV_START, fnv1a, hash_text
 from .progress import Progress
-from .runfile import Contents, open_hdf5
-from .verify import verify_open
+from .runfile import Contents
+from .verify import open_run, verify_open
 
 _RUN_SUFFIXES = (".h5", ".hdf5")  # In any case of letters. Only NAME.h5 can belong to a golden case.
 _BLOCK_ROWS = 1024
@@ -42,7 +42,7 @@ class RunFolder:
             raise Failure(f"there is no run file {path}")
         self.compared += 1
         try:
-            with open_hdf5(path) as file:  # Once, so that the file compared is the file verified.
+            with open_run(path, progress) as file:  # Once, so that the file compared is the file verified.
                 ticks = verify_open(file, progress).ticks
                 differences = list(_differences(Contents(file), ticks, golden))
         except (BadInput, Failure) as error:

@@ -40,10 +40,12 @@ class AddedAttributes(Failure):
 
     def __init__(self, additions: list[str]) -> None:
         one = len(additions) == 1
-        super().__init__(
+        self.fault = (
             f"the added {'attribute' if one else 'attributes'} {', '.join(additions)} "
-            f"{'does' if one else 'do'} not belong in a run file. "
-            "The replay and the content hash agree, so the stored data may be intact. "
+            f"{'does' if one else 'do'} not belong in a run file"
+        )
+        super().__init__(
+            f"{self.fault}. The replay and the content hash agree, so the stored data may be intact. "
             f"Remove {'it' if one else 'them'} and verify again."
         )
 

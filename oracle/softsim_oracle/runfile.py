@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import h5py
 from h5py import h5t
@@ -19,7 +19,7 @@ from .heap import has_endless_heap
 
 _BLOCK_BYTES = 1 << 20
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
-_GET_IT_AGAIN = "Copy it again, or run its scene again."
+GET_IT_AGAIN = "Copy it again, or run its scene again."
 _GIVE_A_RUN_FILE = "Give the path of a run file that softsim wrote."
 _SYSTEM_FAULTS = (errno.EIO, errno.EACCES, errno.EPERM, errno.EMFILE, errno.ENFILE, errno.ESTALE)
 
@@ -39,23 +39,30 @@ def _one_line(error: Exception) -> str:
     return " ".join(str(error).strip("'\"").split())  # A KeyError puts its text in quotes.
 
 
-def open_hdf5(path: Path) -> h5py.File:
-    """Opens a file for reading. Raises BadInput if it is missing or HDF5 cannot open it."""
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """Opens a file for reading without HDF5. Raises BadInput if it is missing or not a regular file."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             kind = "a folder" if stat.S_ISDIR(status.st_mode) else "not a regular file"
             raise BadInput(f"it is {kind}. {_GIVE_A_RUN_FILE}")
         with path.open("rb") as stream:
-            start = stream.read(len(_HDF5_SIGNATURE))
-            if start == _HDF5_SIGNATURE and has_endless_heap(stream):
-                raise BadInput(f"the file is damaged: HDF5 would hang on its global heap. {_GET_IT_AGAIN}")
+            yield stream
     except (FileNotFoundError, NotADirectoryError) as error:
         raise BadInput("there is no such file. Check the path.") from error
     except OSError as error:
         raise io_failure("read", path, error) from error
+
+
+def open_hdf5(path: Path) -> h5py.File:
+    """Opens a file for reading. Raises BadInput if it is missing or HDF5 cannot open it."""
+    with open_bytes(path) as stream:
+        start = stream.read(len(_HDF5_SIGNATURE))
+        if start == _HDF5_SIGNATURE and has_endless_heap(stream):
+            raise BadInput(f"the file is damaged: HDF5 would hang on its global heap. {GET_IT_AGAIN}")
     if not start:
-        raise BadInput(f"the file is empty. {_GET_IT_AGAIN}")
+        raise BadInput(f"the file is empty, and may have been truncated. {GET_IT_AGAIN}")
     try:
         return h5py.File(path, "r")
     except (OSError, KeyError, ValueError, RuntimeError, OverflowError) as error:
@@ -66,7 +73,7 @@ def open_hdf5(path: Path) -> h5py.File:
         if not _HDF5_SIGNATURE.startswith(start):
             raise BadInput(f"it is not an HDF5 file. {_GIVE_A_RUN_FILE}") from error
         raise BadInput(
-            f"the file is truncated or damaged, and HDF5 cannot open it ({_one_line(error)}). {_GET_IT_AGAIN}"
+            f"the file is truncated or damaged, and HDF5 cannot open it ({_one_line(error)}). {GET_IT_AGAIN}"
         ) from error
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import h5py
 
-from . import layout, stored_events, structure
+from . import layout, quarantine, seal, stored_events, structure
 from .anchors import to_m
 from .compare import Comparer, Mismatch, Values
 from .document import parse_json
@@ -21,7 +21,7 @@ from .ledgers import Report
 from .progress import Progress
 from .q8 import cap_c, cap_k
 from .replay import Row, Run
-from .runfile import Contents, hash_contents, open_hdf5, root_integer, root_text
+from .runfile import Contents, hash_contents, open_bytes, open_hdf5, root_integer, root_text
 from .scene import Scene, parse_scene
 
 _BLOCK_POINT_ROWS = 4096  # Rows times points in a block, which bounds memory.
@@ -45,12 +45,21 @@ class Verified:
 
 def verify(path: str | Path, progress: Progress | None = None) -> Verified:
     """Returns only if the file passes. Otherwise raises an OracleError that has the exit status."""
-    with open_hdf5(Path(path)) as file:
+    with open_run(Path(path), progress) as file:
         return verify_open(file, progress)
 
 
+def open_run(path: Path, progress: Progress | None) -> h5py.File:
+    """Opens a file unless its seal is broken. Then it raises the first fault, which may take a replay."""
+    with open_bytes(path) as stream:
+        broken = seal.is_broken(stream)
+    if broken:
+        raise quarantine.diagnose(path, progress)
+    return open_hdf5(path)
+
+
 def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
-    """`verify`, for a file from `open_hdf5`."""
+    """All of `verify` but the seal, which `open_run` checks."""
     structure.check_format(file)
     ticks, every = root_integer(file, "ticks"), root_integer(file, "every")
     stored_hash = root_text(file, "content_hash")

@@ -356,6 +356,7 @@ def test_a_refused_replay_fails_unless_a_difference_comes_first(run: Path) -> No
 def test_memory_does_not_grow_with_the_run(run: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr("softsim_oracle.runfile._BLOCK_BYTES", 4096)
     monkeypatch.setattr("softsim_oracle.heap._BLOCK_BYTES", 4096)
+    monkeypatch.setattr("softsim_oracle.seal._BLOCK_BYTES", 4096)
     peaks = []
     for ticks in (1000, 5000):
         write_run(run, scene(), [at((tick * 1000, 0, 0)) for tick in range(ticks + 1)])
