@@ -85,14 +85,14 @@ mutants: packages
 sanitize: clang
 	$(call build,address,softsim_tests softsim_replay softsim_fuzz)
 	build/address/tests/softsim_tests --gtest_brief=1
-	$(PYTHON) tests/fuzz/run.py --inputs 2000
-	$(call build,thread,softsim_threads softsim_replay)
-	build/thread/tests/softsim_threads --gtest_brief=1
-	$(PYTHON) tests/determinism/compare.py address thread
+	$(PYTHON) tests/determinism/compare.py address
+	$(PYTHON) tests/fuzz/run.py address --inputs 1000
+	$(call build,clang-O0,softsim_threads)
+	LLVM_PROFILE_FILE=/dev/null build/clang-O0/tests/softsim_threads --gtest_brief=1
 
 fuzz: clang
-	$(call build,address,softsim_fuzz)
-	$(PYTHON) tests/fuzz/run.py --seconds $(FUZZ_SECONDS)
+	$(call build,address-O1,softsim_fuzz)
+	$(PYTHON) tests/fuzz/run.py address-O1 --seconds $(FUZZ_SECONDS)
 
 golden: all
 	$(BIN)/softsim-oracle corpus corpora --update

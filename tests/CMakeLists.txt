@@ -5,7 +5,7 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-add_executable(softsim_fuzz fuzz/targets.cpp)  # It links only under the preset `address`.
+add_executable(softsim_fuzz fuzz/targets.cpp)  # It links only under the `address` presets.
 target_link_libraries(softsim_fuzz PRIVATE softsim::softsim -fsanitize=fuzzer)
 
 find_package(GTest REQUIRED)

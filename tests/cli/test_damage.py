@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import struct
 
 import pytest
 
@@ -47,7 +48,6 @@ READERS = {
     "info": [],
     "verify": [],
     "conservation": [],
-    "diff": ["run.h5"],
     "export": ["-o", "out.csv"],
     "report": ["-o", "out.html"],
 }
@@ -59,13 +59,34 @@ def test_every_command_names_a_truncated_run_as_such(command, run_file):
     assert "truncated" in refusal(command, run_file, *READERS[command], cwd=run_file.parent)
 
 
+def flip_an_unused_entry(path):
+    """In an index of chunks."""
+    content = bytearray(path.read_bytes())
+    content[content.index(b"TREE") + 1000] ^= 4
+    path.write_bytes(content)
+
+
 @pytest.mark.parametrize("command", READERS)
 def test_every_command_notices_a_flip_that_hdf5_has_no_checksum_for(command, run_file):
-    content = bytearray(run_file.read_bytes())
-    content[content.index(b"TREE") + 1000] ^= 4  # An unused entry in an index of chunks.
-    run_file.write_bytes(content)
+    flip_an_unused_entry(run_file)
     assert "damaged" in refusal(command, run_file, *READERS[command], status=1, cwd=run_file.parent)
+
+
+def test_diff_and_the_oracle_notice_that_flip_too(run_file, pristine_run):
+    flip_an_unused_entry(run_file)
+    assert "damaged" in cli("diff", run_file, pristine_run).stderr
     assert "damaged" in oracle("verify", run_file, status=1).stderr
+
+
+@pytest.mark.parametrize("seal", [lambda path: path, unseal], ids=["sealed", "unsealed"])
+@pytest.mark.parametrize(("field", "value"), [(0, 0), (0, 3), (0, 2**31), (4, 2), (4, 7)])
+def test_a_wrong_size_or_filter_mask_in_an_index_of_chunks_does_not_crash_hdf5(field, value, seal, run_file):
+    content = bytearray(seal(run_file).read_bytes())
+    struct.pack_into("<I", content, content.rindex(b"TREE") + 24 + field, value)
+    run_file.write_bytes(content)
+    assert "damaged" in refusal("verify", run_file, status=1)
+    with pytest.raises(softsim.DamagedRunError):
+        softsim.open(run_file)
 
 
 def test_a_run_with_no_seal_is_whole(run_file):

@@ -145,7 +145,7 @@ def test_ctrl_c_keeps_the_checkpoint_and_a_second_run_leaves_the_first_alone(tmp
 
 @pytest.mark.parametrize(
     "command",
-    [["trace", "generate", "--seconds", 1], ["sweep", "ringdown", "--preset", "hair"]],
+    [["trace", "generate", "--seconds", 2], ["sweep", "ringdown", "--preset", "hair"]],
     ids=lambda words: words[0],
 )
 def test_any_later_output_in_the_folder_clears_a_killed_runs_draft(command, tmp_path):

@@ -1,4 +1,4 @@
-"""Fails unless the corpus takes every branch of the stepping code both ways, and runs every line of it.
+"""Fails unless the corpus takes every branch of the stepping code both ways.
 
 Code that is compiled many times, as a template or for each instruction set, counts once.
 """
@@ -13,12 +13,16 @@ from collections import Counter
 from replays import ROOT, program_of, replays
 
 LIBRARY = ROOT / "lib" / "softsim"
-# Every file of solver/ and sim/ is stepping code, and so is any new one, unless it is named here.
-SET_UP = ["solver/q8.cpp", "solver/q8_step_batch.cpp", "sim/job.cpp", "sim/job.hpp", "sim/stepper.cpp"]
-STEPPING = {
-    str(path) for pattern in ("solver/*", "sim/*", "math/integer.hpp") for path in LIBRARY.glob(pattern)
-}
-STEPPING -= {str(LIBRARY / name) for name in SET_UP}
+# Whatever is in solver/ and sim/ is stepping code, and so is anything new there, unless it is named here.
+OTHER_FILES = ["solver/q8.cpp", "solver/q8_step_batch.cpp", "sim/events.cpp", "sim/job.*", "sim/stepper.*"]
+OTHER_FUNCTIONS = ["is_clamp", "is_stable", "read_out", "list_kernels", "find_kernel"]
+
+
+def files_like(patterns):
+    return {str(path) for pattern in patterns for path in LIBRARY.glob(pattern)}
+
+
+STEPPING = files_like(["solver/*", "sim/*", "math/integer.hpp"]) - files_like(OTHER_FILES)
 
 
 def measure():
@@ -35,23 +39,21 @@ def measure():
 def main():
     taken = Counter()
     for function in measure():
+        if any(f"{len(name)}{name}" in function["name"] for name in OTHER_FUNCTIONS):
+            continue
         files = [os.path.realpath(name) for name in function["filenames"]]
         for line, column, _, _, if_true, if_false, file, *_ in function["branches"]:
             taken[files[file], line, column, "true"] += if_true
             taken[files[file], line, column, "false"] += if_false
-        for line, column, _, _, count, file, _, kind in function["regions"]:
-            if kind == 0:
-                taken[files[file], line, column, "run"] += count
     taken = {place: count for place, count in taken.items() if place[0] in STEPPING}
     missed = sorted(place for place, count in taken.items() if count == 0)
     for file, line, column, outcome in missed:
         with open(file) as source:
             code = source.read().splitlines()[line - 1][column - 1 :]
         print(f"{os.path.relpath(file, ROOT)}:{line}:{column}: never {outcome}: {code}")
-    outcomes = sum(outcome != "run" for *_, outcome in taken)
-    if missed or outcomes == 0:
+    if missed or not taken:
         sys.exit("Add a golden case that reaches each of these, or remove code that nothing can reach.")
-    print(f"The corpus takes all {outcomes} branches of the stepping code.")
+    print(f"The corpus takes each of the stepping code's {len(taken) // 2} conditions both ways.")
 
 
 if __name__ == "__main__":

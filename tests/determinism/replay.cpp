@@ -31,6 +31,7 @@ Job job_of(const fs::path& corpus, const Json& golden) {
   return prepare(std::move(scene), {.trace = corpus / "traces" / golden.at("trace").get<std::string>(),
                                     .reading = {.units = "m",
                                                 .axes = "openxr",
+                                                .time_unit = "s",
                                                 .from_s = number("from_s"),
                                                 .to_s = number("to_s"),
                                                 .breaks = reading.value("breaks", ""),
@@ -43,8 +44,8 @@ Json words_of(const q8::State& state) {
   return Json::array({p[0], p[1], p[2], v[0], v[1], v[2]});
 }
 
-/// The path of `softsim run`. It also keeps the first point's anchors.
-void replay_run(const Job& job, const q8::Engine& engine, std::vector<q8::Q8Vec>& path, Json& result) {
+/// The path of `softsim run`.
+void replay_run(const Job& job, const q8::Engine& engine, Json& result) {
   const std::size_t points = job.model.points.size();
   Fnv1a input;
   Fnv1a trajectory;
@@ -54,9 +55,9 @@ void replay_run(const Job& job, const q8::Engine& engine, std::vector<q8::Q8Vec>
       for (const double real : {p.x, p.y, p.z, q.x, q.y, q.z, q.w}) input.add_word(std::bit_cast<std::int64_t>(real));
     }
     for (const std::uint64_t hash : block.hashes) trajectory.add_word(std::bit_cast<std::int64_t>(hash));
-    for (std::size_t row = 0; row < block.rows; ++row) path.push_back(block.anchors[row * points]);
     last.assign(block.states.last(points).begin(), block.states.end());
   });
+  result["final_checksum"] = q8::checksum(last);
   result["input_hash"] = hash_text(input.value());
   result["trajectory_hash"] = hash_text(trajectory.value());
   for (std::size_t point = 0; point < points; ++point) {
@@ -83,6 +84,16 @@ void replay_sweep(const Job& job, const q8::Engine& engine, Json& result) {
   }
 }
 
+std::vector<q8::Q8Vec> path_of_first_point(const Job& job) {
+  std::vector<Pose> poses(job.model.trackers.size());
+  std::vector<q8::Q8Vec> path;
+  for (std::int64_t tick = 0; tick <= job.ticks; ++tick) {
+    job.read_input(tick, poses);
+    path.push_back(anchor_of(job.model, job.model.points[0], poses));
+  }
+  return path;
+}
+
 /// A hash of every spring in the place of the first point, as a sweep and as `step_batch`. No golden file has this.
 std::string shared_path_hash(const Job& job, const q8::Engine& engine, std::span<const q8::Q8Vec> path) {
   Fnv1a hash;
@@ -96,19 +107,16 @@ std::string shared_path_hash(const Job& job, const q8::Engine& engine, std::span
       hash.add_word(word);
     }
   }
-  if (path.size() > 1) {
-    std::vector<q8::State> states(job.model.points.size(), {path[0], {}});
-    const auto refusal = q8::advance(job.model.springs, states, path, engine);
-    hash.add_word(std::bit_cast<std::int64_t>(refusal ? refusal->row : state_hash(0, states)));
-  }
+  std::vector<q8::State> states(job.model.points.size(), {path[0], {}});
+  const auto refusal = q8::advance(job.model.springs, states, path, engine);
+  hash.add_word(std::bit_cast<std::int64_t>(refusal ? refusal->row : state_hash(0, states)));
   return hash_text(hash.value());
 }
 
-Json replay(const Job& job, const q8::Engine& engine) {
+Json replay(const Job& job, const q8::Engine& engine, std::span<const q8::Q8Vec> path) {
   Json result{{"ticks", job.ticks}};
-  std::vector<q8::Q8Vec> path;
   try {
-    replay_run(job, engine, path, result);
+    replay_run(job, engine, result);
   } catch (const Error& refusal) {
     result["refused"] = refusal.what();
   }
@@ -121,13 +129,14 @@ void replay_corpus(const fs::path& corpus, std::span<char*> thread_counts) {
   const fs::directory_iterator listing(corpus / "golden");
   for (const fs::path& file : std::set<fs::path>(begin(listing), end(listing))) {
     const Job job = job_of(corpus, Json::parse(read_file(file)));
+    const std::vector<q8::Q8Vec> path = path_of_first_point(job);
     for (const std::string& kernel : q8::kernel_names()) {
       for (const char* count : thread_counts) {
         const q8::Engine engine{q8::find_kernel(kernel), std::stoul(count)};
         const Json line{{"case", file.stem().string()},
                         {"kernel", kernel},
                         {"threads", engine.threads},
-                        {"result", replay(job, engine)}};
+                        {"result", replay(job, engine, path)}};
         fmt::print("{}\n", line.dump());
         std::ignore = std::fflush(stdout);
       }

@@ -14,12 +14,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = ROOT / "build" / "address" / "tests" / "softsim_fuzz"
 WORK = ROOT / "build" / "fuzz"
 MOST_BYTES = {"stored": 300_000, "checkpoint": 4000, "mapping": 4000, "scene": 4000}
 
 
-def fuzz(target, kept, effort):
+def fuzz(program, target, kept, effort):
     """A line for the table, and whether the target came through."""
     kept.mkdir(parents=True, exist_ok=True)
     seeds = [ROOT / "tests" / "fuzz" / "findings" / target, ROOT / "corpora", ROOT / "build" / "seeds"]
@@ -27,7 +26,7 @@ def fuzz(target, kept, effort):
     with log.open("w") as output:
         status = subprocess.run(
             [
-                *[PROGRAM, f"--target={target}", *effort, f"-max_len={MOST_BYTES.get(target, 20_000)}"],
+                *[program, f"--target={target}", *effort, f"-max_len={MOST_BYTES.get(target, 20_000)}"],
                 *["-timeout=20", "-rss_limit_mb=2500", "-malloc_limit_mb=1000", "-print_final_stats=1"],
                 *[f"-artifact_prefix={WORK}/{target}-", kept, *filter(Path.exists, seeds)],
             ],
@@ -45,13 +44,15 @@ def fuzz(target, kept, effort):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("preset", help="of the build")
     parser.add_argument("targets", nargs="*", help="default: all")
     effort = parser.add_mutually_exclusive_group(required=True)
     effort.add_argument("--seconds", type=int, help="for each target")
     effort.add_argument("--inputs", type=int, help="for each target, from a fixed seed, and keeping nothing")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_args()
-    listed = subprocess.run([PROGRAM], capture_output=True, text=True, check=True).stdout.split()
+    program = ROOT / "build" / arguments.preset / "tests" / "softsim_fuzz"
+    listed = subprocess.run([program], capture_output=True, text=True, check=True).stdout.split()
     WORK.mkdir(exist_ok=True)
 
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
@@ -61,7 +62,7 @@ def main():
             kept, flags = Path(scratch), [f"-runs={arguments.inputs}", "-seed=1"]
         outcomes = []
         for line, passed in pool.map(
-            lambda name: fuzz(name, kept / name, flags), arguments.targets or listed
+            lambda name: fuzz(program, name, kept / name, flags), arguments.targets or listed
         ):
             print(line, flush=True)
             outcomes.append(passed)

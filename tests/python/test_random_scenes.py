@@ -92,7 +92,7 @@ def test_the_module_and_the_oracle_agree_on_every_bit_and_every_refusal(seed, tm
         trace = folders["traces"] / f"{name}.csv"
         draw.trace(trace, scene["rate_hz"])
         reading = {"breaks": draw.choice(["hold", "reseat"])}
-        loaded = softsim.Trace(trace, units="m", axes="openxr", **reading)
+        loaded = softsim.Trace(trace, units="m", axes="openxr", time_unit="s", **reading)
         ticks = math.floor(loaded.info.duration_s * scene["rate_hz"] + 0.001)
         case = {"scene": f"{name}.json", "trace": trace.name, "reading": reading, "ticks": ticks}
         try:

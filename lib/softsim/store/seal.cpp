@@ -38,12 +38,13 @@ bool write_seal(const std::filesystem::path& path) {
 }
 
 // Either half shows that there is a seal, so damage to the other cannot hide it.
-bool is_seal_broken(std::istream& file) {
+SealState seal_of(std::istream& file) {
   const std::optional<Seal> wanted = seal_for(file);
   SealBytes last{};
-  if (!wanted || !file.read(last.data(), seal_bytes)) return true;
+  if (!wanted || !file.read(last.data(), seal_bytes)) return SealState::absent;
   const auto found = std::bit_cast<Seal>(last);
-  return (found.mark == wanted->mark) != (found.crc == wanted->crc);
+  if ((found.mark == wanted->mark) != (found.crc == wanted->crc)) return SealState::broken;
+  return found.mark == wanted->mark ? SealState::whole : SealState::absent;
 }
 
 }  // namespace softsim

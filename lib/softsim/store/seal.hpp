@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <istream>
 
@@ -12,7 +13,8 @@ inline constexpr std::size_t seal_bytes = 16;
 /// Overwrites the last `seal_bytes`, which the file has kept free. On failure it leaves the reason in `errno`.
 [[nodiscard]] bool write_seal(const std::filesystem::path& path);
 
-/// False for a file that has no seal.
-bool is_seal_broken(std::istream& file);
+enum class SealState : std::uint8_t { absent, whole, broken };
+
+SealState seal_of(std::istream& file);
 
 }  // namespace softsim

@@ -12,10 +12,10 @@
 #include "softsim/core/file.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/sim/job.hpp"
+#include "softsim/store/chunk_check.hpp"
 #include "softsim/store/content_hash.hpp"
 #include "softsim/store/hdf5.hpp"
 #include "softsim/store/heap_check.hpp"
-#include "softsim/store/seal.hpp"
 
 namespace softsim {
 namespace {
@@ -104,7 +104,7 @@ StoredFile::StoredFile(const std::filesystem::path& path, const FileKind& kind)
                 give_one(kind));
   const auto held = hdf5::lock();
   std::ifstream content(path, std::ios::binary);
-  is_seal_broken_ = is_seal_broken(content);
+  seal_ = seal_of(content);
   handles_->file =
       open_file(place_, kind, content, [&](hid_t access) { return H5Fopen(path.c_str(), H5F_ACC_RDONLY, access); });
   read_structure();
@@ -114,7 +114,7 @@ StoredFile::StoredFile(std::string bytes, std::string place, const FileKind& kin
     : place_(std::move(place)), kind_(kind), bytes_(bytes.size()), handles_(std::make_unique<Handles>()) {
   const auto held = hdf5::lock();
   std::istringstream content(std::move(bytes));
-  is_seal_broken_ = is_seal_broken(content);
+  seal_ = seal_of(content);
   handles_->file = open_file(place_, kind, content, [&](hid_t access) {
     std::string image = content.str();
     check(H5Pset_fapl_core(access, 0, false));
@@ -154,6 +154,9 @@ void StoredFile::read_structure() {
     for (const std::string& name : list_datasets(file)) {
       std::optional<hdf5::Dataset> dataset = open_dataset(file, name);
       if (!dataset) fail(fmt::format("{} is not an array that a {} could hold", name, kind_.noun));
+      if (seal_ != SealState::whole && !hdf5::chunks_are_sound(*dataset, bytes_)) {
+        fail(fmt::format("part of {} is missing, or its index is broken", name));
+      }
       handles_->datasets[name] = std::move(*dataset);
     }
   } catch (const hdf5::Failure& failure) {
@@ -258,11 +261,11 @@ void StoredFile::require_intact(const Progress& progress) {
 }
 
 bool StoredFile::is_intact(const Progress& progress) {
-  return content_hash(progress) == attributes_.content_hash && !is_seal_broken_;
+  return content_hash(progress) == attributes_.content_hash && seal_ != SealState::broken;
 }
 
 void StoredFile::require_unbroken_seal() const {
-  if (is_seal_broken_) fail("its bytes do not have the checksum that it ends with");
+  if (seal_ == SealState::broken) fail("its bytes do not have the checksum that it ends with");
 }
 
 void StoredFile::fail(std::string_view cause) const {

@@ -13,6 +13,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/progress.hpp"
 #include "softsim/store/field.hpp"
+#include "softsim/store/seal.hpp"
 
 namespace softsim {
 
@@ -106,7 +107,7 @@ class StoredFile {
   std::string place_;
   FileKind kind_;
   std::size_t bytes_ = 0;
-  bool is_seal_broken_ = false;
+  SealState seal_ = SealState::absent;
   Attributes attributes_;
   std::unique_ptr<Handles> handles_;
 };
