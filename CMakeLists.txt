@@ -21,7 +21,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Most of a file's build is its headers, so files are compiled in batches. A name that is private to a file must
 # therefore be unique in its folder.
 option(CMAKE_UNITY_BUILD "Compile several source files at a time" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 14 CACHE STRING "Source files in a batch, or 0 for a whole folder")
 
 # With a base folder, ccache sees relative paths, so every build/NAME of every checkout shares its objects.
 find_program(CCACHE ccache)

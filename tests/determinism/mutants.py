@@ -21,7 +21,7 @@ SWITCH = """#pragma once
 #include <cstdlib>
 #include <type_traits>
 inline const int planted_fault = std::atoi(std::getenv("SOFTSIM_FAULT"));
-#define PLANTED(number) (!std::is_constant_evaluated() && planted_fault == (number))
+constexpr bool is_planted(int number) { return !std::is_constant_evaluated() && planted_fault == number; }
 """
 
 
@@ -30,7 +30,9 @@ def with_faults(name, text):
     for fault, sound, faulty in FAULTS[name]:
         if text.count(sound) != 1:
             sys.exit(f"{name} must have this exactly once, for the fault '{fault}': {sound}")
-        switches[sound] = f"PLANTED({NAMES.index(fault)}) ? ({faulty}) : {switches.get(sound, f'({sound})')}"
+        switches[sound] = (
+            f"is_planted({NAMES.index(fault)}) ? ({faulty}) : {switches.get(sound, f'({sound})')}"
+        )
     end = len(text)
     for start, sound in sorted(((text.index(sound), sound) for sound in switches), reverse=True):
         if start + len(sound) > end:

@@ -69,8 +69,9 @@ void replay_run(const Job& job, const q8::Engine& engine, Json& result) {
   }
 }
 
-/// The path of a sweep, with each point as its own only variant.
-void replay_sweep(const Job& job, const q8::Engine& engine, Json& result) {
+/// The path of a sweep, with each point as its own only variant. One variant takes one thread.
+Json replay_sweep(const Job& job, const q8::Engine& engine) {
+  Json result;
   for (std::size_t point = 0; point < job.model.points.size(); ++point) {
     const std::string& name = job.model.points[point].name;
     const q8::Tally tally =
@@ -82,6 +83,7 @@ void replay_sweep(const Job& job, const q8::Engine& engine, Json& result) {
       result["swept_fault_tick"][name] = tally.fault_tick;
     }
   }
+  return result;
 }
 
 std::vector<q8::Q8Vec> path_of_first_point(const Job& job) {
@@ -113,14 +115,13 @@ std::string shared_path_hash(const Job& job, const q8::Engine& engine, std::span
   return hash_text(hash.value());
 }
 
-Json replay(const Job& job, const q8::Engine& engine, std::span<const q8::Q8Vec> path) {
-  Json result{{"ticks", job.ticks}};
+Json replay(const Job& job, const q8::Engine& engine, std::span<const q8::Q8Vec> path, Json result) {
+  result["ticks"] = job.ticks;
   try {
     replay_run(job, engine, result);
   } catch (const Error& refusal) {
     result["refused"] = refusal.what();
   }
-  replay_sweep(job, engine, result);
   result["shared_path_hash"] = shared_path_hash(job, engine, path);
   return result;
 }
@@ -131,12 +132,13 @@ void replay_corpus(const fs::path& corpus, std::span<char*> thread_counts) {
     const Job job = job_of(corpus, Json::parse(read_file(file)));
     const std::vector<q8::Q8Vec> path = path_of_first_point(job);
     for (const std::string& kernel : q8::kernel_names()) {
+      const Json swept = replay_sweep(job, {q8::find_kernel(kernel)});
       for (const char* count : thread_counts) {
         const q8::Engine engine{q8::find_kernel(kernel), std::stoul(count)};
         const Json line{{"case", file.stem().string()},
                         {"kernel", kernel},
                         {"threads", engine.threads},
-                        {"result", replay(job, engine, path)}};
+                        {"result", replay(job, engine, path, swept)}};
         fmt::print("{}\n", line.dump());
         std::ignore = std::fflush(stdout);
       }

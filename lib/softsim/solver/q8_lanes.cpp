@@ -1,6 +1,7 @@
 #include "softsim/solver/q8_lanes.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -213,7 +214,9 @@ struct NamedKernel {
 
 std::vector<NamedKernel> list_kernels() {
   std::vector<NamedKernel> kernels;
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  // The macro, unlike Highway's function, needs no library in a build for one target.
+  for (auto left = static_cast<std::uint64_t>(HWY_SUPPORTED_TARGETS & HWY_TARGETS); left != 0; left &= left - 1) {
+    const std::int64_t target = std::int64_t{1} << std::countr_zero(left);
     // A choice of our own, so that threads may use different targets and Highway's global one is left alone.
     hwy::ChosenTarget chosen;
     chosen.Update(target);
