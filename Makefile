@@ -9,7 +9,7 @@
 # make golden       have the oracle write the corpus's golden results anew
 # make wheel        build a wheel that carries its shared libraries, into dist/
 # make bench        time the kernel, a sweep, the proof of rest and the reader beside their peers, and whole commands
-# make lint         check formatting, and run clang-tidy, ruff and mypy
+# make lint         check formatting, and run clang-tidy, ruff, mypy and actionlint
 # make format       format the code
 
 PYTHON ?= python3
@@ -17,6 +17,7 @@ BIN := .venv/bin
 BUILD := build/cmake
 DIST := dist
 LLVM := 22
+ACTIONLINT := $(or $(shell command -v actionlint),build/actionlint/bin/actionlint)
 FUZZ_SECONDS := 600
 PRESETS := gcc-O0 gcc-O3-fma clang-O0 clang-O3-fma aarch64-O3
 
@@ -106,12 +107,16 @@ bench: all
 	cmake --build $(BUILD) --target softsim_bench
 	$(BIN)/python tests/bench/report.py $(BUILD)/tests/softsim_bench
 
-lint: all
+build/actionlint/bin/actionlint:
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/actionlint --channel conda-forge actionlint
+
+lint: all $(ACTIONLINT)
 	@scripts/install-packages clang-format-$(LLVM) clang-tidy-$(LLVM)
 	@echo clang-format-$(LLVM) --dry-run; clang-format-$(LLVM) --dry-run --Werror $(CPP_FILES)
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
+	$(ACTIONLINT) docs/gate.yml
 	run-clang-tidy-$(LLVM) -quiet -hide-progress -config-file .clang-tidy -p $(BUILD)
 
 format: .venv/tools

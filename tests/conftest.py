@@ -19,7 +19,7 @@ def ctrl_c_is_heard():
 
 @pytest.fixture(autouse=True)
 def small_files_become_seeds(request):
-    """Copies what a test wrote into the folder SOFTSIM_SEEDS, if that is set, for the fuzzers to start from."""
+    """Copies what a test wrote into the folder SOFTSIM_SEEDS, if set, for the fuzzers to start from."""
     wanted = "SOFTSIM_SEEDS" in os.environ and "tmp_path" in request.fixturenames
     folder = request.getfixturevalue("tmp_path") if wanted else None
     yield

@@ -63,7 +63,7 @@ def limited(kind, most):
 
 
 def peak_megabytes(*arguments):
-    """Of a command that succeeds. A forked child's peak starts at its parent's size, so this watches its own."""
+    """A forked child's peak starts at its parent's size, so this watches the command's own."""
     if not os.path.exists("/proc/self/status"):
         pytest.skip("needs /proc")
     with subprocess.Popen([BIN / "softsim", *map(str, arguments)], stdout=subprocess.DEVNULL) as process:

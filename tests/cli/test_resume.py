@@ -20,7 +20,7 @@ TRACE = CORPORA / "traces" / "broken.csv"
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
-    """The words of a run with kicks and reseats that takes several blocks, its bytes, and how long it takes."""
+    """The words of a run of several blocks, with kicks and reseats; its bytes; and how long it takes."""
     folder = tmp_path_factory.mktemp("unbroken")
     kicks = [{"tick": tick, "velocity_q8": [40, -300, 25]} for tick in range(97, 30_000, 997)]
     points = [{"name": name, "follow": name, "k": 3, "c": 1} for name in ("head", "left_hand")]

@@ -76,7 +76,7 @@ class Warnings {
   const Trackers* trackers_;
 };
 
-constexpr std::string_view longest = " (longest {:.3f} s, from {:.2f} s)";
+constexpr std::string_view longest_format = " (longest {:.3f} s, from {:.2f} s)";
 constexpr std::string_view largest = " (largest {:.3f} m, at {:.2f} s)";
 
 void add_mends(const Trace& trace, const Trackers& trackers, Warnings& warnings) {
@@ -99,21 +99,23 @@ void add_breaks(const Trace& trace, Warnings& warnings) {
   std::string outcome = "which will kick a spring (--breaks reseat does not)";
   if (trace.policy == "reseat") outcome = "after which the springs are reseated";
   if (trace.policy == "refuse") outcome = "for which a run that meets one is refused";
-  warnings.add_breaks("long gaps held, " + outcome, Break::Kind::gap, lasting_s, longest);
+  warnings.add_breaks("long gaps held, " + outcome, Break::Kind::gap, lasting_s, longest_format);
   warnings.add_breaks("teleports, " + outcome, Break::Kind::teleport, std::mem_fn(&Break::distance_m), largest);
-  warnings.add_breaks("tracking starts late, and the first pose is held", Break::Kind::late_start, lasting_s, longest);
-  warnings.add_breaks("tracking ends early, and the last pose is held", Break::Kind::early_end, lasting_s, longest);
+  warnings.add_breaks("tracking starts late, and the first pose is held", Break::Kind::late_start, lasting_s,
+                      longest_format);
+  warnings.add_breaks("tracking ends early, and the last pose is held", Break::Kind::early_end, lasting_s,
+                      longest_format);
 }
 
 void add_faults_left_in(const Trace& trace, const Trackers& trackers, Warnings& warnings) {
-  warnings.add_quality("gaps bridged", &Quality::gaps, longest);
+  warnings.add_quality("gaps bridged", &Quality::gaps, longest_format);
   warnings.add_quality("jumps left in, which will kick a spring", &Quality::jumps, largest);
   warnings.add_quality("sudden turns left in, which will kick a spring with an offset", &Quality::turns,
                        " (largest {:.0f} degrees, at {:.2f} s)", 180 / std::numbers::pi);
   // What was made, not measured, may well stand exactly still for a time.
   if (!trace.synthetic && !trace.is_authored) {
-    warnings.add_quality("frozen spells, with exactly the same position", &Quality::freezes, longest);
-    warnings.add_quality("stalls, where a position repeats amid motion", &Quality::stalls, longest);
+    warnings.add_quality("frozen spells, with exactly the same position", &Quality::freezes, longest_format);
+    warnings.add_quality("stalls, where a position repeats amid motion", &Quality::stalls, longest_format);
   }
   std::vector<std::string> still;
   for (const Tracker* tracker : trackers) {

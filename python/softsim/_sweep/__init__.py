@@ -85,7 +85,7 @@ def sweep(
         kernel=kernel,
     )
     recordings = gather(trace, reading)
-    table = Table(study, recordings, is_many(trace))
+    table = Table(study, recordings, is_many(trace), is_saved=output is not None)
     keeper = None
     if output is not None:
         if os.fsdecode(output).lower().endswith(".csv"):

@@ -20,7 +20,7 @@ from softsim._sweep.recordings import Recording
 from softsim._sweep.study import Computed, Study
 from softsim._sweep.values import MOST_CELLS, kind_of
 
-_COPIES = 2  # Saving a table takes about as much again.
+_COPIES_TO_SAVE = 4
 _EMPTY: dict[type, tuple[Any, type]] = {
     float: (np.nan, np.float64),
     bool: (False, np.bool_),
@@ -37,7 +37,9 @@ def _with_units(name: str, kind: type, units: str | None = None) -> dict[str, st
 class Table:
     """Each array is (recording, cell, point), with cells in the study's order, and 1 for what it lacks."""
 
-    def __init__(self, study: Study, recordings: Sequence[Recording], has_trace_dimension: bool) -> None:
+    def __init__(
+        self, study: Study, recordings: Sequence[Recording], has_trace_dimension: bool, *, is_saved: bool
+    ) -> None:
         self._study = study
         self._recordings = recordings
         self._traces = {"trace": len(recordings)} if has_trace_dimension else {}
@@ -50,9 +52,8 @@ class Table:
         notes = [Metric("error", "", str), Metric("warning", "", str), Metric("done", "", bool)]
         self._metrics = [*study.metrics, *hashes, *notes]
         row = sum(study.width_of(each) * np.dtype(_EMPTY[each.kind][1]).itemsize for each in self._metrics)
-        _core.require_memory(
-            _COPIES * row * shape[0] * shape[1], "", f"a sweep of {count:,} plants", "Use steps or samples"
-        )
+        size = row * shape[0] * shape[1] * (_COPIES_TO_SAVE if is_saved else 1)
+        _core.require_memory(size, "", f"a sweep of {count:,} plants", "Use steps or samples")
         self._arrays: dict[str, NDArray[Any]] = {
             metric.name: np.full((*shape, study.width_of(metric)), *_EMPTY[metric.kind])
             for metric in self._metrics
