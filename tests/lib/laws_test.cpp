@@ -11,27 +11,26 @@ namespace {
 using q8::Fault;
 using q8::Q8Vec;
 using q8::Spring;
-using q8::State;
 
 constexpr Spring hair{{200, 200, 200, 200}, {60, 60, 60, 60}, 1536, true};
 
 /// Moves with the old velocity.
-Fault explicit_euler(const Spring& spring, State& state, const Q8Vec& anchor) {
-  const State before = state;
+Fault explicit_euler(const Spring& spring, q8::State& state, const Q8Vec& anchor) {
+  const q8::State before = state;
   const Fault fault = q8::step(spring, state, anchor);
   for (std::size_t axis = 0; axis < 3; ++axis) state.position[axis] = before.position[axis] + before.velocity[axis];
   return fault;
 }
 
 /// Forgets that only a damped axis snaps.
-Fault eager_snap(const Spring& spring, State& state, const Q8Vec& anchor) {
+Fault eager_snap(const Spring& spring, q8::State& state, const Q8Vec& anchor) {
   Spring damped = spring;
   damped.c.fill(std::max<std::int64_t>(spring.c[0], 1));
   return q8::step(damped, state, anchor);
 }
 
 /// Shifts where it should divide.
-Fault flooring(const Spring& spring, State& state, const Q8Vec& anchor) {
+Fault flooring(const Spring& spring, q8::State& state, const Q8Vec& anchor) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const q8::Q8 pull = (anchor[axis] - state.position[axis]) * spring.k[0];
     state.velocity[axis] += pull / 1024 - (pull % 1024 < 0 ? 1 : 0);
@@ -41,7 +40,7 @@ Fault flooring(const Spring& spring, State& state, const Q8Vec& anchor) {
 }
 
 /// Keeps world positions in a float.
-Fault single_precision(const Spring& spring, State& state, const Q8Vec& anchor) {
+Fault single_precision(const Spring& spring, q8::State& state, const Q8Vec& anchor) {
   const Fault fault = q8::step(spring, state, anchor);
   for (q8::Q8& word : state.position) word = static_cast<q8::Q8>(static_cast<float>(word));
   return fault;
