@@ -23,7 +23,7 @@ jobs:
       - name: The oracle agrees with the run
         run: |
           softsim run motion/scene.json --trace motion/take.bsor -o run.h5
-          softsim-oracle verify run.h5 --junit oracle.xml
+          softsim-oracle verify motion/approved.h5 run.h5 --junit oracle.xml
 
       - name: The motion is as approved
         run: softsim diff motion/approved.h5 run.h5

@@ -23,7 +23,7 @@ def unbroken(tmp_path_factory):
     """The words of a run of several blocks, with kicks and reseats; its bytes; and how long it takes."""
     folder = tmp_path_factory.mktemp("unbroken")
     kicks = [{"tick": tick, "velocity_q8": [40, -300, 25]} for tick in range(97, 30_000, 997)]
-    points = [{"name": name, "follow": name, "k": 3, "c": 1} for name in ("head", "left_hand")]
+    points = [{"name": name, "follow": name, "k": 200, "c": 60} for name in ("head", "left_hand")]
     scene = write_json(folder / "scene.json", {"rate_hz": 10_000, "points": points, "kicks": kicks})
     words = ["run", scene, "--trace", TRACE, "--breaks", "reseat", "--threads", 1]
     start = time.monotonic()

@@ -78,7 +78,6 @@ class Draw(random.Random):
             turns /= np.linalg.norm(turns, axis=1, keepdims=True)
             trackers[name] = np.hstack([np.cumsum(strides, axis=0) + self.signed(16), turns])
         write_csv(path, times, **trackers)
-        path.write_text(path.read_text().replace("time_s", "time", 1))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -92,7 +91,7 @@ def test_the_module_and_the_oracle_agree_on_every_bit_and_every_refusal(seed, tm
         trace = folders["traces"] / f"{name}.csv"
         draw.trace(trace, scene["rate_hz"])
         reading = {"breaks": draw.choice(["hold", "reseat"])}
-        loaded = softsim.Trace(trace, units="m", axes="openxr", time_unit="s", **reading)
+        loaded = softsim.Trace(trace, units="m", axes="openxr", **reading)
         ticks = math.floor(loaded.info.duration_s * scene["rate_hz"] + 0.001)
         case = {"scene": f"{name}.json", "trace": trace.name, "reading": reading, "ticks": ticks}
         try:
