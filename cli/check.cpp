@@ -78,7 +78,9 @@ void print_check(const Json& report, bool all) {
 }
 
 int run(const CheckArguments& arguments) {
-  arguments.plot.require_possible({arguments.scene, arguments.input.trace, arguments.junit});
+  withdraw_junit(arguments.junit);
+  arguments.plot.require_possible(
+      {arguments.scene, arguments.input.trace, arguments.input.reading.map, arguments.junit});
   const CheckOptions options{arguments.engine.resolved(), arguments.max_states, arguments.search, arguments.junit};
   const Json report = with_progress([&](const Progress& progress) {
     return check_report(arguments.settings.load(arguments.scene), arguments.input.resolved(), options, progress);

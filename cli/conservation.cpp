@@ -123,7 +123,7 @@ void print_conservation(const Json& report, const std::string& target) {
 }
 
 int run(const ConservationArguments& arguments) {
-  arguments.plot.require_possible({arguments.target, arguments.input.trace});
+  arguments.plot.require_possible({arguments.target, arguments.input.trace, arguments.input.reading.map});
   const ConservationOptions options{arguments.engine.resolved(), arguments.speed_m_s};
   const Json report = with_progress([&](const Progress& progress) {
     return conservation_of(arguments.target, arguments.settings.resolved(), arguments.input.resolved(), options,

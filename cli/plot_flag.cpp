@@ -23,13 +23,18 @@ void call_plot(const std::string& file, const std::string& result, const std::st
   if (status != exit_status::passed) throw Error(file, "the plot was not written", {}, Error::Kind::io);
 }
 
+bool is_picture(const fs::path& path) {
+  const std::string ending = lower(path.extension().string());
+  return ending == ".png" || ending == ".svg";
+}
+
 }  // namespace
 
 Option PlotFlag::option() { return {"--plot", "FILE", "Draw the result too, as .png or .svg", &file}; }
 
 void PlotFlag::require_possible(const std::vector<std::string>& others) const {
   if (file.empty()) return;
-  if (const std::string ending = lower(fs::path(file).extension().string()); ending != ".png" && ending != ".svg") {
+  if (!is_picture(file)) {
     throw Error("--plot", in_quotes(file) + " is not the name of a picture", "End it in .png or .svg");
   }
   const AtomicFile writable(file);
@@ -38,6 +43,11 @@ void PlotFlag::require_possible(const std::vector<std::string>& others) const {
     if (other.empty() || fs::weakly_canonical(fs::absolute(other), unknown) != fs::weakly_canonical(fs::absolute(file)))
       continue;
     throw Error("--plot", in_quotes(file) + " is another of this command's files", "Choose another name for the plot");
+  }
+  // A recording may name further files, such as a glTF's buffers.
+  if (std::error_code unknown; fs::exists(file, unknown) && !is_picture(fs::canonical(file))) {
+    throw Error("--plot", in_quotes(file) + " is a link to a file that is no picture",
+                "Choose another name for the plot");
   }
   find_python_side();
 }

@@ -124,7 +124,7 @@ void print_response(const Json& report) {
 }
 
 int run(const ResponseArguments& arguments) {
-  arguments.plot.require_possible({arguments.plant.scene, arguments.input.trace});
+  arguments.plot.require_possible({arguments.plant.scene, arguments.input.trace, arguments.input.reading.map});
   const Json report = with_progress([&](const Progress& progress) {
     return response_report(arguments.plant.gathered(), arguments.input.resolved(), arguments.options, progress);
   });

@@ -3,6 +3,7 @@
 #include "bindings.hpp"
 #include "softsim/probe/atlas.hpp"
 #include "softsim/probe/diff.hpp"
+#include "softsim/probe/junit.hpp"
 #include "softsim/probe/signal_rest.hpp"
 #include "softsim/probe/signal_ringdown.hpp"
 #include "softsim/store/export.hpp"
@@ -66,6 +67,7 @@ std::string response(const py::dict& arguments) {
 }
 
 std::string check(const py::dict& arguments) {
+  withdraw_junit(text_from(arguments, "junit"));
   Scene scene = required_scene(arguments);
   const InputOptions input = input_options(arguments);
   const CheckOptions options = check_options(arguments);

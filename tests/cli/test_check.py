@@ -184,6 +184,16 @@ def test_junit_has_every_check_and_keeps_a_users_text_as_text(tmp_path):
     assert reason[:-1] in suite.find("*/skipped").get("message")
 
 
+def test_a_check_that_does_not_finish_leaves_no_earlier_pass_behind(tmp_path):
+    scene = write_json(tmp_path / "scene.json", {"points": [HAIR], "limits": {"*": {"zeta": [0.01, 0.1]}}})
+    path = tmp_path / "out.xml"
+    cli("check", scene, "--junit", path)
+    assert ElementTree.parse(path).getroot().get("errors") == "0"
+    refusal("check", tmp_path / "absent.json", "--junit", path)
+    assert ElementTree.parse(path).getroot().get("errors") == "1"
+    assert "stopped" in ElementTree.parse(path).find(".//testcase/error").text
+
+
 def test_junit_never_replaces_an_input(tmp_path):
     scene = write_json(tmp_path / "scene.json", {"points": [HAIR]})
     refusal("check", scene, "--junit", scene)

@@ -74,7 +74,7 @@ def test_every_command_notices_a_flip_that_hdf5_has_no_checksum_for(command, run
 
 def test_diff_and_the_oracle_notice_that_flip_too(run_file, pristine_run):
     flip_an_unused_entry(run_file)
-    assert "damaged" in cli("diff", run_file, pristine_run).stderr
+    assert "damaged" in refusal("diff", run_file, pristine_run, status=1)
     assert "damaged" in oracle("verify", run_file, status=1).stderr
 
 

@@ -6,7 +6,7 @@ import resource
 import numpy as np
 import pytest
 
-from support import execute, limited, peak_megabytes, refusal, write_json
+from support import cli, execute, limited, peak_megabytes, refusal, write_json
 
 POINT = {"k": 200, "c": 60}
 SWEEP = ["sweep", "ringdown", "-o", "out.nc"]
@@ -65,6 +65,19 @@ def test_other_oversized_work_is_refused(arguments, words, tmp_path):
     if "many.json" in arguments:
         (tmp_path / "many.json").write_text('{"kicks": [' + "[]," * 30_000_000 + "[]]}")
     assert words in under_a_gigabyte(*arguments, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("command", "padding", "points"), [(["run", "-o", "run.h5"], 240, 50_000), (["check"], 0, 60_000)]
+)
+def test_a_scene_just_within_the_estimate_does_fit(command, padding, points, tmp_path):
+    def words(count):
+        crowd = [{"name": "p" * padding + str(index), **POINT} for index in range(count)]
+        scene = {"points": crowd, "limits": {"*": {"zeta": [0.01, 1]}}}
+        return *command, write_json(tmp_path / "scene.json", scene), "--ticks", 2
+
+    assert "GB of memory" in under_a_gigabyte(*words(points + 3000), cwd=tmp_path)
+    cli(*words(points), cwd=tmp_path, **limited(resource.RLIMIT_AS, 10**9))
 
 
 def test_python_refuses_a_run_that_it_could_not_hold():

@@ -49,6 +49,19 @@ def test_a_plot_that_cannot_be_written_is_refused_before_the_work(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize(
+    "words", [["run", "body"], ["check", "body"], ["conservation", "body"], ["response", "--preset", "hair"]]
+)
+def test_a_plot_replaces_no_input_and_nothing_else_through_a_link(words, tmp_path):
+    for name in ("map.png", "buffer.bin"):
+        (tmp_path / name).write_text("{}")
+    (tmp_path / "link.png").symlink_to("buffer.bin")
+    words = [*words, "--trace", GAIT, "--map", "map.png", "--plot"]
+    assert "another of this command's files" in refusal(*words, "map.png", cwd=tmp_path)
+    assert "no picture" in refusal(*words, "link.png", cwd=tmp_path)
+    assert {path.read_text() for path in tmp_path.iterdir()} == {"{}"}
+
+
 @pytest.mark.parametrize("words", [["report", "run.h5"], ["ringdown", "--preset", "hair", "--plot", "a.png"]])
 def test_without_the_python_package_the_command_says_what_is_missing(words, tmp_path):
     alone = shutil.copy(BIN / "softsim", tmp_path)

@@ -13,16 +13,18 @@ from collections import Counter
 from replays import ROOT, program_of, replays
 
 LIBRARY = ROOT / "lib" / "softsim"
-# Whatever is in solver/ and sim/ is stepping code, and so is anything new there, unless it is named here.
+# Whatever is in these is stepping code, and so is anything new there, unless it is named below.
+FILES = ["solver/*", "sim/*", "scene/model.*", "math/integer.hpp", "math/vec.hpp"]
 OTHER_FILES = ["solver/q8.cpp", "solver/q8_step_batch.cpp", "sim/events.cpp", "sim/job.*", "sim/stepper.*"]
 OTHER_FUNCTIONS = ["is_clamp", "is_stable", "read_out", "list_kernels", "find_kernel"]
+OTHER_FUNCTIONS += ["Compiler", "compile", "points_of", "params_of", "point_warnings"]
 
 
 def files_like(patterns):
     return {str(path) for pattern in patterns for path in LIBRARY.glob(pattern)}
 
 
-STEPPING = files_like(["solver/*", "sim/*", "math/integer.hpp"]) - files_like(OTHER_FILES)
+STEPPING = files_like(FILES) - files_like(OTHER_FILES)
 
 
 def measure():

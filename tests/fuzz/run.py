@@ -23,16 +23,23 @@ def fuzz(program, target, kept, effort):
     kept.mkdir(parents=True, exist_ok=True)
     seeds = [ROOT / "tests" / "fuzz" / "findings" / target, ROOT / "corpora", ROOT / "build" / "seeds"]
     log = WORK / f"{target}.log"
+    # HDF5 asks for as much memory as a damaged length says, and copes when it gets none.
+    most_mb, may_fail = (2**30, 1) if target == "stored" else (1000, 0)
+    settings = {
+        "ASAN_SYMBOLIZER_PATH": "/usr/bin/llvm-symbolizer-22",
+        "ASAN_OPTIONS": f"allocator_may_return_null={may_fail}",
+        "LSAN_OPTIONS": "print_suppressions=0",
+    }
     with log.open("w") as output:
         status = subprocess.run(
             [
                 *[program, f"--target={target}", *effort, f"-max_len={MOST_BYTES.get(target, 20_000)}"],
-                *["-timeout=20", "-rss_limit_mb=2500", "-malloc_limit_mb=1000", "-print_final_stats=1"],
+                *["-timeout=20", "-rss_limit_mb=2500", f"-malloc_limit_mb={most_mb}", "-print_final_stats=1"],
                 *[f"-artifact_prefix={WORK}/{target}-", kept, *filter(Path.exists, seeds)],
             ],
             stdout=output,
             stderr=output,
-            env={"ASAN_SYMBOLIZER_PATH": "/usr/bin/llvm-symbolizer-22", **os.environ},
+            env=settings | os.environ,
         ).returncode
     text = log.read_text(errors="replace")
     runs = re.findall(r"number_of_executed_units: (\d+)", text)
@@ -50,7 +57,7 @@ def main():
     effort.add_argument("--seconds", type=int, help="for each target")
     effort.add_argument("--inputs", type=int, help="for each target, from a fixed seed, and keeping nothing")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     program = ROOT / "build" / arguments.preset / "tests" / "softsim_fuzz"
     listed = subprocess.run([program], capture_output=True, text=True, check=True).stdout.split()
     WORK.mkdir(exist_ok=True)

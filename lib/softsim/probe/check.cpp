@@ -4,7 +4,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "softsim/core/memory.hpp"
 #include "softsim/core/output_file.hpp"
+#include "softsim/core/text.hpp"
 #include "softsim/probe/evidence.hpp"
 #include "softsim/probe/junit.hpp"
 
@@ -68,8 +70,19 @@ std::string_view waive(const Waiver& waiver, Json& checks) {
   return names_any ? "what it names now passes" : "it names no check";
 }
 
+void require_memory_for_checks(const Job& job, const std::vector<std::vector<Limit>>& limits) {
+  double bytes = memory_for_points(job.scene);
+  std::size_t checks = 0;
+  for (std::size_t point = 0; point < limits.size(); ++point) {
+    checks += limits[point].size();
+    bytes += static_cast<double>(limits[point].size() * (5000 + 16 * job.model.points[point].name.size()));
+  }
+  require_memory(bytes, job.scene.place, counted(checks, "check"), "Use fewer points, or fewer limits");
+}
+
 Json run_checks(const Job& job, const CheckOptions& options, const Progress& progress) {
   const std::vector<std::vector<Limit>> limits = limits_by_point(job);
+  require_memory_for_checks(job, limits);
   DeadzoneOptions deadzone =
       DeadzoneChoices{.max_states = options.max_states, .kicks = 0, .search = options.search}.resolved(
           options.engine.threads);

@@ -211,6 +211,11 @@ Json diff_report(Trajectory a, Trajectory b, const DiffOptions& options, const P
   Json& warnings = report["warnings"] = pairing.warnings;
   for (const Trajectory* side : {&a, &b}) {
     for (const std::string& warning : side->warnings) warnings.push_back(printable(side->place) + ": " + warning);
+    if (!side->is_changed) continue;
+    const std::string cause = "it has changed since it was written: it is damaged, or was edited";
+    if (report["passed"] == true)
+      throw Error(side->place, cause, "Copy it again, or run it again", Error::Kind::damaged);
+    warnings.push_back(printable(side->place) + ": " + cause);
   }
   if (a.rate_hz && b.rate_hz && a.rate_hz != b.rate_hz) {
     warnings.push_back(

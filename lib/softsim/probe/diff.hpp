@@ -17,7 +17,7 @@ struct DiffOptions {
 };
 
 /// The object that `diff --json` prints. It reads both trajectories to their ends. Throws if they have no value in
-/// common, so that nothing passes for want of a comparison.
+/// common, so that nothing passes for want of a comparison, and if a damaged run would pass.
 Json diff_report(Trajectory a, Trajectory b, const DiffOptions& options, const Progress& progress);
 
 }  // namespace softsim

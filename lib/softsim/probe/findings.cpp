@@ -42,9 +42,8 @@ Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, cons
 void require_memory_for_findings(const Job& job) {
   constexpr double bytes_a_plant = 40000;
   const std::size_t plants = std::set(job.model.springs.begin(), job.model.springs.end()).size();
-  require_memory(
-      bytes_a_point * static_cast<double>(job.model.points.size()) + bytes_a_plant * static_cast<double>(plants),
-      job.scene.place, fmt::format("the findings for {} different springs", plants), "Use fewer, or a sweep");
+  require_memory(memory_for_points(job.scene) + bytes_a_plant * static_cast<double>(plants), job.scene.place,
+                 fmt::format("the findings for {} different springs", plants), "Use fewer, or a sweep");
 }
 
 Analysis analyse(const Model& model, std::size_t threads, const Progress& progress) {

@@ -2,12 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "softsim/core/output_file.hpp"
 #include "softsim/core/text.hpp"
 
 namespace softsim {
 namespace {
+
+constexpr std::string_view junit_start =
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"softsim check\"";
 
 /// As the value of an attribute.
 std::string escaped(const std::string& raw) {
@@ -36,6 +41,12 @@ std::string beyond(double value, double end) {
   const bool keeps_side = (parse_number(brief) > end) == (value > end) && parse_number(brief) != end;
   return fmt::format("{} is {} {}", keeps_side ? brief : fmt::format("{}", value), value > end ? "above" : "below",
                      end);
+}
+
+std::string document(const std::string& suite, const std::string& totals, std::size_t skipped,
+                     const std::string& cases) {
+  return fmt::format("{0} {1}>\n  <testsuite name=\"{2}\" {1} skipped=\"{3}\">\n{4}  </testsuite>\n</testsuites>\n",
+                     junit_start, totals, escaped(suite), skipped, cases);
 }
 
 }  // namespace
@@ -71,10 +82,17 @@ std::string to_junit(const Json& report) {
   const std::size_t stale = report["stale_waivers"].size();
   const std::string totals = fmt::format(R"(tests="{}" failures="{}" errors="{}")", report["checks"].size() + stale,
                                          counts["failed"].dump(), counts["error"].dump());
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"softsim check\" {0}>\n"
-      "  <testsuite name=\"{1}\" {0} skipped=\"{2}\">\n{3}  </testsuite>\n</testsuites>\n",
-      totals, escaped(scene), counts["waived"].get<std::size_t>() + stale, cases);
+  return document(scene, totals, counts["waived"].get<std::size_t>() + stale, cases);
+}
+
+void withdraw_junit(const std::filesystem::path& path) {
+  if (std::error_code unknown; !std::filesystem::is_regular_file(path, unknown)) return;
+  std::string start(junit_start.size(), ' ');
+  if (!std::ifstream(path).read(start.data(), std::ssize(start)) || start != junit_start) return;
+  AtomicFile file(path);
+  file.append(document("softsim check", R"(tests="1" failures="0" errors="1")", 0,
+                       test_case("softsim check", "finished", "error", "the check was refused, or was stopped")));
+  file.publish();
 }
 
 }  // namespace softsim

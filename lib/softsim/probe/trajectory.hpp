@@ -52,6 +52,7 @@ struct Trajectory {
   std::optional<double> rate_hz;
   std::int64_t last_tick = 0;
   std::vector<std::string> warnings;
+  bool is_changed = false;  ///< Since it was written. It can show a difference, but no agreement.
 
   /// Fills in the next frame, in rising order of ticks, or returns false after the last.
   std::function<bool(Frame&)> next;

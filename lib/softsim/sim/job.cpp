@@ -63,7 +63,7 @@ std::int64_t ticks_of(const Trace& trace, double rate_hz, std::optional<std::int
 
 void require_memory_for(const Scene& scene) {
   const std::size_t points = scene.points.size() + 6 * scene.bodies.size();
-  require_memory(bytes_a_point * static_cast<double>(points), scene.place, counted(points, "point"), "Use fewer");
+  require_memory(memory_for_points(scene), scene.place, counted(points, "point"), "Use fewer");
 }
 
 Job start_job(Scene scene, std::int64_t ticks) {
@@ -123,6 +123,14 @@ Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const st
 }
 
 }  // namespace
+
+double memory_for_points(const Scene& scene) {
+  const auto of_point = [](const std::string& name) { return 11000 + 36 * static_cast<double>(name.size()); };
+  double bytes = 0;
+  for (const PointSpec& point : scene.points) bytes += of_point(point.name);
+  for (const BodySpec& body : scene.bodies) bytes += 6 * of_point(body.name);
+  return bytes;
+}
 
 void set_events(Job& job, std::vector<Event> events) {
   job.events = std::move(events);

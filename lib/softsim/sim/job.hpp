@@ -20,8 +20,9 @@ inline constexpr std::int64_t most_ticks = 100'000'000;
 /// Points times ticks, with a kick counted as a tick. It is about an hour's work for one core.
 inline constexpr double most_point_ticks = 1e11;
 
-/// A little under what a run was measured to take for each point, findings included.
-inline constexpr double bytes_a_point = 8000;
+/// A bound on the memory for a run's points, findings included. Measured: 7 kB a point and 26 bytes for each of its
+/// name's. The rest is room for the process itself and its threads, under a cap as low as 1 GB.
+double memory_for_points(const Scene& scene);
 
 /// A break in the recording that falls within a run (spec 4.7).
 struct Event {

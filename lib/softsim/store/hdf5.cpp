@@ -1,6 +1,7 @@
 #include "softsim/store/hdf5.hpp"
 
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <string_view>
 
@@ -43,15 +44,15 @@ std::unique_lock<std::recursive_mutex> lock() {
 }
 
 void throw_last_failure() {
+  int code = errno == ENOMEM ? ENOMEM : 0;
   std::string detail = "HDF5 gave no reason";
   const auto keep_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
     if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &detail);
-  // The library passes on errno only inside its text.
+  // The library passes on any other errno only inside its text.
   constexpr std::string_view marker = "errno = ";
-  int code = 0;
   if (const std::size_t at = detail.find(marker); at != std::string::npos) {
     std::from_chars(&detail[at + marker.size()], detail.data() + detail.size(), code);
   }

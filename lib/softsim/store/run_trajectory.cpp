@@ -126,9 +126,7 @@ Trajectory open_trajectory(const std::filesystem::path& path, const Progress& pr
   const auto file = std::make_shared<RunFile>(path);
   const auto job = std::make_shared<const Job>(stored_job(*file));
   Trajectory run = run_trajectory(*file, *job, progress);
-  if (run.kind == "stored" && !file->is_intact(progress)) {
-    run.warnings.emplace_back("it has changed since it was written: it is damaged, or was edited");
-  }
+  run.is_changed = run.kind == "stored" && !file->is_intact(progress);
   run.next = [file, job, next = std::move(run.next)](Frame& frame) { return next(frame); };
   return run;
 }

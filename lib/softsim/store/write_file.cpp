@@ -1,6 +1,7 @@
 #include "softsim/store/write_file.hpp"
 
 #include <cerrno>
+#include <new>
 
 #include "softsim/store/seal.hpp"
 
@@ -13,6 +14,7 @@ void write_draft(const AtomicFile& output, const FileKind& kind, std::int64_t ti
     record(sink);
     sink.finish(kind, ticks, every);
   } catch (const hdf5::Failure& failure) {
+    if (failure.system_code() == ENOMEM) throw std::bad_alloc();
     output.fail(failure.system_code() != 0 ? failure.system_code() : EIO);
   }
   if (!write_seal(output.draft())) output.fail(errno);

@@ -158,7 +158,7 @@ void GltfFile::load(const std::string& json, std::string_view binary) {
     const std::filesystem::path path = std::filesystem::path(file->place_).parent_path() / uri;
     if (!lies_beside(path, file->place_)) {
       throw Error(file->place_, "its buffer " + in_quotes(uri) + " is outside its folder",
-                  "Keep the two files together, or export a GLB");
+                  "Put the buffer itself, not a link to it, beside the file, or export a GLB");
     }
     if (std::error_code none; !std::filesystem::is_regular_file(path, none)) {
       throw Error(file->place_, "its buffer " + in_quotes(uri) + " is not there",
