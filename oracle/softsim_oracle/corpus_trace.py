@@ -16,7 +16,7 @@ def read_frames(data: bytes, trackers: Sequence[str]) -> tuple[list[float], dict
     if not lines:
         raise BadInput("it is empty")
     header = lines[0][1]
-    time_column = _column(header, "time")
+    time_column = _time_column(header)
     columns = {tracker: _tracker_columns(header, tracker) for tracker in (*trackers, *_trackers(header))}
 
     times: list[float] = []
@@ -44,6 +44,13 @@ def _column(header: list[str], name: str) -> int:
     if header.count(name) != 1:
         raise BadInput(f"its header must have one column {name!r}, and has {header.count(name)}")
     return header.index(name)
+
+
+def _time_column(header: list[str]) -> int:
+    found = [index for index, name in enumerate(header) if name in ("time", "time_s")]
+    if len(found) != 1:
+        raise BadInput(f"its header must have one column 'time' or 'time_s', and has {len(found)}")
+    return found[0]
 
 
 def _trackers(header: list[str]) -> list[str]:

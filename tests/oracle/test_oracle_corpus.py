@@ -228,7 +228,10 @@ def test_a_file_that_is_no_case_fails(corpus: Path, capsys: Capture, content: st
         (TRACE.replace("lost", "lo st"), "line 3 has a space or a quote"),
         (TRACE.replace("lost", '"lost"'), "line 3 has a space or a quote"),
         (TRACE + "\n", "line 5 is blank"),
-        (TRACE.replace("time", "t"), "one column 'time'"),
+        (TRACE.replace("time", "t"), "one column 'time' or 'time_s', and has 0"),
+        (TRACE.replace("time", "time_ms"), "one column 'time' or 'time_s', and has 0"),
+        (TRACE.replace("note", "time_s"), "one column 'time' or 'time_s', and has 2"),
+        (TRACE.replace("note", "time"), "one column 'time' or 'time_s', and has 2"),
         (TRACE.replace("note", "hand_pos_x"), "one column 'hand_pos_x', and has 2"),
         (TRACE.replace("hand_rot_w", "w"), "one column 'hand_rot_w'"),
         (TRACE.replace("2e3", "2_000"), "line 4 has '2_000'"),
@@ -243,6 +246,13 @@ def test_a_file_that_is_no_case_fails(corpus: Path, capsys: Capture, content: st
 def test_a_bad_trace_gives_no_results(corpus: Path, capsys: Capture, content: str, fault: str) -> None:
     (corpus / "traces/walk.csv").write_text(content, encoding="utf-8")
     assert fault in failure(corpus, capsys, "--update")
+
+
+def test_a_time_column_named_time_s_gives_the_same_results(corpus: Path) -> None:
+    data = TRACE.replace("time", "time_s").encode()
+    (corpus / "traces/walk.csv").write_bytes(data)
+    edit(corpus, lambda case: case["expected"].update(trace_sha256=sha256(data).hexdigest()))
+    assert main(["corpus", str(corpus)]) == 0
 
 
 def test_a_trace_may_have_positions_only_and_windows_line_ends(corpus: Path) -> None:
