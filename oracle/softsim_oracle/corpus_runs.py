@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
+
+import h5py
 
 from . import stored_events
 from .document import parse_json
@@ -12,7 +15,7 @@ from .golden import Golden
 from .hashes import FNV_START, fnv1a, hash_text
 from .progress import Progress
 from .runfile import Contents
-from .verify import open_run, verify_open
+from .verify import Verified, verify_then
 
 _RUN_SUFFIXES = (".h5", ".hdf5")  # In any case of letters. Only NAME.h5 can belong to a golden case.
 _BLOCK_ROWS = 1024
@@ -42,9 +45,8 @@ class RunFolder:
             raise Failure(f"there is no run file {path}")
         self.compared += 1
         try:
-            with open_run(path, progress) as file:  # Once, so that the file compared is the file verified.
-                ticks = verify_open(file, progress).ticks
-                differences = list(_differences(Contents(file), ticks, golden))
+            # The file is opened once, so that the file compared is the file verified.
+            differences = verify_then(path, partial(_compare, golden), progress)
         except (BadInput, Failure) as error:
             failure = Failure(f"{path} does not verify: {error}")
             failure.difference = error.difference
@@ -64,6 +66,10 @@ class RunFolder:
             idle = Failure("no run file was compared. The run of golden/NAME.json belongs here as NAME.h5.")
             faults.append((str(self._folder), idle))
         return faults
+
+
+def _compare(golden: Golden, file: h5py.File, verified: Verified) -> list[str]:
+    return list(_differences(Contents(file), verified.ticks, golden))
 
 
 def _differences(contents: Contents, ticks: int, golden: Golden) -> Iterator[str]:

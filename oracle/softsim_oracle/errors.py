@@ -22,11 +22,23 @@ class OracleError(Exception):
     status = Status.UNCHECKED
     difference: Any = None  # A dataclass that places the first stored word that differs, if one does.
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles, for `quarantine`, whatever arguments the `__init__` of a subclass takes."""
+        return _revive, (type(self), self.args), self.__dict__
+
+
+def _revive(kind: type[OracleError], args: tuple[object, ...]) -> OracleError:
+    return kind.__new__(kind, *args)
+
 
 class BadInput(OracleError):
     """A scene, trace or file that the spec does not allow. The text names the place."""
 
     status = Status.BAD_INPUT
+
+
+class Unopenable(BadInput):
+    """A file that HDF5 cannot open, or must not be given."""
 
 
 class Failure(OracleError):

@@ -1,56 +1,75 @@
-"""The process that replays a file whose seal is broken. See `quarantine`."""
+"""The child's side of `quarantine`. It writes a message on each line: any progress, then an answer."""
 
 import faulthandler
-import json
+import os
+import pickle
+import signal
 import sys
-from dataclasses import asdict
-from pathlib import Path
+from collections.abc import Callable
+from typing import Any, BinaryIO, Literal
 
-import h5py
-
-from .errors import AddedAttributes, BadInput, OracleError, as_oracle_error
+from .errors import as_oracle_error
 from .progress import Progress
-from .runfile import open_hdf5
-from .verify import verify_open
+
+Message = tuple[Literal["progress", "result", "error"], Any]
+
+_MARK = b"softsim-oracle:"
 
 
-def main(path: str, patience_s: float) -> None:
-    def restart_watchdog() -> None:
-        # It needs neither the GIL, which h5py holds, nor the parent, which may have been killed.
-        faulthandler.dump_traceback_later(patience_s, exit=True)
+def main() -> None:
+    """Serves the job on stdin, in a fresh interpreter."""
+    job, patience_s = pickle.load(sys.stdin.buffer)
+    serve(job, patience_s, sys.stdout.buffer)
+
+
+def serve(job: Callable[[Progress], object], patience_s: float, parent: BinaryIO) -> None:
+    def say(message: Message) -> None:
+        parent.write(b"\n" + _MARK + pickle.dumps(message).hex().encode() + b"\n")
+        parent.flush()
 
     def progress(done: int, total: int) -> None:
-        restart_watchdog()
-        _say({"progress": [done, total]})
+        _restart_watchdog(patience_s)
+        say(("progress", (done, total)))
 
+    try:
+        _prepare()
+        _restart_watchdog(patience_s)
+        say(("result", job(progress)))
+    except BaseException as error:
+        say(("error", as_oracle_error(error)))
+
+
+def decode(line: bytes) -> Message | None:
+    """None for half a line from a child that died, or the greeting of a site's hook."""
+    if not (line.startswith(_MARK) and line.endswith(b"\n")):
+        return None
+    message: Message = pickle.loads(bytes.fromhex(line.removeprefix(_MARK).decode()))
+    return message
+
+
+def stop_watchdog() -> None:
+    """For a job whose remaining work is sure to end, but shows no progress."""
+    if sys.platform == "win32":
+        faulthandler.cancel_dump_traceback_later()
+    else:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _restart_watchdog(patience_s: float) -> None:
+    """It needs neither the GIL, which h5py holds, nor the parent, which may have been killed."""
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(patience_s, exit=True)
+    else:  # CPU time, so that a busy machine or Ctrl-Z does not fail a sound file.
+        signal.setitimer(signal.ITIMER_PROF, patience_s)
+
+
+def _prepare() -> None:
+    """A crash is expected. It must print nothing, and leave no core file."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C, and ends the child.
+    faulthandler.disable()
     if sys.platform != "win32":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A crash is expected, and must leave no core file.
-    restart_watchdog()
-    try:
-        file = open_hdf5(Path(path))
-    except Exception as error:
-        _say({"fault": str(as_oracle_error(error)), "unopenable": isinstance(error, BadInput)})
-    else:
-        with file:
-            _say(_verdict(file, progress))
-
-
-def _verdict(file: h5py.File, progress: Progress) -> dict[str, object]:
-    """Remedies that suit only a sound file, such as to install a newer oracle, are left out."""
-    try:
-        verify_open(file, progress)
-    except BadInput:
-        return {"fault": "its format or format_version is unreadable, or not that of a known run file"}
-    except AddedAttributes as error:
-        return {"fault": error.fault}
-    except OracleError as error:
-        return {"fault": str(error), "difference": error.difference and asdict(error.difference)}
-    except Exception as error:
-        return {"fault": f"it cannot be read ({type(error).__name__}: {error})"}
-    return {"fault": None}
-
-
-def _say(message: dict[str, object]) -> None:
-    print(json.dumps(message), flush=True)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

@@ -13,7 +13,7 @@ import h5py
 from h5py import h5t
 from numpy.typing import NDArray
 
-from .errors import BadInput, Failure, OracleError, io_failure
+from .errors import BadInput, Failure, OracleError, Unopenable, io_failure
 from .hashes import fnv1a, hash_text, word_bytes
 from .heap import has_endless_heap
 
@@ -60,9 +60,9 @@ def open_hdf5(path: Path) -> h5py.File:
     with open_bytes(path) as stream:
         start = stream.read(len(_HDF5_SIGNATURE))
         if start == _HDF5_SIGNATURE and has_endless_heap(stream):
-            raise BadInput(f"the file is damaged: HDF5 would hang on its global heap. {GET_IT_AGAIN}")
+            raise Unopenable(f"the file is damaged: HDF5 would hang on its global heap. {GET_IT_AGAIN}")
     if not start:
-        raise BadInput(f"the file is empty, and may have been truncated. {GET_IT_AGAIN}")
+        raise Unopenable(f"the file is empty, and may have been truncated. {GET_IT_AGAIN}")
     try:
         return h5py.File(path, "r")
     except (OSError, KeyError, ValueError, RuntimeError, OverflowError) as error:
@@ -71,8 +71,8 @@ def open_hdf5(path: Path) -> h5py.File:
         if isinstance(error, OSError) and error.errno in (*_SYSTEM_FAULTS, errno.ENOLCK):
             raise io_failure("read", path, error) from error
         if not _HDF5_SIGNATURE.startswith(start):
-            raise BadInput(f"it is not an HDF5 file. {_GIVE_A_RUN_FILE}") from error
-        raise BadInput(
+            raise Unopenable(f"it is not an HDF5 file. {_GIVE_A_RUN_FILE}") from error
+        raise Unopenable(
             f"the file is truncated or damaged, and HDF5 cannot open it ({_one_line(error)}). {GET_IT_AGAIN}"
         ) from error
 

@@ -1,29 +1,36 @@
 """Verifying a run file: replay its scene on its input, and compare everything else (spec 6.5)."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from math import isfinite, prod
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import h5py
 
-from . import layout, quarantine, seal, stored_events, structure
+from . import broken_seal, layout, quarantine, seal, stored_events, structure
 from .anchors import to_m
 from .compare import Comparer, Mismatch, Values
 from .document import parse_json
-from .errors import BadInput, Failure
+from .errors import BadInput, Failure, OracleError
 from .geometry import Pose
 from .hashes import hash_text
 from .layout import FIELDS, Coordinates
 from .ledgers import Report
 from .progress import Progress
 from .q8 import cap_c, cap_k
+from .quarantine_child import stop_watchdog
 from .replay import Row, Run
 from .runfile import Contents, hash_contents, open_bytes, open_hdf5, root_integer, root_text
 from .scene import Scene, parse_scene
 
+T = TypeVar("T")
+
+_PATIENCE_S = 30.0  # How long the child may go without progress.
+_BYTES_PER_EXTRA_S = 5e6  # It shows none while it computes the content hash.
 _BLOCK_POINT_ROWS = 4096  # Rows times points in a block, which bounds memory.
 _DOCUMENTS = ("/scene", "/input/source", "/probes/findings")
 _EVENTS = tuple(path for path in layout.VARIABLES if layout.group_of(path) == layout.EVENTS)
@@ -45,21 +52,46 @@ class Verified:
 
 def verify(path: str | Path, progress: Progress | None = None) -> Verified:
     """Returns only if the file passes. Otherwise raises an OracleError that has the exit status."""
-    with open_run(Path(path), progress) as file:
-        return verify_open(file, progress)
+    return verify_then(Path(path), _as_verified, progress)
 
 
-def open_run(path: Path, progress: Progress | None) -> h5py.File:
-    """Opens a file unless its seal is broken. Then it raises the first fault, which may take a replay."""
+def verify_then(path: Path, then: Callable[[h5py.File, Verified], T], progress: Progress | None) -> T:
+    """Verifies a file in a child process, and returns what `then`, which must pickle, finds in it there."""
     with open_bytes(path) as stream:
         broken = seal.is_broken(stream)
-    if broken:
-        raise quarantine.diagnose(path, progress)
-    return open_hdf5(path)
+        patience_s = _PATIENCE_S + stream.seek(0, os.SEEK_END) / _BYTES_PER_EXTRA_S
+    if not broken:
+        return quarantine.run(partial(_read, path, then), patience_s, progress)
+    try:
+        quarantine.run(partial(_read_broken, path), patience_s, progress)
+    except OracleError as error:
+        raise broken_seal.diagnose(error) from error
+    raise broken_seal.diagnose(None)
+
+
+def _as_verified(_file: h5py.File, verified: Verified) -> Verified:
+    return verified
+
+
+def _read(path: Path, then: Callable[[h5py.File, Verified], T], progress: Progress) -> T:
+    with open_hdf5(path) as file:
+        verified = verify_open(file, progress)
+        stop_watchdog()  # HDF5 has now read the whole file without hanging.
+        return then(file, verified)
+
+
+def _read_broken(path: Path, progress: Progress) -> None:
+    """With a broken seal, an unforeseen error is the file's fault and not a bug here."""
+    try:
+        _read(path, _as_verified, progress)
+    except OracleError:
+        raise
+    except Exception as error:
+        raise Failure(f"it cannot be read ({type(error).__name__}: {error})") from error
 
 
 def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
-    """All of `verify` but the seal, which `open_run` checks."""
+    """All of `verify` but the seal, in this process, which a damaged file can crash."""
     structure.check_format(file)
     ticks, every = root_integer(file, "ticks"), root_integer(file, "every")
     stored_hash = root_text(file, "content_hash")

@@ -19,3 +19,9 @@ def pristine_project(tmp_path_factory: pytest.TempPathFactory) -> Project:
 def project(pristine_project: Project, tmp_path: Path) -> Project:
     """A corpus and its run files that pass, for one test to spoil."""
     return Project(shutil.copytree(pristine_project.root, tmp_path / "project"))
+
+
+@pytest.fixture
+def no_child_process(monkeypatch: pytest.MonkeyPatch) -> None:
+    """Reads run files in the test's process. It saves a fork for each, and suits only files HDF5 wrote."""
+    monkeypatch.setattr("softsim_oracle.quarantine.run", lambda job, *_: job(lambda *_: None))

@@ -91,6 +91,7 @@ def test_a_trace_of_another_length_fails_its_case_even_under_update(project: Pro
 
 
 @both
+@pytest.mark.usefixtures("no_child_process")
 def test_a_change_to_any_dataset_fails(project: Project, command: str) -> None:
     """Against a corpus the content hash is made anew, except for the analysis, which only it covers."""
     original = project.run.read_bytes()
@@ -122,6 +123,7 @@ def change_attribute(owner: h5py.HLObject, name: str) -> None:
 
 
 @both
+@pytest.mark.usefixtures("no_child_process")
 def test_a_change_to_any_attribute_fails_but_for_the_units_of_the_analysis(
     project: Project, command: str
 ) -> None:

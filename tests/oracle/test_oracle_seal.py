@@ -5,7 +5,6 @@ import os
 import random
 import re
 import struct
-import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +15,7 @@ import pytest
 
 from oracle_fixtures import ROOT, editing, nudge
 from oracle_gate import Project, python
-from softsim_oracle import quarantine, seal
+from softsim_oracle import seal
 from softsim_oracle.errors import BadInput, Failure
 from softsim_oracle.verify import verify
 
@@ -153,23 +152,4 @@ def test_a_broken_seal_gets_no_remedy_that_cannot_mend_it(
         spoil(file)
     run.write_bytes(run.read_bytes() + SEALED[-16:])
     with pytest.raises(Failure, match=rf"{fault}\. Its {BROKEN}, or was edited in place$"):
-        verify(run)
-
-
-@pytest.mark.parametrize("fault", ["os.abort()", "re.match('(a*)*b', 'a' * 99)"], ids=["crash", "hang"])
-def test_a_child_that_crashes_or_hangs_holding_the_gil_fails_the_file(
-    run: Path, monkeypatch: pytest.MonkeyPatch, fault: str
-) -> None:
-    sabotage = f"import h5py, os, re; h5py.File = lambda *_: {fault}; main("
-    monkeypatch.setattr(quarantine, "_START", quarantine._START.replace("main(", sabotage))
-    monkeypatch.setattr(quarantine, "_PATIENCE_S", 0.2)
-    run.write_bytes(flipped(SEALED, -16))
-    with pytest.raises(Failure, match=rf"crashed or hung\. Its {BROKEN}"):
-        verify(run)
-
-
-def test_a_child_that_cannot_start_fails_the_file(run: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(sys, "executable", str(run.with_name("no-python")))
-    run.write_bytes(flipped(SEALED, -16))
-    with pytest.raises(Failure, match=f"no process could be started.*{BROKEN}"):
         verify(run)

@@ -32,6 +32,8 @@ from softsim_oracle.errors import BadInput, Failure
 from softsim_oracle.runfile import content_hash
 from softsim_oracle.verify import verify
 
+pytestmark = pytest.mark.usefixtures("no_child_process")
+
 TICKS, EVERY = 130, 3
 ANALYSIS = [
     "/probes/deadzone/width_q8",
