@@ -8,7 +8,7 @@ import struct
 import pytest
 
 import softsim
-from support import GAIT, cli, oracle, refusal, unseal
+from support import CORPORA, GAIT, cli, oracle, refusal, unseal
 
 DAMAGED = "damaged|truncated|is empty"
 
@@ -101,3 +101,9 @@ def test_damage_to_the_heap_is_refused_and_does_not_hang(run_file):
     content[start : start + 512] = bytes(512)
     run_file.write_bytes(content)
     assert "damaged" in refusal("verify", run_file)
+
+
+@pytest.mark.parametrize("command", [["verify"], ["trace", "info"]])
+def test_a_length_that_no_memory_could_hold_is_damage(command):
+    path = CORPORA.parent / "tests" / "fuzz" / "findings" / "stored" / "huge-length.h5"
+    assert "damaged" in refusal(*command, path)

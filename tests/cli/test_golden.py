@@ -76,9 +76,10 @@ def test_the_games_crowd_comes_out_of_a_run(tmp_path):
     oracle("verify", path)
 
 
-@pytest.mark.parametrize("name", ["format-1.h5", "format-1-sealed.h5"])
-def test_a_file_of_format_1_still_opens_and_verifies(name):
+@pytest.mark.parametrize(("name", "sealed"), [("format-1.h5", False), ("format-1-sealed.h5", True)])
+def test_a_file_of_format_1_still_opens_and_verifies(name, sealed):
     path = CORPORA / "runs" / name
+    assert (path.read_bytes()[-16:-8] == b"SOFTSEAL") == sealed
     info = report("info", path)
     assert (info["format_version"], info["content_hash"]) == (1, content_hash(path))
     assert info["final_hash"] in cli("verify", path).stdout
