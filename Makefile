@@ -19,7 +19,10 @@ DIST := dist
 LLVM := 22
 ACTIONLINT := $(or $(shell command -v actionlint),build/actionlint/bin/actionlint)
 FUZZ_SECONDS := 600
+CORES := $(shell getconf _NPROCESSORS_ONLN)
 PRESETS := gcc-O0 gcc-O3-fma clang-O0 clang-O3-fma aarch64-O3
+# These take minutes under ASan. Every kernel still runs there, in its other trials and on the corpus.
+SLOW_TRIALS := *BruteForce*:Laws.Hold*:*.MatchesStep*:*.TalliesWhatStepGives*:*.CarriesStates*
 
 PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv ca-certificates libcli11-dev libeigen3-dev \
 	libfast-float-dev libfmt-dev libhdf5-dev libhwy-dev libtinygltf-dev nlohmann-json3-dev zlib1g-dev \
@@ -33,6 +36,8 @@ SOURCES := CMakeLists.txt pyproject.toml $(wildcard corpora/scenes/*) tests/CMak
 
 # $(call build,PRESET,TARGETS) builds in build/PRESET.
 build = cmake --preset $(1) >/dev/null && cmake --build build/$(1) --target $(2) -- --quiet
+# $(call gtest,COMMAND) runs a GoogleTest program in one shard for each core.
+gtest = seq 0 $$(($(CORES) - 1)) | xargs -P 0 -I @ env GTEST_TOTAL_SHARDS=$(CORES) GTEST_SHARD_INDEX=@ $(1) --gtest_brief=1
 
 .PHONY: all packages clang demo test determinism coverage mutants sanitize fuzz golden wheel bench lint format clean
 .NOTPARALLEL:
@@ -65,7 +70,7 @@ demo: all
 test: all
 	@scripts/install-packages $(TEST_PACKAGES)
 	cmake --build $(BUILD) --target softsim_tests
-	$(BUILD)/tests/softsim_tests --gtest_brief=1
+	$(call gtest,$(BUILD)/tests/softsim_tests)
 	$(BIN)/softsim-oracle corpus corpora
 	@mkdir -p build/seeds
 	SOFTSIM_SEEDS=$(CURDIR)/build/seeds $(BIN)/python -m pytest -q --numprocesses auto --dist worksteal
@@ -73,7 +78,7 @@ test: all
 determinism: all clang
 	@scripts/install-packages g++-aarch64-linux-gnu qemu-user
 	cmake --build $(BUILD) --target softsim_replay -- --quiet
-	@for preset in $(PRESETS); do echo "Building $$preset"; $(call build,$$preset,softsim_replay) || exit; done
+	@printf '%s\n' $(PRESETS) | xargs -P 2 -I @ sh -c 'echo Building @ && $(call build,@,softsim_replay)'
 	$(PYTHON) tests/determinism/compare.py $(notdir $(BUILD)) $(PRESETS)
 
 coverage: clang
@@ -85,7 +90,7 @@ mutants: packages
 
 sanitize: clang
 	$(call build,address,softsim_tests softsim_replay softsim_fuzz)
-	build/address/tests/softsim_tests --gtest_brief=1
+	$(call gtest,build/address/tests/softsim_tests --gtest_filter='-$(SLOW_TRIALS)')
 	$(PYTHON) tests/determinism/compare.py address
 	$(PYTHON) tests/fuzz/run.py address --inputs 1000
 	$(call build,clang-O0,softsim_threads)

@@ -68,12 +68,13 @@ def test_other_oversized_work_is_refused(arguments, words, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("command", "padding", "points"), [(["run", "-o", "run.h5"], 240, 50_000), (["check"], 0, 60_000)]
+    ("command", "padding", "points"), [(["run", "-o", "run.h5"], 240, 50_000), (["check"], 0, 16_000)]
 )
 def test_a_scene_just_within_the_estimate_does_fit(command, padding, points, tmp_path):
     def words(count):
         crowd = [{"name": "p" * padding + str(index), **POINT} for index in range(count)]
-        scene = {"points": crowd, "limits": {"*": {"zeta": [0.01, 1]}}}
+        kicks = [{"tick": 1, "velocity_q8": [40, -300, 25]}]
+        scene = {"points": crowd, "kicks": kicks, "limits": {"*": {"zeta": [0.01, 1]}}}
         return *command, write_json(tmp_path / "scene.json", scene), "--ticks", 2
 
     assert "GB of memory" in under_a_gigabyte(*words(points + 3000), cwd=tmp_path)

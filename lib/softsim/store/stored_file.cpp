@@ -99,9 +99,10 @@ StoredFile::StoredFile(const std::filesystem::path& path, const FileKind& kind)
   require_readable(path);
   std::error_code not_regular;
   bytes_ = std::filesystem::file_size(path, not_regular);
-  if (!looks_like_one(path))
+  if (!looks_like_one(path)) {
     throw Error(place_, bytes_ == 0 ? "the file is empty" : "this is not an HDF5 file, or its start is damaged",
                 give_one(kind));
+  }
   const auto held = hdf5::lock();
   std::ifstream content(path, std::ios::binary);
   seal_ = seal_of(content);
