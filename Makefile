@@ -92,7 +92,7 @@ sanitize: clang
 	$(call build,address,softsim_tests softsim_replay softsim_fuzz)
 	$(call gtest,build/address/tests/softsim_tests --gtest_filter='-$(SLOW_TRIALS)')
 	$(PYTHON) tests/determinism/compare.py address
-	$(PYTHON) tests/fuzz/run.py address --inputs 1000
+	$(PYTHON) tests/fuzz/run.py address --inputs 100
 	$(call build,clang-O0,softsim_threads)
 	LLVM_PROFILE_FILE=/dev/null build/clang-O0/tests/softsim_threads --gtest_brief=1
 

@@ -1,6 +1,6 @@
 """Fuzzes each parser, under ASan and UBSan. `make fuzz` builds the program and runs this.
 
-Every target starts from the inputs that once broke it (findings/NAME), from the corpus, and from the small
+A target starts from the inputs that once broke it (findings/NAME), from the corpus, and from the small
 files that the tests wrote (build/seeds). What it adds is kept in build/fuzz/NAME for the next time.
 """
 
@@ -22,6 +22,8 @@ def fuzz(program, target, kept, effort):
     """A line for the table, and whether the target came through."""
     kept.mkdir(parents=True, exist_ok=True)
     seeds = [ROOT / "tests" / "fuzz" / "findings" / target, ROOT / "corpora", ROOT / "build" / "seeds"]
+    if target == "checkpoint":  # Its input is a pattern of damage, and no kind of file.
+        seeds = seeds[:1]
     log = WORK / f"{target}.log"
     # HDF5 asks for as much memory as a damaged length says, and copes when it gets none.
     most_mb, may_fail = (2**30, 1) if target == "stored" else (1000, 0)
@@ -55,7 +57,7 @@ def main():
     parser.add_argument("targets", nargs="*", help="default: all")
     effort = parser.add_mutually_exclusive_group(required=True)
     effort.add_argument("--seconds", type=int, help="for each target")
-    effort.add_argument("--inputs", type=int, help="for each target, from a fixed seed, and keeping nothing")
+    effort.add_argument("--inputs", type=int, help="for each target, if it has fewer seeds. Nothing is kept")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_intermixed_args()
     program = ROOT / "build" / arguments.preset / "tests" / "softsim_fuzz"

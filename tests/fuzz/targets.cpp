@@ -102,6 +102,13 @@ void use_recording(std::string_view bytes) {
   use_trace(bytes, choices.at(bytes.size() % choices.size()));
 }
 
+/// For a format that states its own units, axes and times, and refuses any others.
+void use_stated(std::string_view bytes) {
+  const std::array<TraceOptions, 3> choices{TraceOptions{}, TraceOptions{.breaks = "reseat", .low_pass_hz = 2},
+                                            TraceOptions{.max_gap_s = 0.05}};
+  use_trace(bytes, choices.at(bytes.size() % choices.size()));
+}
+
 void use_mapping(std::string_view bytes) {
   use_trace(
       "t,device,a,b,c,d,e,f,g,head_pos_x,head_pos_y,head_pos_z\n"
@@ -191,8 +198,8 @@ constexpr std::array targets{
     Target{"table", is_other, use_recording},
     Target{"export", is_export, use_recording},
     Target{"bvh", is_bvh, use_recording},
-    Target{"bsor", is_bsor, use_recording},
-    Target{"gltf", is_any_gltf, use_recording},
+    Target{"bsor", is_bsor, use_stated},
+    Target{"gltf", is_any_gltf, use_stated},
     Target{"mapping", is_json, use_mapping},
     Target{"scene", is_json, use_scene},
     Target{"signal", is_other, use_signal},
