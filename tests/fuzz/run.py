@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WORK = ROOT / "build" / "fuzz"
-MOST_BYTES = {"stored": 300_000, "checkpoint": 4000, "mapping": 4000, "scene": 4000}
+MOST_BYTES = {"stored": 300_000, "export": 20_000, "bvh": 20_000, "gltf": 20_000}
 
 
 def fuzz(program, target, kept, effort):
@@ -35,7 +35,7 @@ def fuzz(program, target, kept, effort):
     with log.open("w") as output:
         status = subprocess.run(
             [
-                *[program, f"--target={target}", *effort, f"-max_len={MOST_BYTES.get(target, 20_000)}"],
+                *[program, f"--target={target}", *effort, f"-max_len={MOST_BYTES.get(target, 4000)}"],
                 *["-timeout=20", "-rss_limit_mb=2500", f"-malloc_limit_mb={most_mb}", "-print_final_stats=1"],
                 *[f"-artifact_prefix={WORK}/{target}-", kept, *filter(Path.exists, seeds)],
             ],
