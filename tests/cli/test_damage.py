@@ -1,6 +1,5 @@
 """A stored file that is cut short, or has one bit flipped, is reported as damaged by all that read it."""
 
-import os
 import random
 import re
 import struct
@@ -14,10 +13,9 @@ DAMAGED = "damaged|truncated|is empty"
 
 
 def spoilt_copies(content, count, seed):
-    """Every byte of the two ends, and `count` others. With SOFTSIM_EVERY_BYTE set, all of them."""
+    """Every byte of the two ends, and `count` others."""
     draw, size = random.Random(seed), len(content)
-    places = [*range(48), *range(size - 48, size), *draw.sample(range(size), count)]
-    for place in range(size) if "SOFTSIM_EVERY_BYTE" in os.environ else places:
+    for place in [*range(48), *range(size - 48, size), *draw.sample(range(size), count)]:
         yield place, content[:place] + bytes([content[place] ^ 1 << draw.randrange(8)]) + content[place + 1 :]
         yield place, content[:place]
 
