@@ -88,7 +88,10 @@ coverage: clang
 mutants: packages
 	$(PYTHON) tests/determinism/mutants.py
 
-sanitize: clang
+build/seeds:
+	$(MAKE) test
+
+sanitize: clang | build/seeds
 	$(call build,address,softsim_tests softsim_replay softsim_fuzz)
 	$(call gtest,build/address/tests/softsim_tests --gtest_filter='-$(SLOW_TRIALS)')
 	$(PYTHON) tests/determinism/compare.py address
@@ -96,7 +99,7 @@ sanitize: clang
 	$(call build,clang-O0,softsim_threads)
 	LLVM_PROFILE_FILE=/dev/null build/clang-O0/tests/softsim_threads --gtest_brief=1
 
-fuzz: clang
+fuzz: clang | build/seeds
 	$(call build,address-O1,softsim_fuzz)
 	$(PYTHON) tests/fuzz/run.py address-O1 --seconds $(FUZZ_SECONDS)
 
