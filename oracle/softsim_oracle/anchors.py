@@ -1,16 +1,15 @@
-"""Between metres and Q8, and from a tracker's pose to a point's anchor (spec 3.3)."""
+"""From a tracker's pose to a q8 point's anchor, in a row (spec 3.3) and between two rows (spec 11.4)."""
 
 from math import isfinite
 
 from .arithmetic import round_half_away
-from .geometry import Pose, Vec3, add, rotate
-from .q8 import Q8, OutOfRange, check_components
-from .scene import Point, Scene
+from .geometry import ORIGIN, Pose, Vec3, add, rotate
+from .parts import Point
+from .path import Curve, at
+from .q8 import Q8, OutOfRange, check_components, to_m
+from .scene import Scene
 
-
-def to_m(q8: float, unit_m: float) -> float:
-    """A length in Q8, given as an integer or as a real, in metres."""
-    return (float(q8) / 256) * unit_m
+__all__ = ["Anchors", "to_m", "to_q8"]
 
 
 def to_q8(x: float, scene: Scene) -> int:
@@ -27,14 +26,21 @@ class Anchors:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._root_m: Vec3 = (0.0, 0.0, 0.0)
+        self._root_m: Vec3 = ORIGIN
         self._root: Q8 = (0, 0, 0)
 
     def of(self, point: Point, pose: Pose) -> Q8:
         """The anchor of a point whose tracker has this pose. Raises OutOfRange."""
-        position, rotation = pose
+        return self._round(point, _carried(point, pose))
+
+    def within(self, point: Point, curve: Curve, t: float) -> Q8:
+        """The anchor at `t` seconds into a tick. Raises OutOfRange."""
+        travel = at(curve.travel(t), point.offset_m or ORIGIN)
+        return self._round(point, add(_carried(point, curve.old), travel))
+
+    def _round(self, point: Point, position: Vec3) -> Q8:
         if point.offset_m is not None:
-            q = self._to_q8(add(position, rotate(rotation, point.offset_m)))
+            q = self._to_q8(position)
         else:
             if position != self._root_m:
                 self._root, self._root_m = self._to_q8(position), position
@@ -46,3 +52,9 @@ class Anchors:
     def _to_q8(self, position: Vec3) -> Q8:
         scene = self._scene
         return to_q8(position[0], scene), to_q8(position[1], scene), to_q8(position[2], scene)
+
+
+def _carried(point: Point, pose: Pose) -> Vec3:
+    """In metres, the anchor of a point or the root of a body."""
+    position, rotation = pose
+    return position if point.offset_m is None else add(position, rotate(rotation, point.offset_m))

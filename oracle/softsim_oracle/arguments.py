@@ -106,6 +106,12 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("--c", type=_pair, required=True, metavar="C[,C_BELOW]", help="damping, per 1024")
     command.add_argument("--clamp", type=int, default=6, metavar="UNITS", help="default: 6")
     command.add_argument("--no-snap", action="store_true", help="turn the snap off")
+    command.add_argument(
+        "--rounding",
+        choices=("truncate", "away"),
+        default="truncate",
+        help="of the damper. Default: truncate",
+    )
     return parser
 
 

@@ -20,6 +20,11 @@ def divide(a: int, b: int) -> int:
     return a // b if a >= 0 else -(-a // b)
 
 
+def divide_away(a: int, b: int) -> int:
+    """The quotient rounded away from zero. `b` is positive."""
+    return -(-a // b) if a >= 0 else a // b
+
+
 def wrap(n: int) -> int:
     """`n` as a signed 64-bit integer, in two's complement."""
     return (n - INT64_MIN) % (1 << 64) + INT64_MIN

@@ -20,6 +20,7 @@ class Axis:
     limit: int  # L
     top_speed: int  # V
     snap: bool
+    away: bool = False  # Whether the damper is rounded away from zero.
 
     @property
     def offsets(self) -> int:
@@ -50,7 +51,10 @@ class Axis:
         k = np.where(x < 0, np.int32(self.k[1]), np.int32(self.k[0]))
         c = np.where(x < 0, np.int32(self.c[1]), np.int32(self.c[0]))
 
-        v = v + _divide(-x * k, 1024) - _divide(v * c, 1024)
+        drag = v * c
+        if self.away:
+            drag += np.sign(drag) * 1023
+        v = v + _divide(-x * k, 1024) - _divide(drag, 1024)
         x = x + v
 
         # On one axis isqrt(d·d) is |d|, so (d * limit) / n is the limit with the sign of d.
@@ -80,11 +84,13 @@ class Axis:
         return following.ravel(), clamped.ravel()
 
 
-def make_axis(k: tuple[int, int], c: tuple[int, int], clamp_units: int, snap: bool) -> Axis:
+def make_axis(
+    k: tuple[int, int], c: tuple[int, int], clamp_units: int, snap: bool, away: bool = False
+) -> Axis:
     """Each pair is (above, below), before the caps."""
     k, c = (cap_k(k[0]), cap_k(k[1])), (cap_c(c[0]), cap_c(c[1]))
     limit = 256 * clamp_units
-    return Axis(k, c, limit, max(2 * limit, limit * max(k) // 1024), snap)
+    return Axis(k, c, limit, max(2 * limit, limit * max(k) // 1024), snap, away)
 
 
 def _divide(a: Integers, b: int) -> Integers:

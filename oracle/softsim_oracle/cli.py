@@ -90,7 +90,8 @@ def _dispatch(arguments: Namespace) -> Report:
         return replay_vectors(arguments.files, arguments.json)
     if arguments.command == "corpus":
         return run_corpus(arguments.folder, arguments.update, arguments.runs, arguments.json)
-    return search_axis(arguments.k, arguments.c, arguments.clamp, not arguments.no_snap, arguments.json)
+    snap = not arguments.no_snap
+    return search_axis(arguments.k, arguments.c, arguments.clamp, snap, arguments.json, arguments.rounding)
 
 
 def _report_stop(report: str, inputs: Sequence[str], suite: str, error: OracleError) -> None:

@@ -4,10 +4,12 @@
 """
 
 from math import isqrt
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from .arithmetic import divide, wrap
 from .q8 import Branches
+
+T = TypeVar("T")
 
 GAME_D = 3600000000
 
@@ -61,7 +63,7 @@ def frequency_from_firmness(firmness: int) -> int:
     return 4000 + divide(min(max(firmness, 0), 3) * 1200, 3)
 
 
-def all_branches(value: int) -> Branches:
+def all_branches(value: T) -> tuple[T, T, T, T]:
     return value, value, value, value
 
 

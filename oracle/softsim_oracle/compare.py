@@ -31,6 +31,7 @@ class Difference:
     def __str__(self) -> str:
         place = {
             "tick": self.tick,
+            "frame": self.index[0] if FIELDS[self.field].dimensions == ("frame",) else None,
             "part": self.part,
             "field": self.field,
             "term": self.term,
@@ -81,7 +82,7 @@ class Comparer:
             field=path,
             index=index,
             tick=at.get("tick", at.get("input_tick")),
-            part=at.get("point", at.get("q8_point")),
+            part=at.get("point", at.get("q8_point", at.get("matched_point"))),
             term=at.get("momentum_term", at.get("energy_term")),
             axis=at.get("xyz", at.get("xyzw", at.get("branch"))),
             stored=_show(kind, rows.ravel()[first].item()),

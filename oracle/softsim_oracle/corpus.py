@@ -11,7 +11,7 @@ from .golden import Case, Golden, parse_case, read_file, replay_case
 from .progress import Progress
 
 _INPUT_KEYS = ("scene", "trace", "ticks")
-_OPTIONAL_KEYS = ("reading", "refused")
+_OPTIONAL_KEYS = ("reading", "frames", "refused")
 
 
 def find_cases(corpus: Path) -> list[Path]:
@@ -89,9 +89,16 @@ def _differences(expected: Node, result: object) -> Iterator[str]:
     if isinstance(result, dict):
         for key, member in expected.members(result).items():
             yield from _differences(member, result[key])
+    elif isinstance(result, list) and result and isinstance(result[0], float):  # Reals go by value.
+        if (reals := [item.real() for item in expected.items()]) != result:
+            yield _difference(expected, json.dumps(reals), json.dumps(result))
     # As text, because in Python 1, 1.0 and True are equal.
     elif (stored := json.dumps(expected.value)) != (oracle := json.dumps(result)):
-        yield f"{expected.place.removeprefix('case.expected.')}: stored {stored}, oracle {oracle}"
+        yield _difference(expected, stored, oracle)
+
+
+def _difference(expected: Node, stored: str, oracle: str) -> str:
+    return f"{expected.place.removeprefix('case.expected.')}: stored {stored}, oracle {oracle}"
 
 
 def _format(value: object, indent: str = "") -> str:

@@ -8,13 +8,15 @@ from pathlib import Path
 
 import h5py
 
-from . import stored_events
+from . import stored_events, stored_frames
 from .document import parse_json
 from .errors import BadInput, Failure, io_failure
 from .golden import Golden
 from .hashes import FNV_START, fnv1a, hash_text
+from .pacing import Pacing
 from .progress import Progress
 from .runfile import Contents
+from .scene import parse_scene
 from .verify import Verified, verify_then
 
 _RUN_SUFFIXES = (".h5", ".hdf5")  # In any case of letters. Only NAME.h5 can belong to a golden case.
@@ -76,9 +78,12 @@ def _differences(contents: Contents, ticks: int, golden: Golden) -> Iterator[str
     """The first difference between a verified file and its case in each thing compared, causes first."""
     names = [name.decode() for name in contents.read("/points/name").tolist()]
     events = stored_events.read(contents, stored_events.count(contents))
+    scene = bytes(contents.read("/scene")[0])
+    pacing = stored_frames.read(contents, parse_scene(scene).rate_hz, ticks)
     stored = {
-        "scene": parse_json(bytes(contents.read("/scene")[0]), "scene"),
+        "scene": parse_json(scene, "scene"),
         "ticks": ticks,
+        "frames": _frames(pacing, golden.pacing),
         "input_hash": _input_hash(contents, ticks),
         "events": [event._asdict() for event in events],
         "trajectory_hash": _trajectory_hash(contents),
@@ -87,10 +92,18 @@ def _differences(contents: Contents, ticks: int, golden: Golden) -> Iterator[str
     wanted = golden.expected | {
         "scene": parse_json(golden.scene, "scene"),
         "ticks": golden.case.ticks,
+        "frames": _frames(golden.pacing, pacing),
         "events": [event._asdict() for event in golden.events],  # With the distances, which `expected` lacks.
     }
     for key, value in stored.items():
         yield from islice(_json_differences(key, value, wanted[key]), 1)
+
+
+def _frames(own: Pacing | None, other: Pacing | None) -> object:
+    """One side's frames. If the other has none, their number says enough."""
+    if own is None:
+        return None
+    return len(own.time_s) if other is None else own.given()
 
 
 def _input_hash(contents: Contents, ticks: int) -> str:
@@ -112,7 +125,7 @@ def _trajectory_hash(contents: Contents) -> str:
 
 
 def _json_differences(place: str, stored: object, wanted: object) -> Iterator[str]:
-    """Both values are valid, so a key has one type in both: 60 may equal 60.0, but 1 never meets true."""
+    """Both values are valid, so 1 never meets true, though 60 may meet and equal 60.0."""
     if isinstance(stored, dict) and isinstance(wanted, dict):
         for key in wanted | stored:
             yield from _json_differences(f"{place}.{key}", stored.get(key), wanted.get(key))

@@ -5,9 +5,16 @@ from .errors import Status
 from .report import Details, Report, Result, announce, attempt
 
 
-def search_axis(k: tuple[int, int], c: tuple[int, int], clamp_units: int, snap: bool, quiet: bool) -> Report:
+def search_axis(
+    k: tuple[int, int],
+    c: tuple[int, int],
+    clamp_units: int,
+    snap: bool,
+    quiet: bool,
+    rounding: str = "truncate",
+) -> Report:
     def search() -> Result:
-        found = rest.search(k, c, clamp_units, snap)
+        found = rest.search(k, c, clamp_units, snap, rounding == "away")
         text = "" if quiet else rest_text.describe(found)
         return Result("deadzone", Status.PASSED if found["rests"] else Status.FAILED, text, {**found})
 
@@ -16,5 +23,5 @@ def search_axis(k: tuple[int, int], c: tuple[int, int], clamp_units: int, snap: 
         announce(result, quiet)
     elif not quiet:
         print(result.text)  # An axis that does not rest is a finding, and so goes to stdout too.
-    axis: Details = {"k": k, "c": c, "clamp_units": clamp_units, "snap": snap}
+    axis: Details = {"k": k, "c": c, "clamp_units": clamp_units, "snap": snap, "rounding": rounding}
     return Report([result], axis | result.details)

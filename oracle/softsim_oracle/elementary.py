@@ -7,9 +7,9 @@ from .arithmetic import horner, round_half_away
 _hex = float.fromhex
 
 
-def _factorial(n: int) -> float:
-    """Exact up to 18!."""
-    return 1.0 if n == 0 else n * _factorial(n - 1)
+def factorial(n: int) -> float:
+    """Exact up to 22!."""
+    return 1.0 if n == 0 else n * factorial(n - 1)
 
 
 _TWO_OVER_PI = _hex("0x1.45f306dc9c883p-1")
@@ -21,14 +21,14 @@ _HALF_PI_PIECES = (
 )
 _GREATEST_ANGLE = _hex("0x1p+20")
 _TINY_ANGLE = _hex("0x1p-30")
-_SIN = tuple((-1 if i % 2 else 1) / _factorial(2 * i + 1) for i in range(1, 9))  # -1/3! ... 1/17!
-_COS = tuple((-1 if i % 2 else 1) / _factorial(2 * i) for i in range(1, 9))  # -1/2! ... 1/16!
+_SIN = tuple((-1 if i % 2 else 1) / factorial(2 * i + 1) for i in range(1, 9))  # -1/3! ... 1/17!
+_COS = tuple((-1 if i % 2 else 1) / factorial(2 * i) for i in range(1, 9))  # -1/2! ... 1/16!
 
 _LN2_HIGH = _hex("0x1.62e42feep-1")
 _LN2_LOW = _hex("0x1.a39ef35793c76p-33")
 _ONE_OVER_LN2 = _hex("0x1.71547652b82fep+0")
 _SQRT_HALF = _hex("0x1.6a09e667f3bcdp-1")
-_EXP = tuple(1 / _factorial(n) for n in range(2, 14))  # 1/2! ... 1/13!
+_EXP = tuple(1 / factorial(n) for n in range(2, 14))  # 1/2! ... 1/13!
 _LOG = tuple(1 / float(n) for n in range(3, 24, 2))  # 1/3 ... 1/23
 
 _PI = _hex("0x1.921fb54442d18p+1")

@@ -4,7 +4,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, Literal
 
-Cause = Literal["anchor", "kick", "jump"]  # The three conditions of spec 2.3, as spec 7.1 names them.
+Cause = Literal["anchor", "kick", "jump", "growth"]  # The conditions of spec 2.3 and 12.5, as 7.1 names them.
 
 
 class Status(IntEnum):
@@ -63,7 +63,7 @@ class AddedAttributes(Failure):
 
 
 class Refused(Failure):
-    """A run that leaves the solver's range (spec 2.3), or with no `cause` the momentum ledger's (5.3)."""
+    """A run that leaves a solver's range (spec 2.3, 12.5), or with no `cause` a ledger's (5.3)."""
 
     def __init__(self, tick: int, part: str, reason: str, cause: Cause | None = None) -> None:
         super().__init__(f"the replay is refused at tick {tick}, part {part}: {reason}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .breaks import PARTING_KINDS, Break
 from .errors import BadInput
+from .pacing import Pacing
 
 ACTIONS = ("hold", "reseat")
 POLICIES = (*ACTIONS, "refuse")
@@ -18,9 +19,10 @@ class Span(NamedTuple):
     from_s: float
     rate_hz: float
     ticks: int
+    pacing: Pacing | None = None  # The frames, if any drive the run.
 
     def time(self, row: int) -> float:
-        return self.from_s + float(row) / self.rate_hz
+        return self.from_s + (float(row) / self.rate_hz if self.pacing is None else self.pacing.elapsed(row))
 
 
 class Event(NamedTuple):
@@ -42,6 +44,19 @@ def tick_count(seconds: float, rate_hz: float) -> int:
     if not isfinite(ticks):
         raise BadInput("the recording is too long")
     return floor(ticks)
+
+
+def make_span(from_s: float, to_s: float, rate_hz: float, pacing: Pacing | None) -> Span:
+    """Raises BadInput if it has no tick, or if the frames outlast it."""
+    seconds = to_s - from_s
+    if pacing is None:
+        return Span(from_s, rate_hz, tick_count(seconds, rate_hz))
+    if pacing.time_s[-1] > seconds:
+        raise BadInput(
+            f"the span of the recording lasts {max(seconds, 0.0)!r} s, "
+            f"and the frames go on to {pacing.time_s[-1]!r} s"
+        )
+    return Span(from_s, rate_hz, pacing.ticks, pacing)
 
 
 def find_events(breaks: Mapping[str, Sequence[Break]], span: Span, policy: str) -> list[Event]:

@@ -8,6 +8,7 @@ Vec3 = tuple[float, float, float]
 Quat = tuple[float, float, float, float]  # x, y, z, w
 Pose = tuple[Vec3, Quat]  # A position and a rotation.
 
+ORIGIN: Vec3 = (0.0, 0.0, 0.0)
 IDENTITY: Quat = (0.0, 0.0, 0.0, 1.0)
 
 _LEAST_SLERP_ANGLE = float.fromhex("0x1p-20")
@@ -17,17 +18,24 @@ def add(a: Vec3, b: Vec3) -> Vec3:
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
+def subtract(a: Vec3, b: Vec3) -> Vec3:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
 def scale(a: Vec3, f: float) -> Vec3:
     return a[0] * f, a[1] * f, a[2] * f
 
 
+def dot3(a: Vec3, b: Vec3) -> float:
+    return (a[0] * b[0] + a[1] * b[1]) + a[2] * b[2]
+
+
 def length(a: Vec3) -> float:
-    x, y, z = a
-    return sqrt((x * x + y * y) + z * z)
+    return sqrt(dot3(a, a))
 
 
 def distance(a: Vec3, b: Vec3) -> float:
-    return length((b[0] - a[0], b[1] - a[1], b[2] - a[2]))
+    return length(subtract(b, a))
 
 
 def cross(a: Vec3, b: Vec3) -> Vec3:
@@ -37,7 +45,7 @@ def cross(a: Vec3, b: Vec3) -> Vec3:
 
 
 def lerp(a: Vec3, b: Vec3, f: float) -> Vec3:
-    return add(a, scale((b[0] - a[0], b[1] - a[1], b[2] - a[2]), f))
+    return add(a, scale(subtract(b, a), f))
 
 
 def dot(a: Quat, b: Quat) -> float:
@@ -72,19 +80,27 @@ def rotate(q: Quat, v: Vec3) -> Vec3:
     return add(add(v, scale(t, q[3])), cross(u, t))
 
 
+def quat_lerp(a: Quat, b: Quat, f: float) -> Quat:
+    return _quat_add(a, _quat_scale(_quat_subtract(b, a), f))
+
+
 def slerp(a: Quat, b: Quat, f: float) -> Quat:
     """`a` and `b` are unit quaternions with `dot(a, b) >= 0`."""
-    difference = b[0] - a[0], b[1] - a[1], b[2] - a[2], b[3] - a[3]
+    difference = _quat_subtract(b, a)
     total = _quat_add(b, a)
     chord = sqrt(dot(difference, difference))
     angle = 2 * atan2(chord, sqrt(dot(total, total)))
     if angle < _LEAST_SLERP_ANGLE:
-        return normalise(_quat_add(a, _quat_scale(difference, f)))
+        return normalise(quat_lerp(a, b, f))
     return normalise(_quat_add(_quat_scale(a, sin((1 - f) * angle)), _quat_scale(b, sin(f * angle))))
 
 
 def _quat_add(a: Quat, b: Quat) -> Quat:
     return a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]
+
+
+def _quat_subtract(a: Quat, b: Quat) -> Quat:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]
 
 
 def _quat_scale(q: Quat, f: float) -> Quat:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import trace
-from .arithmetic import bits
 from .corpus_trace import read_frames
 from .document import Node
 from .errors import BadInput, Failure, Refused, io_failure
 from .events import POLICIES, Event, reseats
 from .geometry import Pose
-from .hashes import FNV_START, fnv1a, hash_text, word_bytes
+from .hashes import FNV_START, fnv1a, hash_text, real_bytes, word_bytes
+from .pacing import Pacing
 from .progress import Progress
 from .replay import Run
 from .scene import Scene, parse_scene
@@ -26,6 +26,7 @@ class Case(NamedTuple):
     scene: str
     trace: str | None
     reading: trace.Reading
+    frames: Node | None  # Unchecked, since what they give depends on the scene's rate.
     ticks: int
     refused: bool  # Whether the run must leave the solver's range (spec 7.1).
 
@@ -35,6 +36,7 @@ class Golden(NamedTuple):
 
     case: Case
     scene: bytes  # The scene file, as it was hashed.
+    pacing: Pacing | None
     events: list[Event]
     expected: dict[str, object]
 
@@ -51,11 +53,13 @@ def read_file(path: Path) -> bytes:
 def parse_case(keys: dict[str, Node]) -> Case:
     trace_name = None if keys["trace"].value is None else _file_name(keys["trace"])
     reading = _reading(keys["reading"]) if "reading" in keys else trace.Reading()
-    if trace_name is None and "reading" in keys:
-        keys["reading"].reject("has no trace to apply to")
+    for key in "reading", "frames":
+        if trace_name is None and key in keys:
+            keys[key].reject("has no trace to apply to")
     if "refused" in keys and keys["refused"].value is not True:
         keys["refused"].reject("must be true, or left out")
-    return Case(_file_name(keys["scene"]), trace_name, reading, keys["ticks"].integer(1), "refused" in keys)
+    scene, ticks = _file_name(keys["scene"]), keys["ticks"].integer(1)
+    return Case(scene, trace_name, reading, keys.get("frames"), ticks, "refused" in keys)
 
 
 def _reading(node: Node) -> trace.Reading:
@@ -64,6 +68,16 @@ def _reading(node: Node) -> trace.Reading:
     policy = keys["breaks"].choice(*POLICIES) if "breaks" in keys else "hold"
     try:
         return trace.Reading(**reals, breaks=policy)
+    except BadInput as error:
+        raise BadInput(f"{node.place}.{error}") from error
+
+
+def _pacing(node: Node, rate_hz: float) -> Pacing:
+    keys = node.members(("time_s", "mode", "max_steps"))
+    times = [item.real() for item in keys["time_s"].items()]
+    mode, max_steps = keys["mode"].text(), keys["max_steps"].integer()
+    try:
+        return Pacing(times, mode, max_steps, rate_hz)
     except BadInput as error:
         raise BadInput(f"{node.place}.{error}") from error
 
@@ -83,8 +97,9 @@ def replay_case(corpus: Path, case: Case, progress: Progress | None) -> Golden:
         scene = parse_scene(scene_data)
     except BadInput as error:
         raise BadInput(f"in scenes/{case.scene}, {error}") from error
+    pacing = None if case.frames is None else _pacing(case.frames, scene.rate_hz)
     try:
-        input_rows, events = _input(scene, trace_data, case)
+        input_rows, events = _input(scene, trace_data, case, pacing)
     except BadInput as error:
         raise BadInput(f"in traces/{case.trace}, {error}") from error
 
@@ -93,7 +108,7 @@ def replay_case(corpus: Path, case: Case, progress: Progress | None) -> Golden:
         "trace_sha256": None if trace_data is None else sha256(trace_data).hexdigest(),
     }
     try:
-        results = _replay(scene, input_rows, events, case.ticks, progress)
+        results = _replay(scene, input_rows, events, pacing, case.ticks, progress)
     except Refused as refusal:
         if refusal.cause is None:
             raise
@@ -103,45 +118,52 @@ def replay_case(corpus: Path, case: Case, progress: Progress | None) -> Golden:
     else:
         if case.refused:
             raise Failure(f'the case has "refused": true, but its run stays in range to tick {case.ticks}')
-    return Golden(case, scene_data, events, {**digests, **results})
+    return Golden(case, scene_data, pacing, events, {**digests, **results})
 
 
 def _replay(
     scene: Scene,
     input_rows: Iterable[Sequence[Pose]],
     events: list[Event],
+    pacing: Pacing | None,
     ticks: int,
     progress: Progress | None,
 ) -> dict[str, object]:
-    run = Run(scene, reseats(events))
+    run = Run(scene, reseats(events), pacing)
     input_hash = trajectory_hash = FNV_START
     for poses in input_rows:
         row = run.advance(poses)
-        words = [bits(x) for position, rotation in poses for x in position + rotation]
-        input_hash = fnv1a(word_bytes(words), input_hash)
+        reals = [x for position, rotation in poses for x in position + rotation]
+        input_hash = fnv1a(real_bytes(reals), input_hash)
         trajectory_hash = fnv1a(word_bytes([row.state_hash]), trajectory_hash)
         if progress is not None:
             progress(row.tick + 1, ticks + 1)
-    run.check_end()
-    names = [point.name for point in scene.points]
+    reports = {point.name: report for point, report in zip(scene.points, run.reports(), strict=True)}
+    q8 = zip(scene.q8_points.values(), row.positions, row.velocities, strict=True)
     results: dict[str, object] = {
         "input_hash": hash_text(input_hash),
         "trajectory_hash": hash_text(trajectory_hash),
-        "final_state_q8": {name: [*row.positions[i], *row.velocities[i]] for i, name in enumerate(names)},
-        "clamp_ticks": {name: run.ledgers[i].clamp_ticks for i, name in enumerate(names)},
+        "final_state_q8": {point.name: [*p, *v] for point, p, v in q8},
     }
+    if row.matched:
+        matched = zip(scene.matched_points.values(), row.matched, strict=True)
+        results["final_state_m"] = {point.name: [*last.offset, *last.velocity] for point, last in matched}
+    if scene.speed_cap_m_s is not None:
+        results["cap_ticks"] = {name: report.cap_ticks for name, report in reports.items()}
+    results["clamp_ticks"] = {name: report.clamp_ticks for name, report in reports.items()}
     if events:
         results["events"] = [[e.start_tick, e.tick, e.tracker, e.kind, e.action] for e in events]
     return results
 
 
 def _input(
-    scene: Scene, trace_data: bytes | None, case: Case
+    scene: Scene, trace_data: bytes | None, case: Case, pacing: Pacing | None
 ) -> tuple[Iterable[Sequence[Pose]], list[Event]]:
     if trace_data is None:
         return ([trace.STILL] * len(scene.trackers) for _ in range(case.ticks + 1)), []
-    recording = trace.prepare(*read_frames(trace_data, scene.trackers), scene.rate_hz, case.reading)
+    recording = trace.prepare(*read_frames(trace_data, scene.trackers), scene.rate_hz, case.reading, pacing)
     if recording.span.ticks != case.ticks:
-        raise BadInput(f"the recording gives {recording.span.ticks} ticks, and the case says {case.ticks}")
+        source = "the recording gives" if pacing is None else "the frames give"
+        raise BadInput(f"{source} {recording.span.ticks} ticks, and the case says {case.ticks}")
     events = recording.events(scene.trackers)
     return zip(*map(recording.poses, scene.trackers), strict=True), events

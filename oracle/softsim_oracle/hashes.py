@@ -20,6 +20,11 @@ def word_bytes(words: Sequence[int]) -> bytes:
     return struct.pack(f"<{len(words)}Q", *[word & _WORD_MASK for word in words])
 
 
+def real_bytes(reals: Sequence[float]) -> bytes:
+    """Each real as the word of its bit pattern."""
+    return struct.pack(f"<{len(reals)}d", *reals)
+
+
 def hash_text(h: int) -> str:
     """16 lower-case hexadecimal digits."""
     return f"{h:016x}"

@@ -1,26 +1,29 @@
-"""What a run file of format version 1 holds (spec 6.1 to 6.3), as tables."""
+"""What a run file holds (spec 6.1 to 6.3, 6.7), as tables."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
 
 from .ledgers import ENERGY_TERMS, MOMENTUM_TERMS
 from .scene import Scene
 
 FORMAT = "softsim-run"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # The newest.
 ROOT_ATTRIBUTES = ("format", "format_version", "softsim_version", "ticks", "every", "content_hash")
 EVENTS = "/events"
+FRAMES = "/frames"
 ANALYSIS_GROUPS = ("/probes/ringdown", "/probes/deadzone")
 
 Coordinates = dict[str, Sequence[int] | Sequence[str]]  # The labels along each dimension.
+Feature = Literal["matched", "cap", "adaptive", "frames"]  # What a run may have that adds datasets.
 
 
 class Field(NamedTuple):
-    """A dataset that every run file has, or in `EVENTS`, every one with an event."""
+    """A dataset. One in `EVENTS` is only in the file of a run with an event."""
 
     dimensions: tuple[str, ...]
     type: str  # "text", "int64", "uint64" or "float64".
     unit: str | None = None
+    needs: Feature | None = None
 
 
 _TRAJECTORY_M = Field(("tick", "point", "xyz"), "float64", "m")
@@ -67,6 +70,21 @@ VARIABLES = {
     "/probes/conservation/energy_q8": Field(("q8_point", "energy_term"), "float64", "q8^2/tick^2"),
     "/probes/conservation/energy_change_q8": Field(("q8_point",), "float64", "q8^2/tick^2"),
     "/probes/findings": Field(("document",), "text"),
+    "/points/matched_index": Field(("matched_point",), "int64", None, "matched"),
+    "/points/frequency_hz": Field(("matched_point", "branch"), "float64", "Hz", "matched"),
+    "/points/zeta": Field(("matched_point", "branch"), "float64", "1", "matched"),
+    "/points/clamp_m": Field(("matched_point",), "float64", "m", "matched"),
+    "/points/offset_m": Field(("tick", "matched_point", "xyz"), "float64", "m", "matched"),
+    "/points/relative_velocity_m_s": Field(("tick", "matched_point", "xyz"), "float64", "m/s", "matched"),
+    "/points/asleep": Field(("tick", "matched_point"), "int64", None, "matched"),
+    "/probes/summary/sleep_ticks": Field(("matched_point",), "int64", "tick", "matched"),
+    "/probes/summary/cap_ticks": Field(("point",), "int64", "tick", "cap"),
+    "/input/substeps": Field(("input_tick",), "int64", None, "adaptive"),
+    "/frames/time_s": Field(("frame",), "float64", "s", "frames"),
+    "/frames/mode": Field(("document",), "text", None, "frames"),
+    "/frames/max_steps": Field(("document",), "int64", None, "frames"),
+    "/frames/steps": Field(("frame",), "int64", "tick", "frames"),
+    "/frames/dropped_ticks": Field(("frame",), "int64", "tick", "frames"),
 }
 
 
@@ -86,18 +104,38 @@ def coordinate_of(path: str, dimension: str) -> str:
 
 COORDINATES = {
     coordinate_of(path, dimension): Field(
-        (dimension,), "int64" if dimension in ("tick", "input_tick", "document", "event") else "text"
+        (dimension,), "int64" if dimension in ("tick", "input_tick", "document", "event", "frame") else "text"
     )
     for path, field in VARIABLES.items()
     for dimension in field.dimensions
 }
 FIELDS = VARIABLES | COORDINATES
-GROUPS = frozenset(map(group_of, FIELDS))
 
 
-def required(events: int) -> list[str]:
-    """The paths in `FIELDS` that a run with this many events has."""
-    return [path for path in FIELDS if events or group_of(path) != EVENTS]
+def features(scene: Scene, has_frames: bool) -> set[Feature]:
+    present: dict[Feature, bool] = {
+        "matched": bool(scene.matched_points),
+        "cap": scene.speed_cap_m_s is not None,
+        "adaptive": scene.adaptive is not None,
+        "frames": has_frames,
+    }
+    return {feature for feature, is_present in present.items() if is_present}
+
+
+def version(scene: Scene, has_frames: bool) -> int:
+    """The one format version that the file of such a run may have."""
+    return 2 if scene.matched_points or scene.has_further_keys or has_frames else 1
+
+
+def required(events: int, features: Collection[Feature] = ()) -> list[str]:
+    """The paths in `FIELDS` that a run with this many events and these features has. It has no other."""
+    variables = [
+        path
+        for path, field in VARIABLES.items()
+        if (events or group_of(path) != EVENTS) and (field.needs is None or field.needs in features)
+    ]
+    scales = [coordinate_of(path, dimension) for path in variables for dimension in FIELDS[path].dimensions]
+    return [*variables, *dict.fromkeys(scales)]
 
 
 def is_analysis(path: str) -> bool:
@@ -105,15 +143,16 @@ def is_analysis(path: str) -> bool:
     return any(f"{path}/".startswith(f"{group}/") for group in ANALYSIS_GROUPS)
 
 
-def coordinates(scene: Scene, ticks: int, every: int, events: int) -> Coordinates:
-    names = [point.name for point in scene.points]
+def coordinates(scene: Scene, ticks: int, every: int, events: int, frames: int = 0) -> Coordinates:
     return {
         "tick": range(0, ticks + 1, every),
         "input_tick": range(ticks + 1),
         "document": [0],
         "event": range(events),
-        "point": names,
-        "q8_point": names,
+        "frame": range(frames),
+        "point": [point.name for point in scene.points],
+        "q8_point": [point.name for point in scene.q8_points.values()],
+        "matched_point": [point.name for point in scene.matched_points.values()],
         "tracker": scene.trackers,
         "xyz": ["x", "y", "z"],
         "xyzw": ["x", "y", "z", "w"],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import isqrt
 from typing import NamedTuple
 
-from .arithmetic import INT64_MAX, divide
+from .arithmetic import INT64_MAX, divide, divide_away
 from .errors import Cause
 
 Q8 = tuple[int, int, int]  # A position, offset or velocity: 256 to a model unit.
@@ -18,7 +18,7 @@ GREATEST_CLAMP_UNITS = 1 << 22
 
 
 class OutOfRange(Exception):
-    """A value outside spec 2.3. The run adds the tick and the point."""
+    """A value outside spec 2.3 or 12.5. The run adds the tick and the point."""
 
     def __init__(self, cause: Cause, reason: str) -> None:
         super().__init__(reason)
@@ -40,6 +40,7 @@ class Spring:
     below: Coefficients  # With its "below" pair.
     limit: int  # Greatest distance from the anchor, in Q8. Zero pins the point to it.
     snap: bool
+    away: bool = False  # Whether the damper is rounded away from zero, and not truncated.
 
     def branch(self, offset_y: int) -> Coefficients:
         """The coefficients that an offset `p.y - q.y` selects."""
@@ -71,7 +72,7 @@ def cap_c(c: int) -> int:
     return min(max(c, 0), 1000)
 
 
-def make_spring(k: Branches, c: Branches, clamp_units: int, snap: bool) -> Spring:
+def make_spring(k: Branches, c: Branches, clamp_units: int, snap: bool, away: bool = False) -> Spring:
     """Applies the caps (step 2), which are the same on every tick."""
     kx, k_above, k_below, kz = map(cap_k, k)
     cx, c_above, c_below, cz = map(cap_c, c)
@@ -80,6 +81,7 @@ def make_spring(k: Branches, c: Branches, clamp_units: int, snap: bool) -> Sprin
         below=Coefficients((kx, k_below, kz), (cx, c_below, cz)),
         limit=256 * clamp_units,
         snap=snap,
+        away=away,
     )
 
 
@@ -109,7 +111,8 @@ def step(model: Spring, p: Q8, v: Q8, q: Q8) -> Step:
 
     # 3. Integrate.
     spring = divide(-x * k[0], 1024), divide(-y * k[1], 1024), divide(-z * k[2], 1024)
-    damper = -divide(v[0] * c[0], 1024), -divide(v[1] * c[1], 1024), -divide(v[2] * c[2], 1024)
+    quotient = divide_away if model.away else divide
+    damper = -quotient(v[0] * c[0], 1024), -quotient(v[1] * c[1], 1024), -quotient(v[2] * c[2], 1024)
     v2 = _add(_add(v, spring), damper)
     x2 = _add(x1, v2)
     distance_squared = square(x2)
@@ -144,8 +147,17 @@ def square(a: Q8) -> int:
     return x * x + y * y + z * z
 
 
+def times(a: Q8, n: int) -> Q8:
+    return a[0] * n, a[1] * n, a[2] * n
+
+
+def to_m(q8: float, unit_m: float) -> float:
+    """A length in Q8, given as an integer or as a real, in metres (spec 3.3)."""
+    return (float(q8) / 256) * unit_m
+
+
 def checksum(words: Iterable[int]) -> int:
-    """The game's checksum of the state words of every point."""
+    """The game's checksum of the state words of every q8 point."""
     h = 5381
     for w in words:
         h = (33 * h + (2 * w if w >= 0 else 1 - 2 * w)) % 1000000007

@@ -1,23 +1,31 @@
 """A run: seating, reseats, kicks and steps in their order, and the state hash (spec 3.4, 3.5)."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from . import q8
+from .adaptive import adaptive_count
 from .anchors import Anchors
 from .arithmetic import INT64_MAX, INT64_MIN, check_float_mode
 from .errors import BadInput, Refused
-from .geometry import Pose
-from .hashes import fnv1a, word_bytes
-from .ledgers import Ledger, Report
+from .geometry import Pose, rotate
+from .hashes import fnv1a, real_bytes, word_bytes
+from .matched import MatchedMass, MatchedRow
+from .pacing import Pacing
+from .parts import Point
+from .path import Curve, Path
 from .q8 import Q8, OutOfRange
+from .q8_mass import Q8Mass
 from .scene import Kick, Scene
+from .summary import Summary
 
 Reseat = tuple[int, str]  # A tick, and the tracker whose points it seats anew.
 
+_SUBSTEPS_PER_HEARTBEAT = 1 << 14
+
 
 class Row(NamedTuple):
-    """The state after a tick. Each list has one item for each of the scene's points."""
+    """The state after a tick. The first three lists have one item for each of the scene's q8 points."""
 
     tick: int
     anchors: list[Q8]
@@ -25,105 +33,176 @@ class Row(NamedTuple):
     velocities: list[Q8]
     state_hash: int
     checksum: int
+    matched: list[MatchedRow]
+    time_s: float
+    substeps: int  # The adaptive count. Zero in row 0, and in a scene that has none.
 
 
 class Run:
-    """A run in progress. It keeps the last row and the ledgers, so its size does not grow with T."""
+    """A run in progress. It keeps the last row and the ledgers, so its size does not grow with T.
 
-    def __init__(self, scene: Scene, reseats: Iterable[Reseat] = ()) -> None:
+    `heartbeat` is called with the tick in hand after every so many sub-steps of matched points.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        reseats: Iterable[Reseat] = (),
+        pacing: Pacing | None = None,
+        heartbeat: Callable[[int], None] | None = None,
+    ) -> None:
         check_float_mode()
         self._scene = scene
-        self._anchors = Anchors(scene)
-        self._springs = [q8.make_spring(p.k, p.c, p.clamp_units, scene.snap) for p in scene.points]
+        self._variable_times = pacing.time_s if pacing is not None and pacing.variable else None
+        self._heartbeat = heartbeat
+        self._beats = 0
+        anchors = Anchors(scene)
+        self._masses = [
+            Q8Mass(point, scene, anchors)
+            if isinstance(point, Point)
+            else MatchedMass(point, scene, self._beat)
+            for point in scene.points
+        ]
+        self._q8 = [mass for mass in self._masses if isinstance(mass, Q8Mass)]
+        self._matched = [mass for mass in self._masses if isinstance(mass, MatchedMass)]
+        self.ledgers = [mass.ledger for mass in self._q8]
+
         tracker_index = {name: index for index, name in enumerate(scene.trackers)}
-        self._followed = [tracker_index[point.follow] for point in scene.points]
+        self._followers = [(mass, tracker_index[mass.point.follow]) for mass in self._masses]
         self._kicks: dict[int, list[Kick]] = {}
         for kick in scene.kicks:
             self._kicks.setdefault(kick.tick, []).append(kick)
-        self._reseats: dict[int, set[str]] = {}
+        self._reseats: dict[int, set[int]] = {}
         for tick, tracker in reseats:
-            self._reseats.setdefault(tick, set()).add(tracker)
-        self._last: Row | None = None
-        self.ledgers = [Ledger(spring) for spring in self._springs]
+            self._reseats.setdefault(tick, set()).add(tracker_index[tracker])
+
+        self._tick = -1
+        self._paths: list[Path] = []  # Empty unless the scene has paths.
+        self._last_step = 1 / scene.rate_hz
 
     def advance(self, poses: Sequence[Pose]) -> Row:
         """The next row, from row 0 on, given one pose for each of the scene's trackers.
 
         Raises Refused, after which the run is of no further use.
         """
-        last = self._last
-        tick = 0 if last is None else last.tick + 1
-        reseated = self._reseats.get(tick, ())
-        kicked = [] if last is None else self._apply_kicks(tick, self._stop(reseated, last.velocities))
-        anchors: list[Q8] = []
-        positions: list[Q8] = []
-        velocities: list[Q8] = []
-        words: list[int] = []
-        for index, point in enumerate(self._scene.points):
-            try:
-                q = self._anchors.of(point, poses[self._followed[index]])
-                if last is None:
-                    p, v = q, q8.ZERO
-                else:
-                    p = q if point.follow in reseated else last.positions[index]
-                    step = q8.step(self._springs[index], p, kicked[index], q)
-                    self.ledgers[index].add(step)
-                    p, v = step.position, step.velocity
-            except OutOfRange as error:
-                raise Refused(tick, point.name, str(error), error.cause) from None
-            anchors.append(q)
-            positions.append(p)
-            velocities.append(v)
-            words += p + v
-        state_hash = fnv1a(word_bytes([tick, *words]))
-        self._last = Row(tick, anchors, positions, velocities, state_hash, q8.checksum(words))
-        return self._last
+        self._tick += 1
+        if self._tick == 0:
+            self._seat(poses)
+            return self._row(0)
+        self._reseat(poses)
+        self._apply_kicks(poses)
+        return self._row(self._step(poses, self._move_trackers(poses)))
 
     def check_end(self) -> None:
         """Raises Refused if the run cannot end here, because a momentum sum is beyond 64 bits (spec 5.3)."""
-        tick = 0 if self._last is None else self._last.tick
-        for point, ledger in zip(self._scene.points, self.ledgers, strict=True):
-            for term, sums in ledger.momentum.items():
+        for mass in self._q8:
+            for term, sums in mass.ledger.momentum.items():
                 if not all(INT64_MIN <= total <= INT64_MAX for total in sums):
-                    raise Refused(tick, point.name, f"the momentum term {term} ends outside 64 signed bits")
+                    reason = f"the momentum term {term} ends outside 64 signed bits"
+                    raise Refused(self._tick, mass.point.name, reason)
 
-    def reports(self) -> list[Report]:
-        """Each point's summary and ledgers, after at least one tick. Raises Refused."""
+    def reports(self) -> list[Summary]:
+        """Each point's `Report` or `MatchedReport`, after at least one tick. Raises Refused."""
         self.check_end()
-        return [ledger.report(self._scene.unit_m) for ledger in self.ledgers]
+        return [mass.report() for mass in self._masses]
 
-    def _stop(self, reseated: Collection[str], velocities: list[Q8]) -> list[Q8]:
-        """The velocities after a reseat of these trackers, which it books.
+    def _seat(self, poses: Sequence[Pose]) -> None:
+        if self._scene.has_paths:
+            self._paths = [Path(pose) for pose in poses]
+        for mass, tracker in self._followers:
+            try:
+                mass.seat(poses[tracker])
+            except OutOfRange as error:
+                raise self._refusal(mass, error) from None
 
-        The positions wait for the step, since an anchor out of range is refused there, after the kicks.
-        """
-        if not reseated:
-            return velocities
-        stopped = list(velocities)
-        for index, point in enumerate(self._scene.points):
-            if point.follow in reseated:
-                stopped[index] = q8.ZERO
-                self.ledgers[index].reseat()
-        return stopped
+    def _reseat(self, poses: Sequence[Pose]) -> None:
+        for reseated in self._reseats.get(self._tick, ()):
+            if self._paths:
+                self._paths[reseated] = Path(poses[reseated])
+            for mass, tracker in self._followers:
+                if tracker == reseated:
+                    mass.reseat()
 
-    def _apply_kicks(self, tick: int, velocities: list[Q8]) -> list[Q8]:
-        if tick not in self._kicks:
-            return velocities
-        kicked = list(velocities)
-        for kick in self._kicks[tick]:
+    def _apply_kicks(self, poses: Sequence[Pose]) -> None:
+        for kick in self._kicks.get(self._tick, ()):
             for index in kick.points:
+                mass, tracker = self._followers[index]
+                if isinstance(mass, MatchedMass):
+                    w = kick.velocity_m_s
+                    mass.kick(rotate(poses[tracker][1], w) if kick.tracker_axes else w)
+                    continue
                 try:
-                    kicked[index] = q8.kick(kicked[index], kick.velocity)
+                    mass.kick(kick.velocity)
                 except OutOfRange as error:
-                    raise Refused(tick, self._scene.points[index].name, str(error), error.cause) from None
-        return kicked
+                    raise self._refusal(mass, error) from None
+
+    def _move_trackers(self, poses: Sequence[Pose]) -> list[Curve]:
+        """Each tracker's curve over this tick, or none if the scene has no paths."""
+        if not self._paths:
+            return []
+        times, tick = self._variable_times, self._tick
+        h = 1 / self._scene.rate_hz if times is None else times[tick] - times[tick - 1]
+        curves = [
+            Curve(path, pose, h, self._last_step) for path, pose in zip(self._paths, poses, strict=True)
+        ]
+        self._paths, self._last_step = [curve.end for curve in curves], h
+        return curves
+
+    def _step(self, poses: Sequence[Pose], curves: list[Curve]) -> int:
+        """Steps every point, and returns the adaptive count."""
+        count = 0
+        if self._scene.adaptive is not None:
+            askers = ((mass, curves[i]) for mass, i in self._followers if mass.point.substeps == "adaptive")
+            count = adaptive_count(self._scene.adaptive, askers)
+        for mass, tracker in self._followers:
+            n = mass.point.substeps if isinstance(mass.point.substeps, int) else count
+            try:
+                if isinstance(mass, MatchedMass):
+                    mass.step(curves[tracker], n)
+                else:
+                    mass.step(poses[tracker], curves[tracker] if curves else None, n)
+            except OutOfRange as error:
+                raise self._refusal(mass, error) from None
+        return count
+
+    def _row(self, substeps: int) -> Row:
+        tick, times = self._tick, self._variable_times
+        words = [word for mass in self._q8 for word in mass.position + mass.velocity]
+        matched = [mass.row() for mass in self._matched]
+        state = [word_bytes([tick, *words])]
+        if self._paths:
+            state += [real_bytes(row.offset + row.velocity) + word_bytes([row.asleep]) for row in matched]
+            state += [real_bytes(path.reals()) for path in self._paths]
+            state.append(real_bytes([self._last_step]))
+        return Row(
+            tick=tick,
+            anchors=[mass.anchor for mass in self._q8],
+            positions=[mass.position for mass in self._q8],
+            velocities=[mass.velocity for mass in self._q8],
+            state_hash=fnv1a(b"".join(state)),
+            checksum=q8.checksum(words),
+            matched=matched,
+            time_s=float(tick) / self._scene.rate_hz if times is None else times[tick],
+            substeps=substeps,
+        )
+
+    def _refusal(self, mass: Q8Mass | MatchedMass, error: OutOfRange) -> Refused:
+        return Refused(self._tick, mass.point.name, str(error), error.cause)
+
+    def _beat(self) -> None:
+        self._beats += 1
+        if self._heartbeat is not None and self._beats % _SUBSTEPS_PER_HEARTBEAT == 0:
+            self._heartbeat(self._tick)
 
 
 def replay(
-    scene: Scene, input_rows: Iterable[Sequence[Pose]], reseats: Iterable[Reseat] = ()
-) -> tuple[list[Row], list[Report]]:
+    scene: Scene,
+    input_rows: Iterable[Sequence[Pose]],
+    reseats: Iterable[Reseat] = (),
+    pacing: Pacing | None = None,
+) -> tuple[list[Row], list[Summary]]:
     """A whole run in memory: rows 0 to T, and each point's report. Raises Refused and BadInput."""
-    run = Run(scene, reseats)
+    run = Run(scene, reseats, pacing)
     rows: list[Row] = []
     for poses in input_rows:
         if len(poses) != len(scene.trackers):

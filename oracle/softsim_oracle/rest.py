@@ -16,12 +16,14 @@ MOST_CYCLES = 2_500_000
 _CYCLE_KEYS = ("period_ticks", "min_q8", "max_q8", "start_offset_q8", "start_velocity_q8", "hits_clamp")
 
 
-def search(k: tuple[int, int], c: tuple[int, int], clamp_units: int, snap: bool) -> dict[str, Any]:
+def search(
+    k: tuple[int, int], c: tuple[int, int], clamp_units: int, snap: bool, away: bool = False
+) -> dict[str, Any]:
     """`rests`, `cycles`, `stuck_offsets_q8` and `time_to_rest`, ready for JSON.
 
     Each pair is (above, below), before the caps. Raises BadInput for a search that is too large.
     """
-    axis = _searchable_axis(k, c, clamp_units, snap)
+    axis = _searchable_axis(k, c, clamp_units, snap, away)
     following, clamped = axis.tabulate()
     recurs, ticks = orbits.follow(following, axis.rest)
     time_to_rest = _time_to_rest(axis, ticks)
@@ -44,10 +46,12 @@ def search(k: tuple[int, int], c: tuple[int, int], clamp_units: int, snap: bool)
     }
 
 
-def _searchable_axis(k: tuple[int, int], c: tuple[int, int], clamp_units: int, snap: bool) -> Axis:
+def _searchable_axis(
+    k: tuple[int, int], c: tuple[int, int], clamp_units: int, snap: bool, away: bool
+) -> Axis:
     if not 0 <= clamp_units <= GREATEST_CLAMP_UNITS:
         raise BadInput(f"the clamp must be from 0 to {GREATEST_CLAMP_UNITS} units, not {clamp_units}.")
-    axis = make_axis(k, c, clamp_units, snap)
+    axis = make_axis(k, c, clamp_units, snap, away)
     if axis.states > MOST_STATES:
         widest = 0
         while make_axis(k, c, widest + 1, snap).states <= MOST_STATES:

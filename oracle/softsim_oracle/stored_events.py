@@ -7,7 +7,8 @@ from .errors import Failure
 from .events import ACTIONS, Event, reseats
 from .layout import EVENTS
 from .replay import Reseat
-from .runfile import Contents, reading
+from .runfile import Contents
+from .structure import coordinate_length
 
 _BLOCK_EVENTS = 4096  # A damaged file can claim any number of events.
 
@@ -16,16 +17,10 @@ def count(contents: Contents) -> int:
     """The number of events, which each dataset of the group must then match. Zero if there is no group."""
     if EVENTS not in contents.groups:
         return 0
-    path = f"{EVENTS}/event"
-    if path not in contents.datasets:
-        raise Failure(f"the dataset {path} is missing")
-    with reading(path):
-        shape = contents.datasets[path].shape
-    if len(shape) != 1:
-        raise Failure(f"{path} has the shape {shape}, and must have one dimension")
-    if shape == (0,):
+    events = coordinate_length(contents, f"{EVENTS}/event")
+    if not events:
         raise Failure(f"the group {EVENTS} does not belong in a run file with no event")
-    return int(shape[0])
+    return events
 
 
 def read_reseats(contents: Contents, events: int, trackers: Sequence[str], ticks: int) -> list[Reseat]:

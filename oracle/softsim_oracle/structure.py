@@ -1,5 +1,7 @@
 """Checks of a run file's form: its format, and each dataset's shape, type, unit and storage (spec 6)."""
 
+from collections.abc import Collection
+
 import h5py
 from h5py import h5t
 
@@ -23,9 +25,26 @@ def check_format(file: h5py.File) -> None:
     version = root_integer(file, "format_version")
     if version > layout.FORMAT_VERSION:
         raise BadInput(
-            f"its format version is {version}, and this oracle knows only {layout.FORMAT_VERSION}. "
+            f"its format version is {version}, and this oracle knows none after {layout.FORMAT_VERSION}. "
             "Install a newer softsim-oracle."
         )
+
+
+def check_version(file: h5py.File, wanted: int) -> None:
+    """Fails unless the file has the format version that its run calls for (spec 6.7)."""
+    if (version := root_integer(file, "format_version")) != wanted:
+        raise Failure(f"the attribute format_version is {version}, and this run calls for {wanted}")
+
+
+def coordinate_length(contents: Contents, path: str) -> int:
+    """The length of a dimension that only its own coordinate gives."""
+    if path not in contents.datasets:
+        raise Failure(f"the dataset {path} is missing")
+    with reading(path):
+        shape = contents.datasets[path].shape
+    if len(shape) != 1:
+        raise Failure(f"{path} has the shape {shape}, and must have one dimension")
+    return int(shape[0])
 
 
 def check_field(contents: Contents, path: str, coordinates: Coordinates) -> None:
@@ -50,17 +69,19 @@ def check_field(contents: Contents, path: str, coordinates: Coordinates) -> None
         raise Failure(f"{path} has {_unit_text(unit)}, and must have {_unit_text(field.unit)}")
 
 
-def check_storage(contents: Contents) -> None:
+def check_storage(contents: Contents, required: Collection[str]) -> None:
     """The rest of spec 6.2 and 6.3: checksums, dimension scales, and no other group or dataset.
 
     No value depends on these, but what a reader shows does: xarray obeys scales.
     """
+    groups = set(map(layout.group_of, required))
     for path in contents.groups:
-        if path not in layout.GROUPS and not layout.is_analysis(path):
+        if path not in groups and not layout.is_analysis(path):
             raise Failure(f"the group {path} does not belong in a run file")
     for path, dataset in contents.datasets.items():
-        if path not in FIELDS and not layout.is_analysis(layout.group_of(path)):
-            raise Failure(f"the dataset {path} does not belong in a run file")
+        if path not in required and not layout.is_analysis(layout.group_of(path)):
+            place = "the file of this run" if path in FIELDS else "a run file"
+            raise Failure(f"the dataset {path} does not belong in {place}")
         with reading(path):
             if dataset.chunks is None or not dataset.fletcher32:
                 raise Failure(f"{path} is not chunked with a Fletcher32 checksum")
@@ -89,7 +110,7 @@ def check_no_added_attribute(contents: Contents) -> None:
 def _length(coordinates: Coordinates, dimension: str) -> int:
     labels = coordinates[dimension]
     # `len` overflows on the range that a damaged `ticks` can give.
-    return labels[-1] // labels.step + 1 if isinstance(labels, range) else len(labels)
+    return labels[-1] // labels.step + 1 if labels and isinstance(labels, range) else len(labels)
 
 
 def _unit_text(unit: str | None) -> str:

@@ -7,10 +7,11 @@ from math import isfinite
 from .breaks import Break, gap_limit, part
 from .cleanup import clean, rebase
 from .errors import BadInput
-from .events import Event, Span, find_events, tick_count
+from .events import Event, Span, find_events, make_span
 from .frames import Sample, bvh_poses, convert
 from .geometry import IDENTITY, Pose
 from .lowpass import low_pass
+from .pacing import Pacing
 from .track import Track, pose_at
 
 __all__ = ["STILL", "Reading", "Recording", "bvh_poses", "convert", "prepare", "resample"]
@@ -64,12 +65,14 @@ class Recording:
         return find_events({tracker: self.breaks[tracker] for tracker in trackers}, self.span, self.policy)
 
 
-def prepare(times: Sequence[float], samples: Samples, rate_hz: float, reading: Reading) -> Recording:
+def prepare(
+    times: Sequence[float], samples: Samples, rate_hz: float, reading: Reading, pacing: Pacing | None = None
+) -> Recording:
     """Cleans, parts and filters the whole of a recording, whatever the span. Raises BadInput."""
     times = rebase(times)
     duration = times[-1]
     to_s = duration if reading.to_s is None else min(reading.to_s, duration)
-    span = Span(reading.from_s, rate_hz, tick_count(to_s - reading.from_s, rate_hz))
+    span = make_span(reading.from_s, to_s, rate_hz, pacing)
     limit = gap_limit(times, reading.max_gap_s)
     tracks: dict[str, Track] = {}
     breaks: dict[str, list[Break]] = {}

@@ -8,10 +8,11 @@ from pathlib import Path
 from . import q8
 from .document import Node, parse_json
 from .errors import BadInput, Failure, io_failure
+from .parts import integer_branches, rounds_away
 from .q8 import Q8
 
 _FORMAT = "softsim-vectors"
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2  # The newest.
 _GREATEST = (1 << 53) - 1
 _HEADER_KEYS = ("format", "format_version")
 _CASE_KEYS = ("name", "k", "c", "clamp_units", "kicks", "anchor_q8", "state_q8")
@@ -86,29 +87,33 @@ def _cases(root: Node) -> list[_Case]:
     # The header comes first, since a newer format may have any other keys.
     if root.has("format"):
         root.member("format").choice(_FORMAT)
-    if root.has("format_version"):
-        version = root.member("format_version").integer(1)
-        if version > _FORMAT_VERSION:
-            raise BadInput(
-                f"the file has format_version {version}, newer than the {_FORMAT_VERSION} "
-                "that this oracle reads. Upgrade softsim-oracle."
-            )
+    version = root.member("format_version").integer(1) if root.has("format_version") else 1
+    if version > _FORMAT_VERSION:
+        raise BadInput(
+            f"the file has format_version {version}, newer than the {_FORMAT_VERSION} "
+            "that this oracle reads. Upgrade softsim-oracle."
+        )
     headed = any(map(root.has, _HEADER_KEYS))  # The game's own file is not.
     keys = root.members((*(_HEADER_KEYS if headed else ()), "cases", "about"))
     keys["about"].text()
     cases = [_case(node, headed) for node in keys["cases"].items()]
     if not cases:
         raise BadInput("the file has no cases, so there is nothing to check")
+    if any(case.spring.away for case in cases) != (version == 2):
+        root.reject("must have format_version 2 if a case has the key 'rounding', and only then")
     return cases
 
 
 def _case(node: Node, headed: bool) -> _Case:
-    keys = node.members((*_CASE_KEYS, "snap") if headed else _CASE_KEYS, optional=("snap", "reseats"))
+    keys = node.members(
+        (*_CASE_KEYS, "snap") if headed else _CASE_KEYS, optional=("snap", "rounding", "reseats")
+    )
     spring = q8.make_spring(
-        _branches(keys["k"]),
-        _branches(keys["c"]),
+        integer_branches(keys["k"]),
+        integer_branches(keys["c"]),
         keys["clamp_units"].integer(0, q8.GREATEST_CLAMP_UNITS),
         keys["snap"].boolean() if "snap" in keys else True,
+        rounds_away(keys),
     )
     anchors = [_triple(row) for row in keys["anchor_q8"].items()]
     if len(anchors) < 2:
@@ -130,11 +135,6 @@ def _reseats(node: Node, ticks: int) -> list[int]:
         if tick <= before:
             node.reject(f"must rise, and has {tick} after {before}")
     return reseats
-
-
-def _branches(node: Node) -> q8.Branches:
-    x, y_up, y_down, z = (item.integer() for item in node.items(4))
-    return x, y_up, y_down, z
 
 
 def _words(node: Node, count: int) -> tuple[int, ...]:

@@ -1,27 +1,23 @@
 """Verifying a run file: replay its scene on its input, and compare everything else (spec 6.5)."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from math import isfinite, prod
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import h5py
 
-from . import broken_seal, layout, quarantine, seal, stored_events, structure
-from .anchors import to_m
-from .compare import Comparer, Mismatch, Values
+from . import broken_seal, expected, layout, quarantine, seal, stored_events, stored_frames, structure
+from .compare import Comparer, Mismatch
 from .document import parse_json
 from .errors import BadInput, Failure, OracleError
 from .geometry import Pose
 from .hashes import hash_text
-from .layout import FIELDS, Coordinates
-from .ledgers import Report
+from .layout import FIELDS
 from .progress import Progress
-from .q8 import cap_c, cap_k
 from .quarantine_child import stop_watchdog
 from .replay import Row, Run
 from .runfile import Contents, hash_contents, open_bytes, open_hdf5, root_integer, root_text
@@ -34,7 +30,7 @@ _BYTES_PER_EXTRA_S = 5e6  # It shows none while it computes the content hash.
 _BLOCK_POINT_ROWS = 4096  # Rows times points in a block, which bounds memory.
 _DOCUMENTS = ("/scene", "/input/source", "/probes/findings")
 _EVENTS = tuple(path for path in layout.VARIABLES if layout.group_of(path) == layout.EVENTS)
-_NOT_COMPARED = (*_DOCUMENTS, "/input/position_m", "/input/rotation", *_EVENTS)
+_NOT_COMPARED = (*_DOCUMENTS, "/input/position_m", "/input/rotation", *_EVENTS, *stored_frames.GIVEN)
 
 
 @dataclass(frozen=True)
@@ -97,26 +93,33 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
     stored_hash = root_text(file, "content_hash")
     contents = Contents(file)
     scene, source = _read_documents(contents)
+    structure.check_version(file, layout.version(scene, layout.FRAMES in contents.groups))
+    pacing = stored_frames.read(contents, scene.rate_hz, ticks)
     events = stored_events.count(contents)
-    coordinates = layout.coordinates(scene, ticks, every, events)
-    for path in layout.required(events):
+    coordinates = layout.coordinates(scene, ticks, every, events, len(pacing.time_s) if pacing else 0)
+    required = layout.required(events, layout.features(scene, pacing is not None))
+    for path in required:
         structure.check_field(contents, path, coordinates)
     reseats = stored_events.read_reseats(contents, events, scene.trackers, ticks)
 
-    comparer = Comparer(contents, coordinates)
-    for path, values in _constants(scene, coordinates).items():
-        if path in contents.datasets:
-            comparer.require(path, values)
-    run = Run(scene, reseats)
-    for rows in _replay_in_blocks(run, scene, contents, ticks):
-        _compare_rows(comparer, scene, every, rows)
+    def show(rows_done: int) -> None:
         if progress is not None:
-            progress(rows[-1].tick + 1, ticks + 1)
-    for path, values in _probes(run.reports()).items():
-        comparer.require(path, values)
-    words = _count_words(comparer, contents)
+            progress(rows_done, ticks + 1)
 
-    structure.check_storage(contents)
+    comparer = Comparer(contents, coordinates)
+    for path, values in expected.constants(scene, pacing, coordinates).items():
+        if path in required:
+            comparer.require(path, values)
+    run = Run(scene, reseats, pacing, heartbeat=show)
+    for rows in _replay_in_blocks(run, scene, contents, ticks):
+        _compare_rows(comparer, required, scene, every, rows)
+        show(rows[-1].tick + 1)
+    for path, values in expected.probes(scene, run.reports()).items():
+        if path in required:
+            comparer.require(path, values)
+    words = _count_words(comparer, contents, required)
+
+    structure.check_storage(contents, required)
     content_hash = hash_contents(file, contents)
     if content_hash != stored_hash:
         raise Failure(
@@ -145,26 +148,6 @@ def _read_documents(contents: Contents) -> tuple[Scene, object]:
         return parse_scene(scene), parse_json(source, "/input/source")
     except BadInput as error:
         raise Failure(f"the stored {error}") from error
-
-
-def _constants(scene: Scene, coordinates: Coordinates) -> dict[str, Values]:
-    """Every compared dataset that is known before tick 0."""
-    points = scene.points
-    constants: dict[str, Values] = {
-        "/input/name": scene.trackers,
-        "/points/name": [point.name for point in points],
-        "/points/solver": ["q8"] * len(points),
-        "/points/q8_index": range(len(points)),
-        "/points/k": [cap_k(k) for point in points for k in point.k],
-        "/points/c": [cap_c(c) for point in points for c in point.c],
-        "/points/k_uncapped": [k for point in points for k in point.k],
-        "/points/c_uncapped": [c for point in points for c in point.c],
-        "/points/clamp_units": [point.clamp_units for point in points],
-    }
-    for path in layout.COORDINATES:
-        if layout.name_of(path) not in ("tick", "input_tick"):
-            constants[path] = coordinates[layout.name_of(path)]
-    return constants
 
 
 def _replay_in_blocks(run: Run, scene: Scene, contents: Contents, ticks: int) -> Iterator[list[Row]]:
@@ -197,57 +180,28 @@ def _input_rows(contents: Contents, scene: Scene, start: int, stop: int) -> Iter
         yield poses
 
 
-def _compare_rows(comparer: Comparer, scene: Scene, every: int, rows: list[Row]) -> None:
+def _compare_rows(
+    comparer: Comparer, required: Collection[str], scene: Scene, every: int, rows: list[Row]
+) -> None:
     """Raises Mismatch for the difference that spec 6.5 puts first among consecutive rows."""
-    stored = [row for row in rows if row.tick % every == 0]
-    anchors = [word for row in stored for q in row.anchors for word in q]
-    positions = [word for row in stored for p in row.positions for word in p]
-    in_order_of_preference: dict[str, Values] = {
-        "/points/anchor_q8": anchors,
-        "/points/position_q8": positions,
-        "/points/velocity_q8": [word for row in stored for v in row.velocities for word in v],
-        "/points/anchor_m": [to_m(word, scene.unit_m) for word in anchors],
-        "/points/position_m": [to_m(word, scene.unit_m) for word in positions],
-        "/time": [float(row.tick) / scene.rate_hz for row in stored],
-        "/hash": [row.state_hash for row in stored],
-        "/input/state_hash": [row.state_hash for row in rows],
-        "/points/checksum": [row.checksum for row in stored],
-        "/tick": [row.tick for row in stored],
-        "/input/input_tick": [row.tick for row in rows],
-        "/points/tick": [row.tick for row in stored],
-    }
     first, last = rows[0].tick, rows[-1].tick
     spans = {"input_tick": (first, last + 1), "tick": ((first + every - 1) // every, last // every + 1)}
     differences = [
         difference
-        for path, values in in_order_of_preference.items()
-        if (difference := comparer.find(path, values, *spans[FIELDS[path].dimensions[0]])) is not None
+        for path, values in expected.trajectory(scene, every, rows).items()
+        if path in required
+        and (difference := comparer.find(path, values, *spans[FIELDS[path].dimensions[0]])) is not None
     ]
     if differences:
         raise Mismatch(min(differences, key=lambda difference: difference.tick or 0))
 
 
-def _probes(reports: list[Report]) -> dict[str, Values]:
-    """The summary and the ledgers. A Report's fields are named after their datasets."""
-    probes: dict[str, Values] = {}
-    for path, field in layout.VARIABLES.items():
-        if layout.group_of(path) in ("/probes/summary", "/probes/conservation"):
-            values: list[Any] = [getattr(report, layout.name_of(path)) for report in reports]
-            for _ in field.dimensions[1:]:
-                values = list(chain.from_iterable(values))
-            probes[path] = values
-    return probes
-
-
-def _count_words(comparer: Comparer, contents: Contents) -> int:
+def _count_words(comparer: Comparer, contents: Contents, required: Collection[str]) -> int:
     """The numbers compared. It also proves that no element was left out, which would be a bug here."""
     words = 0
-    for path, count in comparer.compared.items():
-        if (
-            path in contents.datasets
-            and path not in _NOT_COMPARED
-            and count != prod(contents.datasets[path].shape)
-        ):
+    for path in required:
+        count = comparer.compared[path]
+        if path not in _NOT_COMPARED and count != prod(contents.datasets[path].shape):
             raise AssertionError(f"{path} was not compared in full")
         if FIELDS[path].type != "text":
             words += count

@@ -1,7 +1,8 @@
 """Scenes, inputs and a run-file writer for the oracle's tests.
 
-The writer takes the states and the two ledgers from the oracle. The layout, the hashes, the conversions and
-the summary are written again here from the spec, so that a slip in either copy shows.
+The writer takes the states and the two ledgers from the oracle, and with paths the state hashes too. The
+layout, the other hashes, the conversions and the summary are written again here from the spec, so that a slip
+in either copy shows.
 """
 
 import json
@@ -19,6 +20,7 @@ import numpy as np
 
 from softsim_oracle.frames import Sample
 from softsim_oracle.geometry import Pose, Quat
+from softsim_oracle.pacing import Pacing
 from softsim_oracle.replay import Row, Run, replay
 from softsim_oracle.scene import Scene, parse_scene
 
@@ -64,6 +66,15 @@ def point(name: str = "tip", **changes: Any) -> Json:
     return base | spring | changes
 
 
+def matched(name: str = "bob", **changes: Any) -> Json:
+    """A matched point. One number stands for all four branches."""
+    base = {"name": name, "follow": "hand", "offset_m": [0, 0, 0], "solver": "matched"}
+    spring = {"frequency_hz": 3, "zeta": 0.2, "air_drag_per_s": 0, "clamp_m": None}
+    keys = base | spring | {"gravity_m_s2": [0, 0, 0], "axes": "tracker", "rest_m": 1e-6} | changes
+    branched = ("frequency_hz", "zeta", "air_drag_per_s")
+    return keys | {key: [keys[key]] * 4 for key in branched if not isinstance(keys[key], list)}
+
+
 def kick(tick: int, velocity: Sequence[int], part: str = "") -> Json:
     return {"tick": tick, "velocity_q8": list(velocity), "part": part}
 
@@ -89,6 +100,28 @@ BUSY_SCENE = scene(
     ],
     bodies=[{"name": "left", "follow": "hips", "seed": 42}],
     kicks=[kick(3, [40, -300, 25]), kick(7, [-900, 0, 11], "left"), kick(7, [5, 5, 5], "tip")],
+)
+
+
+MIXED_SCENE = scene(
+    description="both solvers, and every key of spec 3.6",
+    unit_m=0.013,
+    speed_cap_m_s=1.2,
+    adaptive={"min": 2, "max": 5, "travel_m": 0.01, "budget": 20},
+    points=[
+        matched("bob", offset_m=[0.1, 0, -0.2], frequency_hz=[4, 3, 7, 5], clamp_m=0.03, substeps="adaptive"),
+        point("tip", offset_m=[0.1, -0.05, 0.2], substeps="adaptive", rounding="away"),
+        matched("free", zeta=1, air_drag_per_s=9, gravity_m_s2=[0, -9.8, 0], axes="world", rest_m=0.01),
+        point("stub", follow="hips", substeps=3),
+    ],
+    bodies=[
+        {"name": "left", "follow": "hips", "firmness": 1, "solver": "matched"}
+        | {"gravity_m_s2": [0, -1, 0], "air_drag_per_s": [0, 0.5, 0.5, 0]}
+    ],
+    kicks=[
+        kick(3, [40, -300, 25]),
+        {"tick": 5, "velocity_m_s": [1, 0, 0], "part": "left", "axes": "tracker"},
+    ],
 )
 
 
@@ -119,7 +152,7 @@ def fnv(data: bytes) -> int:
 
 def text(values: Sequence[str]) -> Any:
     encoded = [value.encode() for value in values]
-    return np.array(encoded, dtype=h5py.string_dtype("utf-8", max(map(len, encoded)) + 1))
+    return np.array(encoded, dtype=h5py.string_dtype("utf-8", max(map(len, encoded), default=0) + 1))
 
 
 def datasets_of(file: h5py.File) -> list[str]:
@@ -155,7 +188,7 @@ def nudge(dataset: h5py.Dataset, index: Any = -1) -> None:
 
 
 def create(file: h5py.File, path: str, data: Any, unit: str | None = None) -> h5py.Dataset:
-    chunks = (min(len(data), 1024), *data.shape[1:])
+    chunks = (min(len(data), 1024), *data.shape[1:]) if data.size else True
     dataset = file.create_dataset(path, data=data, chunks=chunks, fletcher32=True)
     if data.dtype.kind == "S":
         dataset.attrs["_Encoding"] = "utf-8"
@@ -177,6 +210,12 @@ def replace(file: h5py.File, path: str, data: Any, **storage: Any) -> None:
         dimension.attach_scale(scale)
 
 
+def needs_version_2(document: Json) -> bool:
+    objects = [document, *document["points"], *document["bodies"], *document["kicks"]]
+    further = {"speed_cap_m_s", "adaptive", "substeps", "rounding", "velocity_m_s", "axes"}
+    return any(further & set(each) or each.get("solver") == "matched" for each in objects)
+
+
 def write_run(
     path: Path,
     document: Json,
@@ -184,21 +223,53 @@ def write_run(
     every: int = 1,
     source: Json | None = None,
     events: Sequence[StoredEvent] = (),
+    frames: Json | None = None,
 ) -> Path:
-    """Writes the run file of a scene on an input (spec 6)."""
+    """Writes the run file of a scene on an input (spec 6). `frames` is as in a golden case."""
     model = parse_scene(json.dumps(document))
-    rows, reports = replay(model, poses, [(event[1], event[2]) for event in events if event[4] == "reseat"])
+    pacing = None if frames is None else Pacing(**frames, rate_hz=model.rate_hz)
+    reseats = [(event[1], event[2]) for event in events if event[4] == "reseat"]
+    rows, reports = replay(model, poses, reseats, pacing)
     ticks, names, metres = len(rows) - 1, [p.name for p in model.points], document["unit_m"]
-    q = np.array([row.anchors for row in rows], dtype="<i8")
-    p = np.array([row.positions for row in rows], dtype="<i8")
-    v = np.array([row.velocities for row in rows], dtype="<i8")
+    springs, bobs = list(model.q8_points.values()), list(model.matched_points.values())
+    q8_index, matched_index = np.array(list(model.q8_points), int), np.array(list(model.matched_points), int)
+    books = [reports[index] for index in q8_index]
+
+    def of_springs(values: Any, *shape: int, dtype: str = "<i8") -> Any:
+        """It has its shape and type even with no q8 point."""
+        return np.array(values, dtype).reshape(len(springs), *shape)
+
+    def of_points(q8_values: Any, matched_values: Any, axis: int = 0) -> Any:
+        joined = np.concatenate([q8_values, matched_values], axis)
+        return joined.take(np.argsort([*q8_index, *matched_index]), axis)
+
+    q, p, v = (
+        np.array([of_springs(getattr(row, name), 3) for row in rows])
+        for name in ("anchors", "positions", "velocities")
+    )
+    a, x, u = (
+        np.array([[bob[field] for bob in row.matched] for row in rows]).reshape(ticks + 1, len(bobs), 3)
+        for field in range(3)
+    )
+    asleep = np.array([[bob.asleep for bob in row.matched] for row in rows], dtype="<i8")
     states = np.concatenate([p, v], axis=2)
     hashes = np.array([fnv(struct.pack("<q", t) + s.tobytes()) for t, s in enumerate(states)], dtype="<u8")
+    if model.has_paths:
+        hashes = np.array([row.state_hash for row in rows], dtype="<u8")
+    asked = [
+        document["adaptive"]["min"] if each.substeps == "adaptive" else each.substeps for each in springs
+    ]
+    n = of_springs(asked, 1)
+    k, c = of_springs([each.k for each in springs], 4), of_springs([each.c for each in springs], 4)
+    k_n, c_n = (k.clip(0, 2**40) + n * n // 2) // (n * n), (c.clip(0, 2**40) + n // 2) // n
+    variable = frames is not None and frames["mode"] == "variable"
+    times = np.array(frames["time_s"], float) if variable else np.arange(ticks + 1) / document["rate_hz"]
     checksums = np.full(ticks + 1, 5381)
     for w in states.reshape(ticks + 1, -1).T:
         checksums = (33 * checksums + 2 * abs(w) + (w < 0)) % 1000000007
     d = p - q
     squares = (d * d).sum(axis=2)
+    squares_m = (x[..., 0] * x[..., 0] + x[..., 1] * x[..., 1]) + x[..., 2] * x[..., 2]
     clamps = np.array([report.clamp_ticks for report in reports])
     coordinates = {
         "tick": np.arange(0, ticks + 1, every),
@@ -206,7 +277,9 @@ def write_run(
         "document": np.array([0]),
         "event": np.arange(len(events)),
         "point": text(names),
-        "q8_point": text(names),
+        "q8_point": text([each.name for each in springs]),
+        "matched_point": text([each.name for each in bobs]),
+        "frame": np.arange(len(frames["time_s"]) if frames else 0),
         "tracker": text(model.trackers),
         "xyz": text("xyz"),
         "xyzw": text("xyzw"),
@@ -226,7 +299,7 @@ def write_run(
                 dataset.dims[axis].attach_scale(file[scale])
 
         put("/scene", "document", text([json.dumps(document)]))
-        put("/time", "tick", coordinates["tick"] / document["rate_hz"], "s")
+        put("/time", "tick", times[::every], "s")
         put("/hash", "tick", hashes[::every])
         put("/input/source", "document", text([json.dumps(source or {"file": "walk.csv"})]))
         put("/input/name", "tracker", text(model.trackers))
@@ -242,37 +315,69 @@ def write_run(
             put("/events/action", "event", text(actions))
             put("/events/distance_m", "event", distances, "m")
         put("/points/name", "point", text(names))
-        put("/points/solver", "point", text(["q8"] * len(names)))
-        put("/points/anchor_m", "tick point xyz", q[::every] / 256 * metres, "m")
-        put("/points/position_m", "tick point xyz", p[::every] / 256 * metres, "m")
-        put("/points/q8_index", "q8_point", np.arange(len(names)))
-        put("/points/k", "q8_point branch", np.clip([each.k for each in model.points], 0, 3600), "1/1024")
-        put("/points/c", "q8_point branch", np.clip([each.c for each in model.points], 0, 1000), "1/1024")
-        put("/points/k_uncapped", "q8_point branch", [each.k for each in model.points], "1/1024")
-        put("/points/c_uncapped", "q8_point branch", [each.c for each in model.points], "1/1024")
-        put("/points/clamp_units", "q8_point", [each.clamp_units for each in model.points], "unit")
+        put(
+            "/points/solver", "point", text(["q8" if i in q8_index else "matched" for i in range(len(names))])
+        )
+        put("/points/anchor_m", "tick point xyz", of_points(q / 256 * metres, a, 1)[::every], "m")
+        put("/points/position_m", "tick point xyz", of_points(p / 256 * metres, a + x, 1)[::every], "m")
+        put("/points/q8_index", "q8_point", q8_index)
+        put("/points/k", "q8_point branch", k_n.clip(0, 3600), "1/1024")
+        put("/points/c", "q8_point branch", c_n.clip(0, 1000), "1/1024")
+        put("/points/k_uncapped", "q8_point branch", k, "1/1024")
+        put("/points/c_uncapped", "q8_point branch", c, "1/1024")
+        put("/points/clamp_units", "q8_point", of_springs([each.clamp_units for each in springs]), "unit")
         put("/points/anchor_q8", "tick q8_point xyz", q[::every], "q8")
         put("/points/position_q8", "tick q8_point xyz", p[::every], "q8")
         put("/points/velocity_q8", "tick q8_point xyz", v[::every], "q8/tick")
         put("/points/checksum", "tick", checksums[::every])
         group = "/probes/summary"
-        put(f"{group}/rms_offset_m", "point", np.sqrt(squares.sum(axis=0) / ticks) / 256 * metres, "m")
-        put(f"{group}/peak_offset_m", "point", np.sqrt(squares.max(axis=0)) / 256 * metres, "m")
-        put(f"{group}/peak_to_peak_m", "point xyz", np.ptp(d, axis=0) / 256 * metres, "m")
-        put(f"{group}/peak_length_q8", "q8_point", [math.isqrt(m) for m in squares.max(axis=0)], "q8")
+        rms, rms_m = np.sqrt(squares.sum(axis=0) / ticks), np.sqrt(squares_m.cumsum(axis=0)[-1] / ticks)
+        peak, peak_m = np.sqrt(squares.max(axis=0)), np.sqrt(squares_m.max(axis=0))
+        put(f"{group}/rms_offset_m", "point", of_points(rms / 256 * metres, rms_m), "m")
+        put(f"{group}/peak_offset_m", "point", of_points(peak / 256 * metres, peak_m), "m")
+        put(f"{group}/peak_to_peak_m", "point xyz", of_points(np.ptp(d, 0) / 256 * metres, np.ptp(x, 0)), "m")
+        lengths = of_springs([math.isqrt(m) for m in squares.max(axis=0)])
+        put(f"{group}/peak_length_q8", "q8_point", lengths, "q8")
         put(f"{group}/peak_energy_proxy", "q8_point", ((v * v).sum(axis=2) // 256).max(axis=0))
         put(f"{group}/clamp_ticks", "point", clamps, "tick")
         put(f"{group}/clamp_share", "point", clamps / ticks, "1")
+        if bobs:
+            put("/points/matched_index", "matched_point", matched_index)
+            put("/points/frequency_hz", "matched_point branch", [each.frequency_hz for each in bobs], "Hz")
+            put("/points/zeta", "matched_point branch", [each.zeta for each in bobs], "1")
+            put("/points/clamp_m", "matched_point", [each.clamp_m for each in bobs], "m")
+            put("/points/offset_m", "tick matched_point xyz", x[::every], "m")
+            put("/points/relative_velocity_m_s", "tick matched_point xyz", u[::every], "m/s")
+            put("/points/asleep", "tick matched_point", asleep[::every])
+            put(f"{group}/sleep_ticks", "matched_point", asleep.sum(axis=0), "tick")
+        if "speed_cap_m_s" in document:
+            put(f"{group}/cap_ticks", "point", [report.cap_ticks for report in reports], "tick")
+        if "adaptive" in document:
+            put("/input/substeps", "input_tick", [row.substeps for row in rows])
+        if frames is not None:
+            frame_times = np.array(frames["time_s"], float)
+            due = (
+                coordinates["frame"] if variable else (frame_times * document["rate_hz"] + 0.001).astype(int)
+            )
+            owed = np.diff(due, prepend=0)
+            put("/frames/time_s", "frame", frame_times, "s")
+            put("/frames/mode", "document", text([frames["mode"]]))
+            put("/frames/max_steps", "document", [frames["max_steps"]])
+            put("/frames/steps", "frame", owed.clip(0, frames["max_steps"]), "tick")
+            put("/frames/dropped_ticks", "frame", (owed - frames["max_steps"]).clip(0), "tick")
         group = "/probes/conservation"
-        put(f"{group}/momentum_q8", "q8_point momentum_term xyz", [r.momentum_q8 for r in reports], "q8/tick")
+        momentum = of_springs([book.momentum_q8 for book in books], 5, 3)
+        energy = of_springs([book.energy_q8 for book in books], 7, dtype="<f8")
+        energy_change = of_springs([book.energy_change_q8 for book in books], dtype="<f8")
+        put(f"{group}/momentum_q8", "q8_point momentum_term xyz", momentum, "q8/tick")
         put(f"{group}/momentum_change_q8", "q8_point xyz", v[-1] - v[0], "q8/tick")
-        put(f"{group}/energy_q8", "q8_point energy_term", [r.energy_q8 for r in reports], "q8^2/tick^2")
-        put(f"{group}/energy_change_q8", "q8_point", [r.energy_change_q8 for r in reports], "q8^2/tick^2")
+        put(f"{group}/energy_q8", "q8_point energy_term", energy, "q8^2/tick^2")
+        put(f"{group}/energy_change_q8", "q8_point", energy_change, "q8^2/tick^2")
         put("/probes/findings", "document", text(['[{"note": "made up"}]']))
         put("/probes/ringdown/frequency_hz", "point", np.full(len(names), 4.0), "Hz")
-        put("/probes/deadzone/width_q8", "q8_point", np.full(len(names), 5), "q8")
+        put("/probes/deadzone/width_q8", "q8_point", np.full(len(springs), 5), "q8")
         file.attrs["format"] = "softsim-run"
-        file.attrs["format_version"] = np.int64(1)
+        file.attrs["format_version"] = np.int64(2 if frames or needs_version_2(document) else 1)
         file.attrs["softsim_version"] = "0.1.0"
         file.attrs["ticks"] = np.int64(ticks)
         file.attrs["every"] = np.int64(every)

@@ -50,7 +50,7 @@ def test_a_file_with_attributes_and_no_data_fails(project: Project, command: str
 def test_a_file_with_fewer_rows_than_ticks_fails(project: Project, command: str, rows: int) -> None:
     with editing(project.run) as file:
         for path, field in layout.VARIABLES.items():
-            if field.dimensions[0] in ("tick", "input_tick"):
+            if field.needs is None and field.dimensions[0] in ("tick", "input_tick"):
                 data, attributes = file[path][:rows], dict(file[path].attrs)
                 del file[path]
                 file.create_dataset(path, data=data).attrs["units"] = attributes.get("units", "")
@@ -97,7 +97,7 @@ def test_a_change_to_any_dataset_fails(project: Project, command: str) -> None:
     original = project.run.read_bytes()
     with h5py.File(project.run) as file:
         paths = datasets_of(file)
-    assert set(paths) > set(layout.FIELDS)
+    assert set(paths) > set(layout.required(events=1))
     for path in paths:
         project.run.write_bytes(original)
         reseal = command == "runs" and not layout.is_analysis(path)

@@ -189,7 +189,7 @@ def test_json_holds_the_axis_and_the_whole_result(capsys: Capture) -> None:
     assert main(["deadzone", "--k=-5,713", "--c", "274,0", "--clamp", "1", "--json"]) == 1
     report = json.loads(capsys.readouterr().out)
     del report["oracle_version"]
-    axis = {"k": [-5, 713], "c": [274, 0], "clamp_units": 1, "snap": True}
+    axis = {"k": [-5, 713], "c": [274, 0], "clamp_units": 1, "snap": True, "rounding": "truncate"}
     assert report == {"ok": False, "status": 1, **axis, **search((-5, 713), (274, 0), 1, True)}
 
 

@@ -139,7 +139,7 @@ MALFORMED = [
     (document(format="other", format_version=2), "must be 'softsim-vectors'"),
     (document(format=ABSENT), "lacks the key 'format'"),
     (document(format_version=ABSENT), "lacks the key 'format_version'"),
-    (document(format_version=2, cases=ABSENT, bodies=[]), "format_version 2, newer"),
+    (document(format_version=3, cases=ABSENT, bodies=[]), "format_version 3, newer"),
     (document(format_version=0), "format_version must be from 1"),
     (document(format_version=True), "format_version must be an integer"),
     (document(bodies=[]), "must not have the key 'bodies'"),
