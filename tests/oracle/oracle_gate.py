@@ -20,6 +20,7 @@ SCENE = scene(rate_hz=1, kicks=[kick(1, [900, 0, 0])], points=[point(clamp_units
 POSES = at((1, 0, 0)), at((1, 0, 0)), at((2000, 0, 0)), at((2001, 0, 0))
 EVENT: StoredEvent = (2, 2, "hand", "teleport", "reseat", 1999.0)
 VECTORS = ROOT / "corpora/vectors/q8_points.json"
+PYTHONPATH = os.pathsep.join(filter(None, [str(ROOT / "oracle"), os.environ.get("PYTHONPATH")]))
 
 
 class Project(NamedTuple):
@@ -148,7 +149,7 @@ def python(*arguments: object, shell_suffix: str = "") -> subprocess.CompletedPr
     """Runs Python with the oracle on its path. `shell_suffix` may redirect or close its streams."""
     return subprocess.run(
         ["sh", "-c", f'exec "$@" {shell_suffix}', "sh", sys.executable, *map(str, arguments)],
-        env={**os.environ, "PYTHONPATH": str(ROOT / "oracle")},
+        env={**os.environ, "PYTHONPATH": PYTHONPATH},
         capture_output=True,
         text=True,
         timeout=120,

@@ -17,6 +17,7 @@ import pytest
 
 import softsim_oracle
 from oracle_fixtures import BUSY_SCENE, ROOT, seal, wander, write_run
+from oracle_gate import PYTHONPATH
 from softsim_oracle.cli import main
 
 Capture = pytest.CaptureFixture[str]
@@ -41,7 +42,7 @@ def command(
 ) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         [sys.executable, "-m", "softsim_oracle", *map(str, arguments)],
-        env={**os.environ, "PYTHONPATH": str(ROOT / "oracle"), **variables},
+        env={**os.environ, "PYTHONPATH": PYTHONPATH, **variables},
         stdout=stdout,
         stderr=subprocess.PIPE,
         text=True,
