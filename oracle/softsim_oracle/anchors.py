@@ -6,10 +6,8 @@ from .arithmetic import round_half_away
 from .geometry import ORIGIN, Pose, Vec3, add, rotate
 from .parts import Point
 from .path import Curve, at
-from .q8 import Q8, OutOfRange, check_components, to_m
+from .q8 import Q8, OutOfRange, check_components
 from .scene import Scene
-
-__all__ = ["Anchors", "to_m", "to_q8"]
 
 
 def to_q8(x: float, scene: Scene) -> int:

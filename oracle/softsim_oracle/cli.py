@@ -91,7 +91,7 @@ def _dispatch(arguments: Namespace) -> Report:
     if arguments.command == "corpus":
         return run_corpus(arguments.folder, arguments.update, arguments.runs, arguments.json)
     snap = not arguments.no_snap
-    return search_axis(arguments.k, arguments.c, arguments.clamp, snap, arguments.json, arguments.rounding)
+    return search_axis(arguments.k, arguments.c, arguments.clamp, snap, arguments.rounding, arguments.json)
 
 
 def _report_stop(report: str, inputs: Sequence[str], suite: str, error: OracleError) -> None:

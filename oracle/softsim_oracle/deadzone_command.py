@@ -10,8 +10,8 @@ def search_axis(
     c: tuple[int, int],
     clamp_units: int,
     snap: bool,
+    rounding: str,
     quiet: bool,
-    rounding: str = "truncate",
 ) -> Report:
     def search() -> Result:
         found = rest.search(k, c, clamp_units, snap, rounding == "away")

@@ -1,6 +1,6 @@
 """A q8 point in a run: its state, and a tick with sub-steps and a speed cap (spec 11.4, 11.5)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import floor, isqrt
 from typing import NamedTuple
 
@@ -36,10 +36,13 @@ def _share(values: Branches, divisor: int) -> Branches:
 
 
 class Q8Mass:
-    def __init__(self, point: Point, scene: Scene, anchors: Anchors) -> None:
+    """`heartbeat` is called in each sub-step."""
+
+    def __init__(self, point: Point, scene: Scene, anchors: Anchors, heartbeat: Callable[[], None]) -> None:
         self.point = point
         self._scene = scene
         self._anchors = anchors
+        self._heartbeat = heartbeat
         self._divided: dict[int, _Divided] = {}
         self._reseated = False
         self.anchor = self.position = self.velocity = q8.ZERO
@@ -82,6 +85,7 @@ class Q8Mass:
 
         clamped = capped = False
         for q in self._substep_anchors(pose, curve, n):
+            self._heartbeat()
             step = q8.step(spring, p, v, q)
             ledger.add(step)
             p, v = step.position, step.velocity

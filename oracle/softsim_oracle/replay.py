@@ -41,7 +41,7 @@ class Row(NamedTuple):
 class Run:
     """A run in progress. It keeps the last row and the ledgers, so its size does not grow with T.
 
-    `heartbeat` is called with the tick in hand after every so many sub-steps of matched points.
+    `heartbeat` is called with the tick in hand after every so many sub-steps.
     """
 
     def __init__(
@@ -58,7 +58,7 @@ class Run:
         self._beats = 0
         anchors = Anchors(scene)
         self._masses = [
-            Q8Mass(point, scene, anchors)
+            Q8Mass(point, scene, anchors, self._beat)
             if isinstance(point, Point)
             else MatchedMass(point, scene, self._beat)
             for point in scene.points
