@@ -29,10 +29,12 @@ SPRINGS = [
 ]
 
 
-def scalar_step(k: Pair, c: Pair, limit: int, snap: bool, state: Pair) -> tuple[Pair, bool]:
+def scalar_step(
+    k: Pair, c: Pair, limit: int, snap: bool, state: Pair, away: bool = False
+) -> tuple[Pair, bool]:
     """The oracle's tick on the y axis. The limit is in Q8, so that a test can afford every state."""
     whole = q8.make_spring((7, *k, 9), (7, *c, 9), 0, snap)
-    spring = q8.Spring(whole.above, whole.below, limit, snap)
+    spring = q8.Spring(whole.above, whole.below, limit, snap, away)
     step = q8.step(spring, (0, state[0], 0), (0, state[1], 0), q8.ZERO)
     return (step.position[1], step.velocity[1]), step.clamped
 
@@ -41,7 +43,7 @@ def walk_every_state(axis: Axis) -> Json:
     """Spec 8.2 and 8.3 again, one state at a time."""
     limit, top = axis.limit, axis.top_speed
     states = list(product(range(-limit, limit + 1), range(-top, top + 1)))
-    steps = {state: scalar_step(axis.k, axis.c, limit, axis.snap, state) for state in states}
+    steps = {state: scalar_step(axis.k, axis.c, limit, axis.snap, state, axis.away) for state in states}
     times: dict[Pair, float] = {(0, 0): 0}
     endings = []
     for state in states:
@@ -85,22 +87,28 @@ def walk_every_state(axis: Axis) -> Json:
 @pytest.mark.parametrize(("k", "c"), SPRINGS)
 @pytest.mark.parametrize("snap", [True, False])
 @pytest.mark.parametrize("clamp_units", [0, 1, 13])
-def test_the_vectorised_step_is_the_scalar_step(k: Pair, c: Pair, snap: bool, clamp_units: int) -> None:
-    axis = make_axis(k, c, clamp_units, snap)
+@pytest.mark.parametrize("away", [False, True])
+def test_the_vectorised_step_is_the_scalar_step(
+    k: Pair, c: Pair, snap: bool, clamp_units: int, away: bool
+) -> None:
+    axis = make_axis(k, c, clamp_units, snap, away)
     limit, top = axis.limit, axis.top_speed
     pick = random.Random(8).randint
     near = range(-14, 15)
     states = list(product([*near, -limit, 1 - limit, limit - 1, limit], [*near, -top, top]))
     states += [(pick(-limit, limit), pick(-top, top)) for _ in range(600)]
     x, v, clamped = (column.tolist() for column in axis.step(*np.array(states, np.int32).T))
-    expected = [scalar_step(k, c, 256 * clamp_units, snap, state) for state in states]
+    expected = [scalar_step(k, c, 256 * clamp_units, snap, state, away) for state in states]
     assert list(zip(zip(x, v, strict=True), clamped, strict=True)) == expected
 
 
 @pytest.mark.parametrize(("k", "c"), SPRINGS)
 @pytest.mark.parametrize("snap", [True, False])
-def test_no_tick_leaves_the_searched_states_and_all_others_enter_them(k: Pair, c: Pair, snap: bool) -> None:
-    axis = make_axis(k, c, 1, snap)
+@pytest.mark.parametrize("away", [False, True])
+def test_no_tick_leaves_the_searched_states_and_all_others_enter_them(
+    k: Pair, c: Pair, snap: bool, away: bool
+) -> None:
+    axis = make_axis(k, c, 1, snap, away)
     top = max(512, 256 * min(max(k), 3600) // 1024)
     assert (axis.limit, axis.top_speed) == (256, top)
     x, v, _ = axis.step(*np.mgrid[-256:257, -top : top + 1].astype(np.int32))
@@ -112,21 +120,21 @@ def test_no_tick_leaves_the_searched_states_and_all_others_enter_them(k: Pair, c
         for _ in range(64):
             if abs(state[0]) <= 256 and abs(state[1]) <= top:
                 break
-            state, _ = scalar_step(k, c, 256, snap, state)
+            state, _ = scalar_step(k, c, 256, snap, state, away)
         else:
             pytest.fail(f"{state} is still outside")
 
 
 @pytest.mark.parametrize(("k", "c"), SPRINGS)
-@pytest.mark.parametrize("snap", [True, False])
+@pytest.mark.parametrize(("snap", "away"), [(True, False), (False, False), (True, True)])
 def test_the_search_equals_a_plain_walk(
-    k: Pair, c: Pair, snap: bool, monkeypatch: pytest.MonkeyPatch
+    k: Pair, c: Pair, snap: bool, away: bool, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     capped = make_axis(k, c, 0, snap)
-    small = Axis(capped.k, capped.c, 24, max(48, 24 * max(capped.k) // 1024), snap)
+    small = Axis(capped.k, capped.c, 24, max(48, 24 * max(capped.k) // 1024), snap, away)
     monkeypatch.setattr(rest, "make_axis", lambda *_: small)
     # As text, which also compares the order of the keys and tells true from 1.
-    assert json.dumps(search(k, c, 1, snap)) == json.dumps(walk_every_state(small))
+    assert json.dumps(search(k, c, 1, snap, away)) == json.dumps(walk_every_state(small))
 
 
 @pytest.mark.parametrize("length", [1, 2, 3, 4, 5, 8, 9, 1000])
@@ -177,6 +185,13 @@ def test_the_snap_decides_the_exit_status(capsys: Capture) -> None:
     assert "Stuck offsets lie from -5 to 5" in capsys.readouterr().out
 
 
+def test_rounding_the_damper_away_brings_the_skirt_to_rest(capsys: Capture) -> None:
+    arguments = ["deadzone", "--k", "300", "--c", "80", "--clamp", "1", "--json", "--rounding"]
+    for rounding, status in ("truncate", 1), ("away", 0):
+        assert main([*arguments, rounding]) == status
+        assert json.loads(capsys.readouterr().out)["rounding"] == rounding
+
+
 def test_a_long_list_of_cycles_is_cut_short(capsys: Capture) -> None:
     assert main(["deadzone", "--k", "60", "--c", "100", "--clamp", "1", "--no-snap"]) == 1
     out = capsys.readouterr().out
@@ -200,6 +215,7 @@ def test_json_holds_the_axis_and_the_whole_result(capsys: Capture) -> None:
         ("--k 1,2,3 --c 1", "one integer, or two"),
         ("--k 1, --c 1", "one integer, or two"),
         ("--k 1 --c 0.5", "one integer, or two"),
+        ("--k 1 --c 1 --rounding up", "--rounding: invalid choice"),
         ("--k 1 --c 1 --clamp 1.5", "--clamp"),
         ("--k 1 --c 1 --clamp -1", "from 0 to 4194304"),
         ("--k 1 --c 1 --clamp 4194305", "from 0 to 4194304"),

@@ -72,6 +72,15 @@ def test_without_a_header_the_snap_is_on_unless_given(tmp_path: Path, snap: obje
     assert main(["vectors", write(tmp_path, content)]) == status
 
 
+def test_the_rounding_is_as_the_case_says(tmp_path: Path, capsys: Capture) -> None:
+    """Rounded away from zero, the damper takes all of the first kick on x."""
+    rows = [[5, 6, 7, 0, 0, 0], [5, 16, 7, 0, 10, 0], [5, 21, 10, 0, 5, 3]]
+    version_2 = {"format_version": 2}
+    assert main(["vectors", write(tmp_path, with_second(rounding="away", state_q8=rows) | version_2)]) == 0
+    assert main(["vectors", write(tmp_path, with_second(rounding="away") | version_2)]) == 1
+    assert "case 1 'tip', tick 1, word px: stored 6, oracle 5" in capsys.readouterr().err
+
+
 def test_the_kicks_of_a_tick_are_applied_as_listed(tmp_path: Path, capsys: Capture) -> None:
     """Their sum is zero in any order, but only one of these orders keeps v within spec 2.3."""
     up, down = kick(1, [1 << 46, 0, 0]), kick(1, [-(1 << 46), 0, 0])
@@ -140,6 +149,9 @@ MALFORMED = [
     (document(format=ABSENT), "lacks the key 'format'"),
     (document(format_version=ABSENT), "lacks the key 'format_version'"),
     (document(format_version=3, cases=ABSENT, bodies=[]), "format_version 3, newer"),
+    (document(format_version=2), "and only then"),
+    (with_second(rounding="away"), "must have format_version 2"),
+    (with_second(rounding="truncate") | {"format_version": 2}, "rounding must be 'away'"),
     (document(format_version=0), "format_version must be from 1"),
     (document(format_version=True), "format_version must be an integer"),
     (document(bodies=[]), "must not have the key 'bodies'"),

@@ -131,6 +131,14 @@ def test_a_new_dataset_may_not_be_missing(run: Path, path: str) -> None:
         verify(run)
 
 
+@pytest.mark.parametrize("path", [path for path in ADDED if layout.FIELDS[path].unit])
+def test_a_new_dataset_must_have_its_unit(run: Path, path: str) -> None:
+    with editing(run, reseal=False) as file:
+        file[path].attrs["units"] = "cm"
+    with pytest.raises(Failure, match=f"{path} has the unit 'cm'"):
+        verify(run)
+
+
 @pytest.mark.parametrize("path", ["/input/substeps", "/probes/summary/cap_ticks", "/points/asleep"])
 def test_a_dataset_that_the_run_does_not_call_for_fails(tmp_path: Path, path: str) -> None:
     run = write_run(tmp_path / "run.h5", REASONS["sub-steps"][0], wander(2, 1))
