@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from oracle_fixtures import Json, at, kick, matched, scene
 from oracle_motion import along_x, integrate, push, run, states, still, sway, turn
 from softsim_oracle.errors import Refused
-from softsim_oracle.response import response
+from softsim_oracle.response import advance, make_branch, response, switch
 
 OMEGA = 2 * math.pi * 3  # Of `matched()`.
 TIMES = [tick / 60 for tick in range(21)]
@@ -123,11 +123,29 @@ def test_a_two_sided_swing_is_two_half_sines_however_long_the_tick(rate_hz: int)
     assert_allclose(states(rows)[:, 1], exact, rtol=0, atol=1e-12)
 
 
-def test_a_two_sided_point_takes_the_sub_steps_that_its_stiffer_side_needs() -> None:
-    """ω is 628, so Z is 256, and a tick of 1/60 s needs 5."""
-    bobs = [matched(f"n{n}", frequency_hz=[3, 3, 100, 3], substeps=n) for n in (2, 5, 6)]
-    raised, five, six = (row[1:] for row in run(scene(points=bobs), sway(TIMES, turning=0.5))[0][-1].matched)
-    assert raised == five != six
+def test_the_search_for_a_crossing_keeps_within_its_bracket() -> None:
+    """The point is still rising at the first guess, so Newton's method alone would go back in time."""
+    loose, stiff = make_branch(1e-9, 0, 0), make_branch(5, 0, 0)
+    d, y, s, drive = 0.02, 1e-6, 0.05, (-10.0, 0.0, 0.0, 0.0)
+    dy, _ = advance(loose, response(loose.k, loose.c, d), y, s, drive)
+    landing = math.sqrt(s * s + 20 * y)
+    angle = stiff.omega * (d - (s + landing) / 10)
+    exact = -landing / stiff.omega * math.sin(angle) - 10 / stiff.k * (1 - math.cos(angle))
+    assert y + switch(loose, stiff, d, y, s, dy, drive)[0] == pytest.approx(exact, rel=1e-9)
+
+
+@pytest.mark.parametrize(("frequency_hz", "needed"), [(122, 5), (123, 9)])
+def test_a_two_sided_point_takes_the_sub_steps_that_its_stiffer_side_needs(
+    frequency_hz: int, needed: int
+) -> None:
+    """ω passes 3 * 256 between the two, so Z goes from 256 to 512."""
+    bobs = [
+        matched(f"n{n}", frequency_hz=[3, 3, frequency_hz, 3], substeps=n) for n in (2, needed, needed + 1)
+    ]
+    raised, enough, more = (
+        row[1:] for row in run(scene(points=bobs), sway(TIMES, turning=0.5))[0][-1].matched
+    )
+    assert raised == enough != more
 
 
 def test_a_quaternion_that_changes_sign_changes_nothing() -> None:
@@ -236,6 +254,9 @@ def test_a_swing_that_turning_axes_pump_up_is_refused() -> None:
     """In each tick the stiff axis swings for 3/4 of a period, and the axes turn by a right angle."""
     bob = matched(frequency_hz=[45, 0.001, 0.001, 1], zeta=0)
     poses = [[((0, 0, 0), turn(0, 0, (tick + 0.5) * math.pi / 2))] for tick in range(1000)]
+    document = scene(points=[bob], kicks=[push(1, [1, 1, 0])])
     with pytest.raises(Refused) as caught:
-        run(scene(points=[bob], kicks=[push(1, [1, 1, 0])]), poses)
+        run(document, poses)
     assert caught.value.cause == "growth"
+    last = states(run(document, poses[: caught.value.tick])[0])[-1]
+    assert 1e97 < last @ last <= 1e100

@@ -55,6 +55,11 @@ def test_a_point_too_heavy_for_its_spring_sleeps_on_its_clamp() -> None:
     assert report.clamp_ticks == 2
 
 
+def test_however_great_rest_m_a_heavy_point_does_not_sleep_before_it_lands() -> None:
+    bob = matched(gravity_m_s2=[0, -9.8, 0], clamp_m=0.01, rest_m=1)
+    assert asleep(run(scene(points=[bob]), still(3))[0]) == [False, False, False, True]
+
+
 def test_a_point_that_slides_on_its_clamp_sleeps_only_near_the_bottom() -> None:
     bob = matched(gravity_m_s2=[0, -9.8, 0], clamp_m=0.01, rest_m=1e-5)
     rows, _ = run(scene(rate_hz=600, points=[bob], kicks=[push(1, [0.2, 0, 0])]), still(1500))

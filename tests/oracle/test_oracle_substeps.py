@@ -122,6 +122,16 @@ def test_what_the_division_loses_is_booked_as_snap_and_what_the_cap_takes_as_cla
     assert report.energy_q8 == [302**2, 0, 0, 0, 99**2 - 300**2, 300**2 - 302**2, 0]
 
 
+def test_a_change_of_count_is_booked_as_branch() -> None:
+    """Tick 1 leaves x = v = 600. Tick 2 has two sub-steps, whose K is 100."""
+    rule = {"min": 1, "max": 2, "travel_m": 1000, "budget": 9}
+    spring = point(**FREE | {"k": [400] * 4}, substeps="adaptive")
+    document = scene(adaptive=rule, points=[spring], kicks=[kick(1, [600, 0, 0]), kick(2, [600, 0, 0])])
+    rows, (report,) = run(document, still(2))
+    assert [row.substeps for row in rows] == [0, 1, 2]
+    assert report.energy_q8[-1] * 2048 == (2 * 100 * (4 - 2) - 2 * 400 * (1 - 1)) * 600 * 600
+
+
 def test_both_ledgers_close_while_the_count_changes() -> None:
     k, c = [2980, 800, 7130, 293], [529, 274, 2819, 525]
     document = scene(
