@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate
-from math import floor, isfinite
+from math import copysign, floor, isfinite
 
 from .errors import BadInput
 
@@ -52,8 +52,8 @@ class Pacing:
     def _add_frame(self, time: float) -> None:
         place = f"time_s[{len(self.time_s)}]"
         if not self.time_s:
-            if time != 0:
-                raise BadInput(f"{place} must be 0, not {time!r}")
+            if time != 0 or copysign(1, time) < 0:
+                raise BadInput(f"{place} must be +0, not {time!r}")
         elif not (isfinite(time) and time > self.time_s[-1]):
             raise BadInput(f"{place} must be finite and over the {self.time_s[-1]!r} before it, not {time!r}")
         elif self.variable:

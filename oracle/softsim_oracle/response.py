@@ -84,7 +84,9 @@ def advance(branch: Branch, r: Response, y: float, s: float, drive: Drive) -> Ch
 def switch(first: Branch, other: Branch, d: float, y: float, s: float, dy: float, drive: Drive) -> Change:
     """The change over a sub-step of `d` seconds in which `dy`, found with `first` alone, crosses zero."""
     low, high = 0.0, d
-    t = d * (y / (y - (y + dy)))  # Just one of y and y + dy is under 0, so they differ.
+    # A point that rises from its anchor has a root at t = 0 too, which is not the crossing.
+    # Just one of y and y + dy is under 0, so the divisor is not 0.
+    t = d * 0.5 if y == 0 and s > 0 else d * (y / (y - (y + dy)))
     for round_number in range(1, _ROUNDS + 1):
         dy1, ds1 = advance(first, response(first.k, first.c, t), y, s, drive)
         y1, s1 = y + dy1, s + ds1

@@ -99,6 +99,7 @@ def test_the_new_results_are_compared_and_reals_go_by_value(project: Project) ->
         ({"reading": {"to_s": 1.35}}, "the frames go on to 1.4 s"),
         ({"frames": FIXED[0] | {"steps": []}}, "must not have the key 'steps'"),
         ({"frames": FIXED[0] | {"time_s": [0]}}, "case.frames.time_s must have at least 2 frames"),
+        ({"frames": VARIABLE[0] | {"time_s": [-0.0, 0.5, 1, 2]}}, "time_s[0] must be +0, not -0.0"),
         ({"frames": FIXED[0] | {"time_s": [0, 0.2]}}, "before the first tick is due"),
         ({"frames": VARIABLE[0] | {"time_s": [0, 9e-7, 1, 2]}}, "must give a step of 1e-6 to 60 s"),
     ],

@@ -134,6 +134,16 @@ def test_the_search_for_a_crossing_keeps_within_its_bracket() -> None:
     assert y + switch(loose, stiff, d, y, s, dy, drive)[0] == pytest.approx(exact, rel=1e-9)
 
 
+@pytest.mark.parametrize("speed", [0.07, 0.01, 0, -0.07])
+def test_a_point_that_leaves_its_anchor_under_gravity_agrees_with_scipy(speed: float) -> None:
+    """Kicked upward, it rises and falls back through its anchor within the first tick."""
+    bob = matched(frequency_hz=[2, 3, 8, 9], gravity_m_s2=[0, -9.8, 0])
+    poses, velocity = still(len(TIMES) - 1), [0, speed, 0]
+    found = states(run(scene(rate_hz=60, points=[bob], kicks=[push(1, velocity)]), poses)[0])
+    assert found[1, 1] < 0
+    assert_allclose(found, integrate(bob, poses, TIMES, velocity), rtol=0, atol=1e-9)
+
+
 @pytest.mark.parametrize(("frequency_hz", "needed"), [(122, 5), (123, 9)])
 def test_a_two_sided_point_takes_the_sub_steps_that_its_stiffer_side_needs(
     frequency_hz: int, needed: int

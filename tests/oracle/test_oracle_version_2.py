@@ -151,7 +151,8 @@ def test_a_dataset_that_the_run_does_not_call_for_fails(tmp_path: Path, path: st
 @pytest.mark.parametrize(
     ("name", "index", "value", "reason"),
     [
-        ("time_s", 0, 1e-9, r"time_s\[0\] must be 0"),
+        ("time_s", 0, 1e-9, r"time_s\[0\] must be \+0"),
+        ("time_s", 0, -0.0, r"time_s\[0\] must be \+0, not -0\.0"),
         ("time_s", 3, 0.05, r"time_s\[3\] must be finite and over"),
         ("time_s", 6, math.nan, r"time_s\[6\] must be finite"),
         ("time_s", 6, 1e300, r"more than 2\^53 ticks"),
