@@ -129,7 +129,7 @@ class MatchedMass:
             return False
         length = sqrt(squared)
         normal = x[0] / length, x[1] / length, x[2] / length
-        self._x = scale(normal, limit)
+        self._x = _plus_zero(scale(normal, limit))
         out = dot3(self._u, normal)
         if out > 0:
             self._u = subtract(self._u, scale(normal, out))
@@ -140,7 +140,7 @@ class MatchedMass:
         squared = dot3(w, w)
         if not squared > cap * cap:
             return False
-        self._u = subtract(scale(w, cap / sqrt(squared)), anchor_velocity)
+        self._u = _plus_zero(subtract(scale(w, cap / sqrt(squared)), anchor_velocity))
         return True
 
     def _settle(self, axes: Axes, h: float, x0: Vec3, u0: Vec3, clamped: bool) -> None:
@@ -151,11 +151,16 @@ class MatchedMass:
         limit, k, rest = self.point.clamp_m, self._least_k, self._rest_m
         if dot3(e, e) <= limit * limit:
             if _squared_reach(subtract(self._x, e), self._u, k) <= rest * rest:
-                self._x, self._u, self._asleep = e, ORIGIN, True
+                self._x, self._u, self._asleep = _plus_zero(e), ORIGIN, True
         elif clamped:
             moved = _squared_reach(subtract(self._x, x0), subtract(self._u, u0), k)
             if moved / ((k * h) * h) <= rest * rest:
                 self._u, self._asleep = ORIGIN, True
+
+
+def _plus_zero(v: Vec3) -> Vec3:
+    """The `+ 0` of spec 12.1, which turns -0 into +0 and changes nothing else."""
+    return add(v, ORIGIN)
 
 
 def _whole_substep(branch: Branch, d: float, y: float, s: float, drive: Drive) -> Change:

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 from oracle_fixtures import Json, at, kick, matched, scene
 from oracle_motion import along_x, integrate, push, run, states, still, sway, turn
+from softsim_oracle.arithmetic import bits
 from softsim_oracle.errors import Refused
 from softsim_oracle.response import advance, make_branch, response, switch
 
@@ -197,6 +198,22 @@ def test_the_speed_cap_goes_by_the_anchors_velocity_at_the_end_of_the_sub_step()
     """The first tangent is one and a half times the slope."""
     rows, _ = run(scene(speed_cap_m_s=0.001, points=[matched()]), along_x(0, 0.05))
     assert rows[1].matched[0].velocity[0] == pytest.approx(0.001 - 1.5 * 3, rel=1e-12)
+
+
+def test_the_clamp_leaves_no_negative_zero() -> None:
+    """Each component of N is negative, and L is 0. The point must stay awake, since sleep would replace x."""
+    bob = matched(frequency_hz=[2, 3, 3, 9], clamp_m=0)
+    rows, (report,) = run(scene(points=[bob], kicks=[push(1, [-1, -2, -3])]), still(1))
+    assert (report.clamp_ticks, report.sleep_ticks) == (1, 0)
+    assert list(map(bits, rows[1].matched[0].offset)) == [0, 0, 0]
+
+
+def test_the_speed_cap_leaves_no_negative_zero() -> None:
+    """Scaled down to the cap, the two subnormal components underflow."""
+    document = scene(speed_cap_m_s=1e-6, points=[matched()], kicks=[push(1, [1, -1e-320, -1e-320])])
+    rows, (report,) = run(document, still(1))
+    assert report.cap_ticks == 1
+    assert list(map(bits, rows[1].matched[0].velocity[1:])) == [0, 0]
 
 
 def test_a_kick_is_converted_from_q8_and_may_be_in_the_trackers_axes() -> None:

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 from oracle_fixtures import Json, matched, scene
 from oracle_motion import along_x, push, run, states, still, turn
+from softsim_oracle.arithmetic import bits
 from softsim_oracle.replay import Row
 
 NUDGE = push(1, [0.1, 0.1, 0])
@@ -45,6 +46,13 @@ def test_a_point_sleeps_where_the_branch_that_bears_its_weight_hangs_it(
     rows, _ = run(scene(points=[bob]), still(60, turn(0, 0, angle)))
     assert asleep(rows)[-1]
     assert_allclose(states(rows)[-1], [0, -9.8 / k_of(frequency_hz), 0, 0, 0, 0], rtol=0, atol=1e-16)
+
+
+def test_falling_asleep_leaves_no_negative_zero() -> None:
+    """Divided by k, each component of this gravity underflows, so all of e is -0."""
+    rows, _ = run(scene(points=[matched(gravity_m_s2=[-5e-324] * 3)]), still(1))
+    assert asleep(rows)[1]
+    assert list(map(bits, states(rows)[1])) == [0] * 6
 
 
 def test_a_point_too_heavy_for_its_spring_sleeps_on_its_clamp() -> None:
