@@ -46,6 +46,8 @@ Command deadzone_command();
 Command conservation_command();
 Command response_command();
 Command check_command();
+Command rates_command();
+Command tune_command();
 Command sweep_command();
 Command report_command();
 Command diff_command();

@@ -100,8 +100,32 @@ void print_rest_verdict(const Json& report) {
                " No cycle was found, but there are too many states. Raise --max-states, or narrow --clamp.");
   } else {
     print_line(fmt::format("{} {}", paint(Tone::bad, "Does not always come to rest."),
-                           report["plant"]["snap"].get<bool>() ? "--atlas shows which values of K and C do."
-                                                               : "Try it with the snap on."));
+                           report["plant"]["snap"].get<bool>()
+                               ? "softsim tune finds the nearest K and C that do, and --atlas draws them."
+                               : "Try it with the snap on."));
+  }
+}
+
+void print_sleep(const Json& report) {
+  const Json& sleep = report["sleep"];
+  print_line(plant_phrase(report["plant"]));
+  print_line("\nThe matched solver ignores no offset and no speed, so it has no dead zone.");
+  if (sleep["trials"] != 0) {
+    print_line(fmt::format("Of {} starts from {} mm out, with a still anchor, {} fell asleep.", sleep["trials"].dump(),
+                           millimetres(sleep["start_m"]), sleep["slept"].dump()));
+  }
+  print_line();
+  if (report["verdict"] == "rests") {
+    print_line(fmt::format("{} within {} s in these trials. Its energy only falls, so it has no limit cycle.",
+                           paint(Tone::good, "Rests"), figure(report["worst_time_to_rest_s"], 3)));
+  } else if (report["verdict"] == "cycles") {
+    print_line(paint(Tone::bad, "Swings for ever,") + " since a branch has no damping. Raise its ζ above 0.");
+  } else if (report["verdict"] == "decays") {
+    print_line(paint(Tone::caution, "Decays,") +
+               " but is never put to sleep. That takes the snap, and a rest_m above 0.");
+  } else {
+    print_line(paint(Tone::caution, "Unproved.") +
+               " A trial was still moving when the steps ran out. Raise --max-states, ζ or rest_m.");
   }
 }
 
@@ -118,6 +142,10 @@ constexpr std::array marks{Mark{"rests", ".", Tone::good}, Mark{"cycles", "o", T
 }  // namespace
 
 void print_deadzone(const Json& report) {
+  if (is_matched(report["plant"])) {
+    print_sleep(report);
+    return;
+  }
   std::vector<std::pair<std::string, const Json*>> distinct;
   for (const auto& [name, axis] : report["axes"].items()) {
     const auto same =
@@ -148,9 +176,9 @@ void print_deadzone(const Json& report) {
 void print_atlas(const Json& report) {
   const Json& k = report["k"];
   const Json& c = report["c"];
-  print_line(fmt::format("How one axis ends: clamp {}, snap {}\n",
+  print_line(fmt::format("How one axis ends: clamp {}, snap {}{}\n",
                          counted(report["clamp_units"].get<std::size_t>(), "unit"),
-                         report["snap"].get<bool>() ? "on" : "off"));
+                         report["snap"].get<bool>() ? "on" : "off", rounds_away(report) ? ", rounding away" : ""));
   for (std::size_t row = c.size(); row-- > 0;) {
     std::string line = fmt::format("{} {:>4} |", row + 1 == c.size() ? "C" : " ", c[row].dump());
     for (const Json& column : report["verdicts"]) {

@@ -38,6 +38,11 @@ bool is_joined(const Json& plant) { return plant.at("ringdown").at("y").at("meth
 /// Of the first axis whose verdict is the plant's, which is the worst. If there is none, the coupled search gave it.
 std::string worst_ending(const Json& deadzone) {
   const Json& axes = deadzone.at("axes");
+  if (axes.empty()) {
+    if (deadzone.at("rests") == true) return paint(Tone::good, "falls asleep");
+    return deadzone.at("verdict") == "cycles" ? paint(Tone::bad, "swings for ever")
+                                              : paint(Tone::caution, text_of(deadzone.at("verdict")));
+  }
   const auto worst =
       std::ranges::find_if(axes, [&](const Json& axis) { return axis.at("verdict") == deadzone.at("verdict"); });
   if (worst != axes.end()) return ending_phrase(*worst);
@@ -47,8 +52,10 @@ std::string worst_ending(const Json& deadzone) {
 
 /// The command-line words that name a plant, whatever scene it came from.
 std::string plant_flags(const Json& plant) {
-  return fmt::format("--k {} --c {} --clamp {}{}", branches_phrase(plant.at("k")), branches_phrase(plant.at("c")),
-                     plant.at("clamp_units").get<std::int64_t>(), plant.at("snap").get<bool>() ? "" : " --no-snap");
+  if (is_matched(plant)) return fmt::format("SCENE --solver matched --part {}", text_of(plant.at("name")));
+  return fmt::format("--k {} --c {} --clamp {}{}{}", branches_phrase(plant.at("k")), branches_phrase(plant.at("c")),
+                     plant.at("clamp_units").get<std::int64_t>(), plant.at("snap").get<bool>() ? "" : " --no-snap",
+                     rounds_away(plant) ? " --rounding away" : "");
 }
 
 void print_advice(const Json& findings) {
@@ -81,6 +88,39 @@ void print_events(const Json& events) {
       });
 }
 
+void print_pace(const Json& findings) {
+  if (const Json adaptive = findings.value("adaptive", Json()); !adaptive.is_null()) {
+    print_line(fmt::format("Adaptive sub-steps: {} to {} a tick, and {} on average", adaptive.at("min").dump(),
+                           adaptive.at("max").dump(), figure(adaptive.at("mean"), 3)));
+  }
+  const Json frames = findings.value("frames", Json());
+  if (frames.is_null()) return;
+  const std::string lead =
+      fmt::format("{}, the longest of {} ms", counted(frames.at("count").get<std::size_t>(), "frame"),
+                  millimetres(frames.at("longest_s")));
+  if (frames.at("mode") == "variable") {
+    print_line(lead + ", and each is one tick of its own length");
+    return;
+  }
+  const auto seconds = [&](const char* key) { return std::max(0.0, frames.at(key).get<double>()); };
+  print_line(fmt::format("{}: {:.3f} s simulated + {:.3f} s dropped + {:.3f} s short of a tick = {:.3f} s of input",
+                         lead, seconds("simulated_s"), seconds("dropped_s"), seconds("unspent_s"), seconds("input_s")));
+}
+
+/// Returns whether there was one to print.
+bool print_open_matched_ledger(const Json& points) {
+  const auto open = std::ranges::find_if(points, [](const Json& point) { return point.at("closes") == false; });
+  if (open == points.end()) return false;
+  const Json& first = open->at("first_imbalance");
+  print_line(first.at("field") == "stiffness"
+                 ? fmt::format("{} {} is too stiff for its ledger to follow, from tick {}. Give it more sub-steps.",
+                               paint(Tone::caution, "Not checked."), text_of(open->at("name")), first.at("tick").dump())
+                 : fmt::format("{} The ledger of {} first fails at tick {}, in {}.",
+                               paint(Tone::bad, "Does not close."), text_of(open->at("name")), first.at("tick").dump(),
+                               text_of(first.at("field"))));
+  return true;
+}
+
 }  // namespace
 
 void print_ledger_verdict(const Json& conservation) {
@@ -99,15 +139,27 @@ void print_ledger_verdict(const Json& conservation) {
                            text_of(point.at("name")), where));
     return;
   }
-  print_line(fmt::format("Momentum and energy ledgers {} on every tick.", paint(Tone::good, "close exactly")));
+  const Json matched = conservation.value("matched_points", Json::array());
+  if (print_open_matched_ledger(matched)) return;
+  if (matched.empty()) {
+    print_line(fmt::format("Momentum and energy ledgers {} on every tick.", paint(Tone::good, "close exactly")));
+    return;
+  }
+  double worst = 0;
+  for (const Json& point : matched) worst = std::max(worst, point.at("worst_share").get<double>());
+  print_line(fmt::format("Momentum and energy ledgers {} on every tick: {}to {:.0e} of a matched point's motion.",
+                         paint(Tone::good, "close"), conservation.at("points").empty() ? "" : "exactly for q8, and ",
+                         worst));
 }
 
 void print_findings(const Json& findings) {
+  const bool has_q8 = !findings.at("conservation").at("points").empty();
+  const std::string_view anchors = findings.at("anchor") == "q8" ? ", anchors in Q8" : ", anchors in whole units";
   print_line(fmt::format("{} on {}", text_of(findings.at("scene")), source_phrase(findings.at("source"))));
-  print_line(fmt::format("{}, {} at {} Hz ({:.1f} s), anchors in {}", counted(findings.at("summary").size(), "point"),
+  print_line(fmt::format("{}, {} at {} Hz ({:.1f} s){}", counted(findings.at("summary").size(), "point"),
                          counted(findings.at("ticks").get<std::size_t>(), "tick"), findings.at("rate_hz").get<double>(),
-                         findings.at("duration_s").get<double>(),
-                         findings.at("anchor") == "q8" ? "Q8" : "whole units"));
+                         findings.at("duration_s").get<double>(), has_q8 ? anchors : ""));
+  print_pace(findings);
   print_assumptions(findings.at("source"));
 
   if (const Json events = findings.value("events", Json::array()); !events.empty()) print_events(events);
@@ -136,11 +188,14 @@ void print_findings(const Json& findings) {
   if (std::ranges::any_of(findings.at("plants"), is_joined)) {
     print_line("  * Its two sides differ. Each was measured alone, and these figures join them.");
   }
+  if (std::ranges::any_of(findings.at("plants"), [](const Json& each) { return is_matched(each.at("plant")); })) {
+    print_line("  A matched spring is rung down with gravity, the clamp and sleep off.");
+  }
   print_line();
   print_ledger_verdict(findings.at("conservation"));
   print_advice(findings);
-  print_line(fmt::format("Final state hash {}, game checksum {}", text_of(findings.at("final_hash")),
-                         findings.at("final_checksum").get<std::int64_t>()));
+  print_line(fmt::format("Final state hash {}{}", text_of(findings.at("final_hash")),
+                         has_q8 ? ", game checksum " + findings.at("final_checksum").dump() : ""));
 }
 
 }  // namespace softsim::cli

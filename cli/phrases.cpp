@@ -10,14 +10,17 @@
 namespace softsim::cli {
 
 std::string branches_phrase(const Json& branches) {
-  const auto values = branches.get<std::vector<std::int64_t>>();
-  return std::ranges::count(values, values.at(0)) == 4 ? fmt::format("{}", values[0])
-                                                       : fmt::format("{}", fmt::join(values, ","));
+  std::vector<std::string> values;
+  for (const Json& each : branches) values.push_back(each.is_number_float() ? figure(each) : each.dump());
+  return std::ranges::count(values, values.at(0)) == 4 ? values[0] : fmt::format("{}", fmt::join(values, ","));
 }
 
 std::string text_of(const Json& value) { return printable(value.get<std::string>()); }
 
-std::string millimetres(const Json& metres) { return fmt::format("{:.1f}", 1000 * metres.get<double>()); }
+std::string millimetres(const Json& metres) {
+  const std::string text = fmt::format("{:.1f}", 1000 * metres.get<double>());
+  return text == "-0.0" ? "0.0" : text;
+}
 
 std::string points_phrase(const Json& names) {
   if (names.size() > 2) return fmt::format("{} and {} more", text_of(names.at(0)), names.size() - 1);
@@ -25,13 +28,28 @@ std::string points_phrase(const Json& names) {
 }
 
 std::string plant_phrase(const Json& plant) {
+  const auto substeps = plant.value("substeps", std::size_t{1});
+  const auto rate_hz = plant.at("rate_hz").get<double>();
+  const bool snaps = plant.at("snap").get<bool>();
+  if (is_matched(plant)) {
+    const std::string drag = branches_phrase(plant.at("air_drag_per_s"));
+    return fmt::format("{}: matched, {} Hz, ζ {}{}, {}, sleep {}, ticks at {} Hz{}", text_of(plant.at("name")),
+                       branches_phrase(plant.at("frequency_hz")), branches_phrase(plant.at("zeta")),
+                       drag == "0" ? "" : ", air drag " + drag + "/s",
+                       plant.at("clamp_m").is_null() ? "no clamp" : "clamp " + millimetres(plant.at("clamp_m")) + " mm",
+                       snaps ? "on" : "off", rate_hz, substeps == 1 ? "" : " in " + counted(substeps, "sub-step"));
+  }
   const auto clamp_units = plant.at("clamp_units").get<std::size_t>();
-  return fmt::format("{}: {}, K {}, C {}, clamp {} ({} mm), snap {}, {} Hz", text_of(plant.at("name")),
-                     text_of(plant.at("solver")), branches_phrase(plant.at("k")), branches_phrase(plant.at("c")),
-                     counted(clamp_units, "unit"),
+  return fmt::format("{}: q8, K {}, C {}, clamp {} ({} mm), snap {}{}, {} Hz{}", text_of(plant.at("name")),
+                     branches_phrase(plant.at("k")), branches_phrase(plant.at("c")), counted(clamp_units, "unit"),
                      millimetres(static_cast<double>(clamp_units) * plant.at("unit_m").get<double>()),
-                     plant.at("snap").get<bool>() ? "on" : "off", plant.at("rate_hz").get<double>());
+                     snaps ? "on" : "off", rounds_away(plant) ? ", rounding away" : "", rate_hz,
+                     substeps == 1 ? "" : fmt::format(" (one of {} sub-steps)", substeps));
 }
+
+bool is_matched(const Json& plant) { return plant.at("solver") == "matched"; }
+
+bool rounds_away(const Json& plant) { return plant.value("rounding", "") == "away"; }
 
 std::string source_phrase(const Json& source) {
   if (source.is_null()) return "still anchors";

@@ -22,6 +22,9 @@ std::string points_phrase(const Json& names);
 /// "hair: q8, K 200, C 60, clamp 6 units (93.8 mm), snap on, 60 Hz".
 std::string plant_phrase(const Json& plant);
 
+bool is_matched(const Json& plant);
+bool rounds_away(const Json& plant);
+
 /// "take.bsor (bsor, 27931 frames)", saying so if it is synthetic. Null is a run with no recording.
 std::string source_phrase(const Json& source);
 

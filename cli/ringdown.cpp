@@ -43,28 +43,30 @@ int run(const RingdownArguments& arguments) {
 Command ringdown_command() {
   const auto arguments = std::make_shared<RingdownArguments>();
   RingdownOptions& options = arguments->options;
-  return {{"ringdown"},
-          "Frequency and damping of a spring or a recorded signal, with error bars",
-          "Exits 1 if the motion is unstable.\n\nExamples:\n"
-          "  softsim ringdown --preset hair --amplitudes\n"
-          "  softsim ringdown --frequency 4 --zeta 0.48 --clamp 2\n"
-          "  softsim ringdown scene.json --part ponytail --kick 100\n"
-          "  softsim ringdown --signal decay.csv --column angle",
-          joined({arguments->plant.options(),
-                  {{"--axis", "x|y|z", "The axis to set in motion (default: y)", &options.axis},
-                   {"--protocol", "NAME", "release (default) or kick", &options.protocol},
-                   {"--side", "NAME", "positive, negative or both (default: positive; both if the sides differ)",
-                    &options.side},
-                   {"--amplitude,--amplitude-q8", "Q8", "The size of the first swing (default: 90% of the clamp)",
-                    &options.amplitude_q8},
-                   {"--kick,--kick-q8", "Q8", "Kick with this speed, in Q8 a tick", &options.kick_q8},
-                   {"--amplitudes", "[Q8,...]", "Also give frequency and damping against amplitude",
-                    &options.amplitudes_q8}},
-                  arguments->signal.options(),
-                  {{"--modes", "1..4", "How many modes the signal has (default: as many as stand out)", &options.modes},
-                   arguments->plot.option(),
-                   json_option(arguments->json)}}),
-          [arguments] { return run(*arguments); }};
+  return {
+      {"ringdown"},
+      "Frequency and damping of a spring or a recorded signal, with error bars",
+      "Exits 1 if the motion is unstable.\n\nExamples:\n"
+      "  softsim ringdown --preset hair --amplitudes\n"
+      "  softsim ringdown --frequency 4 --zeta 0.48 --clamp 2\n"
+      "  softsim ringdown --frequency 4 --zeta 0.48 --solver matched --rate 90\n"
+      "  softsim ringdown scene.json --part ponytail --kick 100\n"
+      "  softsim ringdown --signal decay.csv --column angle",
+      joined(
+          {arguments->plant.options(),
+           {{"--axis", "x|y|z", "The axis to set in motion (default: y)", &options.axis},
+            {"--protocol", "NAME", "release (default) or kick", &options.protocol},
+            {"--side", "NAME", "positive, negative or both (default: positive; both if the sides differ)",
+             &options.side},
+            {"--amplitude,--amplitude-q8", "Q8",
+             "The size of the first swing (default: 90% of the clamp, or 50 mm if matched)", &options.amplitude_q8},
+            {"--kick,--kick-q8", "Q8", "Kick with this speed, in Q8 a tick", &options.kick_q8},
+            {"--amplitudes", "[Q8,...]", "Also give frequency and damping against amplitude", &options.amplitudes_q8}},
+           arguments->signal.options(),
+           {{"--modes", "1..4", "How many modes the signal has (default: as many as stand out)", &options.modes},
+            arguments->plot.option(),
+            json_option(arguments->json)}}),
+      [arguments] { return run(*arguments); }};
 }
 
 }  // namespace softsim::cli

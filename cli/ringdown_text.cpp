@@ -95,6 +95,13 @@ void print_amplitudes(const Json& amplitudes) {
   print_table("llll", rows);
 }
 
+std::string_view matched_advice(const Json& status) {
+  if (status == "overdamped") return "It creeps back without swinging. Lower ζ to make it ring.";
+  if (status == "above half the tick rate")
+    return "It is solved exactly, but the ticks are too few to show it. Raise --rate.";
+  return "Too little of a swing shows in 4096 ticks. Lower ζ or --rate.";
+}
+
 std::string_view plant_advice(const Json& status) {
   if (status == "no spring") return "Raise K above 0.";
   if (status == "unstable") return "Lower K or C until K + 2C is below 4096.";
@@ -129,7 +136,11 @@ void print_verdict(const Json& report, const std::string& how, std::string_view 
   print_line(fmt::format("{} {}. The fit leaves {:.1f}% of the motion. Each ± is a 95% interval.",
                          paint(Tone::good, "Measured"), how, 100 * report["residual"].get<double>()));
   if (report["branches"].empty()) return;
-  print_line("The sides differ. The swings on each are fitted alone, and the first rows join half a period of each.");
+  print_line(
+      report.contains("plant") && is_matched(report["plant"])
+          ? "The sides differ. Each is fitted on a twin that has it on both, and the first rows join half a period of "
+            "each."
+          : "The sides differ. The swings on each are fitted alone, and the first rows join half a period of each.");
   print_line("Q and the rest are of a one-sided spring with that whole period. Any one swing can be far from them.");
   const Json& checks = report["cross_checks"];
   if (checks["zero_crossing_hz"].is_null()) return;
@@ -147,19 +158,29 @@ void print_ringdown(const Json& report) {
     trials.push_back(trial["protocol"] == "kick" ? "a kick of " + trial["start_velocity_q8"].dump() + " Q8 a tick"
                                                  : "a release from " + trial["start_offset_q8"].dump() + " Q8");
   }
+  for (const Json& trial : report["matched_trials"]) {
+    trials.push_back(trial["protocol"] == "kick" ? "a kick of " + figure(trial["start_velocity_m_s"], 3) + " m/s"
+                                                 : "a release from " + millimetres(trial["offset_m"][0]) + " mm");
+  }
+  const bool is_of_matched = is_matched(report["plant"]);
   if (report["status"] == "ok") {
+    const double mm = 1000 * (is_of_matched ? 1 : to_m(1.0, report["plant"]["unit_m"].get<double>()));
     const auto rate_hz = report["plant"]["rate_hz"].get<double>();
     const double ticks_in_ten_periods = 10 * rate_hz / report["measured"]["damped_hz"].get<double>();
     std::vector<double> offset_mm;
-    for (const Json& offset : report["trials"][0]["offset_q8"]) {
+    for (const Json& offset :
+         is_of_matched ? report["matched_trials"][0]["offset_m"] : report["trials"][0]["offset_q8"]) {
       if (static_cast<double>(offset_mm.size()) > ticks_in_ten_periods) break;
-      offset_mm.push_back(1000 * to_m(offset.get<double>(), report["plant"]["unit_m"].get<double>()));
+      offset_mm.push_back(mm * offset.get<double>());
     }
     print_line();
     print_curve(offset_mm, "mm", "0", fmt::format("{:.2f} s", static_cast<double>(offset_mm.size() - 1) / rate_hz));
   }
-  print_verdict(report, fmt::format("after {}", fmt::join(trials, ", ")), plant_advice(report["status"]));
-  if (report["status"] == "ok" && report["amplitudes"].empty()) {
+  print_verdict(report, fmt::format("after {}", fmt::join(trials, ", ")),
+                (is_of_matched ? matched_advice : plant_advice)(report["status"]));
+  if (is_of_matched) {
+    print_line("Gravity, the clamp and sleep were off, so that this is the spring alone.");
+  } else if (report["status"] == "ok" && report["amplitudes"].empty()) {
     print_line("Rounding takes more from a smaller swing. --amplitudes shows how much.");
   }
 }

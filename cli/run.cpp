@@ -63,8 +63,8 @@ Json store_run(const Job& job, const RunOptions& options, const RunArguments& ar
 
 int run(const RunArguments& arguments) {
   require_sound_checkpoint_flags(arguments);
-  arguments.plot.require_possible(
-      {arguments.scene, arguments.input.trace, arguments.input.reading.map, arguments.output});
+  arguments.plot.require_possible({arguments.scene, arguments.input.trace, arguments.input.reading.map,
+                                   arguments.input.frames.source, arguments.output});
   const RunOptions options{arguments.every.value_or(1), arguments.engine.resolved()};
   const Job job = prepare(arguments.settings.load(arguments.scene), arguments.input.resolved());
   std::optional<AtomicFile> scratch;  // A plot is drawn from a file, whether or not one is to be kept.
@@ -91,8 +91,9 @@ Command run_command() {
           "Simulate a scene on a recording, probe it, and store the run",
           "Examples:\n"
           "  softsim run body --trace take.bsor -o run.h5\n"
+          "  softsim run body --solver matched --trace take.bsor --frames hitching\n"
           "  softsim run scene.json --trace dance.bvh --from 10 --to 40 --breaks reseat --every 4 -o run.h5",
-          joined({{{"SCENE", "", "A JSON scene, or the preset body", &arguments->scene, true},
+          joined({{{"SCENE", "", "A JSON scene, or a preset: body, recoil or suspension", &arguments->scene, true},
                    {"-o,--output", "FILE", "The HDF5 run file to write", &arguments->output},
                    {"--every", "N", "Store every Nth tick of the trajectory. The probes still see them all",
                     &arguments->every},
@@ -104,6 +105,7 @@ Command run_command() {
                    {"--no-checkpoint", "", "Save none, and need half the disk", &arguments->no_checkpoint}},
                   arguments->input.options(),
                   arguments->settings.options(),
+                  arguments->input.frame_options(),
                   arguments->engine.options(),
                   {arguments->plot.option(), json_option(arguments->json)}}),
           [arguments] { return run(*arguments); }};

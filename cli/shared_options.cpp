@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "softsim/core/error.hpp"
@@ -10,6 +11,20 @@
 #include "softsim/store/trace_file.hpp"
 
 namespace softsim::cli {
+namespace {
+
+template <typename Parse>
+auto to_list(const std::string& text, char separator, const Parse& parse) {
+  std::vector<decltype(parse(text))> values;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    values.push_back(parse(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return values;
+}
+
+}  // namespace
 
 std::int64_t to_integer(const std::string& text, const std::string& flag) {
   std::int64_t value = 0;
@@ -22,13 +37,24 @@ std::int64_t to_integer(const std::string& text, const std::string& flag) {
 }
 
 std::vector<std::int64_t> to_integers(const std::string& text, char separator, const std::string& flag) {
-  std::vector<std::int64_t> values;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    values.push_back(to_integer(text.substr(start, end - start), flag));
-    start = end + 1;
-  }
-  return values;
+  return to_list(text, separator, [&](const std::string& each) { return to_integer(each, flag); });
+}
+
+double to_real(const std::string& text, const std::string& flag) {
+  if (const std::optional<double> number = parse_number(text)) return *number;
+  throw Error(flag, in_quotes(text) + " is not a number", "Give one such as 4.5");
+}
+
+std::vector<double> to_reals(const std::string& text, char separator, const std::string& flag) {
+  if (text.empty()) return {};
+  return to_list(text, separator, [&](const std::string& each) { return to_real(each, flag); });
+}
+
+Options without(Options options, std::initializer_list<std::string_view> names) {
+  std::erase_if(options, [&](const Option& option) {
+    return std::ranges::count(names, option.names.substr(0, option.names.find(','))) > 0;
+  });
+  return options;
 }
 
 Options joined(std::initializer_list<Options> groups) {
@@ -58,16 +84,25 @@ Options reading_options(TraceOptions& reading, bool is_only_rate) {
 }
 
 Options SceneFlags::spring_options() {
-  return {{"--solver", "NAME", "The solver for points: q8", &settings.solver},
-          {"--rate,--rate-hz", "HZ", "Ticks a second (default: the scene's, or 60)", &settings.rate_hz},
-          {"--no-snap", "", "Leave out the solver's snap to rest", &no_snap},
-          {"--firmness", "0..3", "Set the chest of each body from a firmness", &settings.firmness},
-          {"--seed", "N", "Set the chest of each body from a seed", &settings.seed}};
+  return {
+      {"--solver", "NAME", "The solver for every part: q8 or matched", &settings.solver},
+      {"--rate,--rate-hz", "HZ", "Ticks a second (default: the scene's, or 60)", &settings.rate_hz},
+      {"--substeps", "N", "Sub-steps a tick for every part: 1 to 64, adaptive, or MIN:MAX to adapt within",
+       &settings.substeps},
+      {"--rounding", "NAME", "Of q8's damper: truncate (default), or away from zero", &settings.rounding},
+      {"--gravity,--gravity-m-s2", "M/S²", "Downward, for every matched part (default: none)", &settings.gravity_m_s2},
+      {"--air-drag,--air-drag-per-s", "1/S", "On the velocity in the world, for every matched part",
+       &settings.air_drag_per_s},
+      {"--no-snap", "", "Leave out the solver's snap to rest", &no_snap},
+      {"--firmness", "0..3", "Set the chest of each body from a firmness", &settings.firmness},
+      {"--seed", "N", "Set the chest of each body from a seed", &settings.seed}};
 }
 
 Options SceneFlags::drive_options() {
   return {{"--follow", "TRACKER", "The tracker that every part follows (default: hips, else head)", &settings.follow},
-          {"--anchor", "q8|units", "Round anchors to 1/256 of a unit (default), or to whole units", &settings.anchor}};
+          {"--anchor", "q8|units", "Round anchors to 1/256 of a unit (default), or to whole units", &settings.anchor},
+          {"--speed-cap,--speed-cap-m-s", "M/S", "Keep every point under this speed, and report when that acts",
+           &settings.speed_cap_m_s}};
 }
 
 Options SceneFlags::options() { return joined({drive_options(), spring_options()}); }
@@ -90,7 +125,21 @@ Options InputFlags::options() {
                  reading_options(reading)});
 }
 
-InputOptions InputFlags::resolved() const { return {trace, reading, ticks, nullptr, parse_any_trace}; }
+Options InputFlags::frame_options() {
+  return {
+      {"--frames", "KIND|FILE",
+       "Take ticks as an engine's frames fall due: steady, jittery, hitching, recording, or a table", &frames.source},
+      {"--fps", "N", "Frames a second, of those that are made up (default: 90)", &frames.fps},
+      {"--jitter", "SHARE", "The most that such a frame's length strays (default: 0.3 if jittery)", &frames.jitter},
+      {"--frame-seed", "N", "The seed for that (default: 1)", &frames.seed},
+      {"--hitch,--hitch-s", "S", "The length of a hitch (default: 0.25)", &frames.hitch_s},
+      {"--hitch-every,--hitch-every-s", "S", "How often there is one (default: 2)", &frames.hitch_every_s},
+      {"--max-steps", "N", "The most ticks in one frame. More are dropped, and reported (default: 8)",
+       &frames.max_steps},
+      {"--variable-step", "", "Take one tick a frame, as long as that frame", &frames.variable_step}};
+}
+
+InputOptions InputFlags::resolved() const { return {trace, reading, ticks, nullptr, parse_any_trace, frames}; }
 
 Option EngineFlags::threads_option() { return {"--threads", "N", "Threads to use (default: one a core)", &threads}; }
 

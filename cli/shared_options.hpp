@@ -15,7 +15,15 @@ namespace softsim::cli {
 std::int64_t to_integer(const std::string& text, const std::string& flag);
 std::vector<std::int64_t> to_integers(const std::string& text, char separator, const std::string& flag);
 
+double to_real(const std::string& text, const std::string& flag);
+
+/// None for an empty text.
+std::vector<double> to_reals(const std::string& text, char separator, const std::string& flag);
+
 Options joined(std::initializer_list<Options> groups);
+
+/// Those of `options` whose first name is not among `names`.
+Options without(Options options, std::initializer_list<std::string_view> names);
 
 Option json_option(bool& json);
 
@@ -43,8 +51,12 @@ struct InputFlags {
   std::string trace;
   TraceOptions reading;
   std::optional<std::int64_t> ticks;
+  FrameOptions frames;
 
   Options options();
+
+  /// For a command that can be driven by frames.
+  Options frame_options();
   [[nodiscard]] InputOptions resolved() const;
 };
 

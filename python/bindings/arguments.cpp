@@ -27,6 +27,34 @@ std::vector<std::int64_t> branches_from(const py::dict& arguments, const char* k
   return take<std::vector<std::int64_t>>(arguments, key, "one integer or four").value_or(std::vector<std::int64_t>());
 }
 
+bool has_signal(const py::dict& arguments) {
+  return !text_from(arguments, "signal").empty() || arguments.contains("signal_values");
+}
+
+Signal load_signal(const py::dict& arguments, const SignalOptions& reading) {
+  const std::string path = text_from(arguments, "signal");
+  if (path.empty())
+    return make_signal(reals_from(arguments, "signal_time_s"), reals_from(arguments, "signal_values"), reading);
+  const py::gil_scoped_release released;
+  return read_signal(path, reading);
+}
+
+std::string substeps_from(const py::dict& arguments) {
+  if (arguments.contains("substeps") && py::isinstance<py::str>(arguments["substeps"]))
+    return text_from(arguments, "substeps");
+  const auto count = take<std::int64_t>(arguments, "substeps", R"(a count, "adaptive" or "MIN:MAX")");
+  return count ? std::to_string(*count) : "";
+}
+
+FrameOptions frame_options(const py::dict& arguments) {
+  return {
+      text_from(arguments, "frames"),        take<std::vector<double>>(arguments, "frame_times_s", "a list of numbers"),
+      real_from(arguments, "fps"),           real_from(arguments, "jitter"),
+      real_from(arguments, "hitch_s"),       real_from(arguments, "hitch_every_s"),
+      integer_from(arguments, "frame_seed"), integer_from(arguments, "max_steps"),
+      flag_from(arguments, "variable_step")};
+}
+
 }  // namespace
 
 std::optional<double> real_from(const py::dict& arguments, const char* key) {
@@ -60,7 +88,12 @@ SceneOptions scene_options(const py::dict& arguments) {
           text_from(arguments, "follow"),
           take<bool>(arguments, "snap", "True or False"),
           integer_from(arguments, "firmness"),
-          integer_from(arguments, "seed")};
+          integer_from(arguments, "seed"),
+          substeps_from(arguments),
+          text_from(arguments, "rounding"),
+          real_from(arguments, "speed_cap_m_s"),
+          real_from(arguments, "gravity_m_s2"),
+          real_from(arguments, "air_drag_per_s")};
 }
 
 TraceOptions trace_options(const py::dict& arguments) {
@@ -72,8 +105,12 @@ TraceOptions trace_options(const py::dict& arguments) {
 }
 
 InputOptions input_options(const py::dict& arguments) {
-  return {text_from(arguments, "trace"), trace_options(arguments), integer_from(arguments, "ticks"),
-          take<std::shared_ptr<Trace>>(arguments, "loaded_trace", "a trace").value_or(nullptr), parse_any_trace};
+  return {text_from(arguments, "trace"),
+          trace_options(arguments),
+          integer_from(arguments, "ticks"),
+          take<std::shared_ptr<Trace>>(arguments, "loaded_trace", "a trace").value_or(nullptr),
+          parse_any_trace,
+          frame_options(arguments)};
 }
 
 PlantOptions plant_options(const py::dict& arguments) {
@@ -113,6 +150,38 @@ CheckOptions check_options(const py::dict& arguments) {
           text_from(arguments, "junit")};
 }
 
+RatesOptions rates_options(const py::dict& arguments) {
+  return {reals_from(arguments, "rates_hz"),
+          integers_from(arguments, "substep_counts").value_or(std::vector<std::int64_t>()),
+          text_from(arguments, "part"),
+          real_from(arguments, "tolerance"),
+          real_from(arguments, "tolerance_m"),
+          engine_from(arguments)};
+}
+
+TuneOptions tune_options(const py::dict& arguments) {
+  TuneOptions options{.plant = plant_options(arguments),
+                      .input = input_options(arguments),
+                      .marker = text_from(arguments, "marker"),
+                      .frequency_hz = reals_from(arguments, "target_hz"),
+                      .zeta = reals_from(arguments, "target_zeta"),
+                      .band = text_from(arguments, "band"),
+                      .to_rate_hz = real_from(arguments, "to_rate_hz"),
+                      .tolerance = real_from(arguments, "tolerance"),
+                      .zeta_tolerance = real_from(arguments, "zeta_tolerance"),
+                      .max_states = integer_from(arguments, "max_states"),
+                      .output = text_from(arguments, "output"),
+                      .files = {text_from(arguments, "scene"), text_from(arguments, "signal"),
+                                text_from(arguments, "trace"), text_from(arguments, "map")}};
+  const SignalOptions reading{text_from(arguments, "column"), text_from(arguments, "time_column")};
+  if (has_signal(arguments)) {
+    options.signal = load_signal(arguments, take_signal_options(reading, options));
+  } else {
+    require_no_signal_options(reading);
+  }
+  return options;
+}
+
 std::optional<Scene> scene_from(const py::dict& arguments) {
   if (const auto text = take<std::string>(arguments, "scene_json", "a string")) return parse_scene(*text, "scene");
   if (const auto name = take<std::string>(arguments, "scene", "a name or a path")) return load_scene(*name);
@@ -127,19 +196,12 @@ Scene required_scene(const py::dict& arguments) {
 }
 
 std::optional<Signal> signal_from(const py::dict& arguments) {
-  SignalOptions reading{text_from(arguments, "column"),    text_from(arguments, "time_column"),
-                        text_from(arguments, "time_unit"), std::nullopt,
-                        real_from(arguments, "from_s"),    real_from(arguments, "to_s")};
-  const std::string path = text_from(arguments, "signal");
-  if (path.empty() && !arguments.contains("signal_values")) {
-    require_no_signal_options(reading);
-    return std::nullopt;
-  }
-  reading = in_place_of(plant_options(arguments), reading);
-  if (path.empty())
-    return make_signal(reals_from(arguments, "signal_time_s"), reals_from(arguments, "signal_values"), reading);
-  const py::gil_scoped_release released;
-  return read_signal(path, reading);
+  const SignalOptions reading{text_from(arguments, "column"),    text_from(arguments, "time_column"),
+                              text_from(arguments, "time_unit"), std::nullopt,
+                              real_from(arguments, "from_s"),    real_from(arguments, "to_s")};
+  if (has_signal(arguments)) return load_signal(arguments, in_place_of(plant_options(arguments), reading));
+  require_no_signal_options(reading);
+  return std::nullopt;
 }
 
 Progress interruptible() {

@@ -15,8 +15,10 @@ std::span<const Row> rows_of(const Words& array) {
 
 py::tuple step_batch(const Words& k, const Words& c, const Words& clamp_units, const Words& anchor_q8,
                      const py::dict& arguments) {
-  const q8::Batch batch{rows_of<q8::Branches>(k), rows_of<q8::Branches>(c), rows_of<std::int64_t>(clamp_units),
-                        rows_of<q8::Q8Vec>(anchor_q8), scene_options(arguments).snap.value_or(true)};
+  const SceneOptions settings = scene_options(arguments);
+  const q8::Batch batch{rows_of<q8::Branches>(k),           rows_of<q8::Branches>(c),
+                        rows_of<std::int64_t>(clamp_units), rows_of<q8::Q8Vec>(anchor_q8),
+                        settings.snap.value_or(true),       parse_rounding(settings.rounding, "rounding")};
   const q8::Engine engine = engine_from(arguments);
   Words result({batch.k.size(), std::size_t{6}});
   const std::span states(reinterpret_cast<q8::State*>(result.mutable_data()), batch.k.size());
@@ -45,9 +47,9 @@ py::tuple read_out(const Words& position_q8, const Words& velocity_q8, const Wor
 }
 
 /// The offset and the velocity at each tick from a start, with a still anchor.
-Words orbit(const q8::Branches& k, const q8::Branches& c, std::int64_t clamp_units, bool snap, const q8::Q8Vec& offset,
-            const q8::Q8Vec& velocity, std::size_t ticks) {
-  const q8::Spring spring = q8::compile({k, c, clamp_units, snap}, "orbit");
+Words orbit(const q8::Branches& k, const q8::Branches& c, std::int64_t clamp_units, bool snap,
+            const std::string& rounding, const q8::Q8Vec& offset, const q8::Q8Vec& velocity, std::size_t ticks) {
+  const q8::Spring spring = q8::compile({k, c, clamp_units, snap, parse_rounding(rounding, "rounding")}, "orbit");
   if (!q8::within(offset, q8::most_magnitude) || !q8::within(velocity, q8::most_magnitude)) {
     q8::refuse(q8::Fault::jump, 0, "0");
   }

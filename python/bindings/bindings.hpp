@@ -9,8 +9,10 @@
 #include "softsim/probe/check.hpp"
 #include "softsim/probe/conservation.hpp"
 #include "softsim/probe/deadzone.hpp"
+#include "softsim/probe/rates.hpp"
 #include "softsim/probe/response.hpp"
 #include "softsim/probe/ringdown.hpp"
+#include "softsim/probe/tune.hpp"
 #include "softsim/scene/plant.hpp"
 #include "softsim/sim/job.hpp"
 #include "softsim/solver/q8_batch.hpp"
@@ -48,6 +50,8 @@ DeadzoneChoices deadzone_choices(const py::dict& arguments);
 ConservationOptions conservation_options(const py::dict& arguments);
 ResponseOptions response_options(const py::dict& arguments);
 CheckOptions check_options(const py::dict& arguments);
+RatesOptions rates_options(const py::dict& arguments);
+TuneOptions tune_options(const py::dict& arguments);
 
 /// From `scene`, a name or a path, or from `scene_json`. Nothing if both are None.
 std::optional<Scene> scene_from(const py::dict& arguments);

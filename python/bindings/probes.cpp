@@ -75,6 +75,20 @@ std::string check(const py::dict& arguments) {
   return check_report(std::move(scene), input, options, interruptible()).dump();
 }
 
+std::string rates(const py::dict& arguments) {
+  const Scene scene = required_scene(arguments);
+  const InputOptions input = input_options(arguments);
+  const RatesOptions options = rates_options(arguments);
+  const py::gil_scoped_release released;
+  return rates_report(scene, input, options, interruptible()).dump();
+}
+
+std::string tune(const py::dict& arguments) {
+  const TuneOptions options = tune_options(arguments);
+  const py::gil_scoped_release released;
+  return tune_report(options, interruptible()).dump();
+}
+
 std::string diff(const py::dict& arguments) {
   const std::string first = text_from(arguments, "a");
   const std::string second = text_from(arguments, "b");
@@ -103,6 +117,8 @@ void bind_probes(py::module_& module) {
   module.def("conservation", conservation);
   module.def("response", response);
   module.def("check", check);
+  module.def("rates", rates);
+  module.def("tune", tune);
   module.def("diff", diff);
   module.def("export", export_to);
 }

@@ -19,29 +19,40 @@ std::vector<Stepper::Pose> to_poses(const std::vector<std::array<double, 7>>& ro
 }
 
 /// It keeps the GIL, which is all that guards the state.
-void step_many(Stepper& stepper, const std::vector<std::array<double, 7>>& rows, std::int64_t ticks) {
+void step_many(Stepper& stepper, const std::vector<std::array<double, 7>>& rows, std::int64_t ticks,
+               std::optional<double> step_s) {
   const std::vector<Stepper::Pose> poses = to_poses(rows);
   for (std::int64_t done = 0; done < ticks; ++done) {
     if (done > 0 && PyErr_CheckSignals() != 0) throw py::error_already_set();
-    stepper.step(poses);
+    stepper.step_for(step_s.value_or(1 / stepper.rate_hz()), poses);
   }
 }
 
-template <typename Number>
-py::array_t<Number> column(const std::vector<Stepper::Reading>& readings,
-                           std::array<Number, 3> Stepper::Reading::* member) {
+template <typename Item>
+py::array_t<bool> truths(const std::vector<Item>& items, bool Item::* member) {
+  py::array_t<bool> array(std::ssize(items));
+  std::ranges::transform(items, array.mutable_data(), member);
+  return array;
+}
+
+template <typename Item, typename Number>
+py::array_t<Number> column(const std::vector<Item>& readings, std::array<Number, 3> Item::* member) {
   py::array_t<Number> array({readings.size(), std::size_t{3}});
   Number* next = array.mutable_data();
-  for (const Stepper::Reading& reading : readings) next = std::ranges::copy(reading.*member, next).out;
+  for (const Item& reading : readings) next = std::ranges::copy(reading.*member, next).out;
   return array;
 }
 
 py::tuple read_state(const Stepper& stepper) {
   using Reading = Stepper::Reading;
   const std::vector<Reading> readings = stepper.read();
+  using Status = Stepper::Status;
+  const std::vector<Status> status = stepper.status();
   return py::make_tuple(column(readings, &Reading::anchor_m), column(readings, &Reading::position_m),
                         column(readings, &Reading::anchor_q8), column(readings, &Reading::position_q8),
-                        column(readings, &Reading::velocity_q8));
+                        column(readings, &Reading::velocity_q8), column(status, &Status::velocity_m_s),
+                        truths(status, &Status::is_asleep), truths(status, &Status::is_clamped),
+                        truths(status, &Status::is_capped));
 }
 
 }  // namespace
@@ -56,6 +67,7 @@ void bind_stepper(py::module_& module) {
            [](Stepper& stepper, const std::vector<std::array<double, 7>>& rows) { stepper.seat(to_poses(rows)); })
       .def("step", step_many)
       .def("kick", &Stepper::kick)
+      .def("kick_m_s", &Stepper::kick_m_s)
       .def("read", read_state)
       .def("tick", &Stepper::tick)
       .def("hash", &Stepper::hash)

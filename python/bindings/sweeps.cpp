@@ -33,7 +33,9 @@ Probe deadzone_probe(const py::dict& arguments) {
   return [options](Scene scene, const Progress& progress) {
     const Plant plant = make_plant({.scene = std::move(scene)});
     Json report = deadzone_report(plant, options, progress);
-    report["complete"] = std::ranges::all_of(report["axes"], [](const Json& axis) { return axis["complete"] == true; });
+    report["complete"] =
+        plant.matched ? report["verdict"] != "unproved"
+                      : std::ranges::all_of(report["axes"], [](const Json& axis) { return axis["complete"] == true; });
     report["stable"] = q8::is_stable(plant.spring);
     return report;
   };
@@ -42,7 +44,13 @@ Probe deadzone_probe(const py::dict& arguments) {
 Probe conservation_probe(const py::dict& arguments) {
   return [input = input_options(arguments), options = conservation_options(arguments)](Scene scene,
                                                                                        const Progress& progress) {
-    return conservation_report(std::move(scene), input, options, progress);
+    const Model model = compile(scene);
+    Json report = conservation_report(std::move(scene), input, options, progress);
+    Json points = Json::array();  // In the scene's order, whichever their solvers.
+    for (const Point& point : model.points)
+      points.push_back(std::move(report[point.is_matched() ? "matched_points" : "points"][point.slot]));
+    report["points"] = std::move(points);
+    return report;
   };
 }
 
@@ -153,6 +161,13 @@ py::object sweep_cells(const std::string& probe, const std::vector<py::dict>& ar
 std::string scene_document(const py::dict& arguments) {
   const Scene scene = required_scene(arguments);
   Json document = to_json(scene);
+  for (std::size_t index = 0; index < scene.kicks.size(); ++index) {
+    // So that it keeps its time at each rate that is swept.
+    if (const std::optional<double>& time_s = scene.kicks[index].time_s) {
+      document["kicks"][index].erase("tick");
+      document["kicks"][index]["time_s"] = *time_s;
+    }
+  }
   if (!scene.gate_json.empty()) document.update(Json::parse(scene.gate_json));
   return document.dump();
 }

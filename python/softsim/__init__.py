@@ -17,6 +17,7 @@ from softsim._conservation import Conservation, conservation
 from softsim._deadzone import Atlas, Deadzone, SignalDeadzone, atlas, deadzone
 from softsim._errors import DamagedRunError, Error, InputError, SoftsimWarning
 from softsim._ports import Diff, diff, export
+from softsim._rates import Rates, rates
 from softsim._report import report
 from softsim._response import Response, response
 from softsim._ringdown import Ringdown, SignalRingdown, ringdown
@@ -26,6 +27,7 @@ from softsim._stored import Verification, info, verify
 from softsim._sweep import open_sweep, sweep
 from softsim._sweep.values import Between
 from softsim._trace import Trace
+from softsim._tune import Tuning, tune
 
 __version__: str = _core.version
 
@@ -39,6 +41,7 @@ __all__ = [
     "Diff",
     "Error",
     "InputError",
+    "Rates",
     "Response",
     "Ringdown",
     "Run",
@@ -47,6 +50,7 @@ __all__ = [
     "SoftsimWarning",
     "Stepper",
     "Trace",
+    "Tuning",
     "Verification",
     "atlas",
     "check",
@@ -58,6 +62,7 @@ __all__ = [
     "kernels",
     "open",
     "open_sweep",
+    "rates",
     "report",
     "response",
     "ringdown",
@@ -65,5 +70,6 @@ __all__ = [
     "step_batch",
     "sweep",
     "trace",
+    "tune",
     "verify",
 ]

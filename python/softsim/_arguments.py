@@ -94,7 +94,9 @@ def for_core(arguments: Mapping[str, Any]) -> dict[str, Any]:
         result["signal_time_s"], result["signal_values"] = _as_samples(result.pop("signal"))
     if "amplitudes" in result:
         result["amplitudes"] = _as_amplitudes(result["amplitudes"])
-    for key in ("scene", "trace", "signal", "junit", "a", "b", "run", "output"):
+    if not isinstance(result.get("frames"), str | bytes | os.PathLike | None):
+        result["frame_times_s"] = real_array(result.pop("frames"), "frames").tolist()
+    for key in ("scene", "trace", "signal", "junit", "a", "b", "run", "output", "frames"):
         if result.get(key) is not None:
             result[key] = path_bytes(result[key], key)
     for key in ("k", "c"):

@@ -21,6 +21,7 @@ def step_batch(
     threads: int = 1,
     *,
     snap: bool = True,
+    rounding: str = "truncate",
     kernel: str = "auto",
 ) -> NDArray[np.int64]:
     """Step many q8 springs along one anchor path, and return their last states.
@@ -35,6 +36,7 @@ def step_batch(
         anchor_q8: (tick, 3). Row 0 seats the points, and each later row is a tick.
         threads: 0 means one a core.
         snap: Whether the solver snaps to rest.
+        rounding: Of the damper: "truncate" or "away".
         kernel: "auto", or one of `kernels()`.
 
     Returns:
@@ -50,7 +52,7 @@ def step_batch(
     _require_shape(clamp_units, "clamp_units", clamp_units.shape == (len(k),), f"({len(k)},), one a point")
     has_rows = anchor_q8.shape[1:] == (3,) and len(anchor_q8) > 0
     _require_shape(anchor_q8, "anchor_q8", has_rows, "(tick, 3), with at least the row that seats")
-    options = {"threads": threads, "snap": snap, "kernel": kernel}
+    options = {"threads": threads, "snap": snap, "rounding": rounding, "kernel": kernel}
     states, warnings = _core.step_batch(k, c, clamp_units, anchor_q8, options)
     warn(warnings)
     return states

@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from numpy.typing import ArrayLike
+
 from softsim import _core
-from softsim._arguments import Scene
-from softsim._results import Plant, Plottable, Words, from_report
+from softsim._arguments import Path, Scene
+from softsim._results import Plant, Plottable, Reals, Words, from_report
 from softsim._trace import TraceLike, for_core_with_trace
 
 if TYPE_CHECKING:
@@ -18,11 +20,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Imbalance:
+    """That of a matched point has only the first two."""
+
     tick: int
     field: str
-    axis: str
-    found: int
-    expected: int
+    axis: str | None = None
+    found: int | None = None
+    expected: int | None = None
 
 
 @dataclass(frozen=True)
@@ -48,15 +52,37 @@ class Ledger:
     invariance: Invariance | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class MatchedLedger:
+    """The same for a matched point: a unit mass, as its anchor sees it."""
+
+    name: str
+    closes: bool
+    momentum_m_s: dict[str, Reals]
+    momentum_change_m_s: Reals
+    momentum_residual_m_s: Reals
+    energy_j_kg: dict[str, float]
+    energy_change_j_kg: float
+    energy_residual_j_kg: float
+    worst_share: float
+    tolerance_share: float
+    first_imbalance: Imbalance | None
+
+
 @dataclass(frozen=True)
 class Passivity:
+    """A q8 spring has the figures in Q8, and a matched one those that are shares."""
+
     holds: bool
     stable: bool
     ticks: int
-    gain_q8: float
-    bound_q8: float
-    clamp_gain_q8: float
-    branch_gain_q8: float
+    gain_q8: float | None = None
+    bound_q8: float | None = None
+    clamp_gain_q8: float | None = None
+    branch_gain_q8: float | None = None
+    gain_share: float | None = None
+    bound_share: float | None = None
+    clamp_gain_share: float | None = None
 
 
 @dataclass(frozen=True)
@@ -86,11 +112,12 @@ class Laws:
     passivity: Passivity
     undamped: Persistence
     lag: tuple[Lag, ...]
+    invariance: Invariance | None = None  # For a matched spring. A q8 one has it in each point's ledger.
 
 
 @dataclass(frozen=True)
 class Conservation(Plottable):
-    """`closes` is True only if every tick of every point balances exactly, and `holds` if every law does.
+    """`closes` is True only if every tick of every point balances, and `holds` if every law does.
 
     A `Run` keeps only the ledgers, so there `holds` and `passed` are None.
     """
@@ -105,6 +132,7 @@ class Conservation(Plottable):
     passed: bool | None = None
     plants: tuple[Laws, ...] = field(default=(), repr=False)
     warnings: tuple[str, ...] = ()
+    matched_points: tuple[MatchedLedger, ...] = field(default=(), repr=False)
 
     def __bool__(self) -> bool:
         return self.closes and self.holds is not False
@@ -119,6 +147,19 @@ def conservation(
     follow: str | None = None,
     anchor: str | None = None,
     solver: str | None = None,
+    substeps: int | str | None = None,
+    rounding: str | None = None,
+    gravity_m_s2: float | None = None,
+    air_drag_per_s: float | None = None,
+    speed_cap_m_s: float | None = None,
+    frames: Path | ArrayLike | None = None,
+    fps: float | None = None,
+    jitter: float | None = None,
+    frame_seed: int | None = None,
+    hitch_s: float | None = None,
+    hitch_every_s: float | None = None,
+    max_steps: int | None = None,
+    variable_step: bool = False,
     rate_hz: float | None = None,
     snap: bool | None = None,
     firmness: int | None = None,

@@ -87,16 +87,28 @@ class CoupledSearch:
 
 
 @dataclass(frozen=True)
+class SleepTrials:
+    trials: int
+    slept: int
+    worst_ticks: int
+    start_m: float
+
+
+@dataclass(frozen=True)
 class Deadzone(Plottable):
-    """`rests` is True only if that is proved for each axis, and no search on all three found otherwise."""
+    """`rests` is True only if that is proved for each axis, and no search on all three found otherwise.
+
+    A matched spring has `sleep` in the place of `axes` and `coupled`, and rests if every trial fell asleep.
+    """
 
     plant: Plant = field(repr=False)
     rests: bool
     verdict: str
     worst_time_to_rest_s: float | None
     axes: dict[str, AxisDeadzone]
-    coupled: CoupledSearch
+    coupled: CoupledSearch | None
     warnings: tuple[str, ...] = ()
+    sleep: SleepTrials | None = None
 
     def __bool__(self) -> bool:
         return self.rests
@@ -137,6 +149,7 @@ class Atlas(Plottable):
     verdicts: Texts = field(repr=False)
     counts: dict[str, int]
     unstable_share: float
+    rounding: str = "truncate"
 
 
 @overload
@@ -167,6 +180,10 @@ def deadzone(  # type: ignore[misc]
     rest: float | None = None,
     tolerance: float | None = None,
     solver: str | None = None,
+    substeps: int | str | None = None,
+    rounding: str | None = None,
+    gravity_m_s2: float | None = None,
+    air_drag_per_s: float | None = None,
     rate_hz: float | None = None,
     snap: bool | None = None,
     firmness: int | None = None,
@@ -208,6 +225,7 @@ def atlas(
     *,
     clamp_units: int | None = None,
     snap: bool | None = None,
+    rounding: str | None = None,
     max_states: int | None = None,
     threads: int = 0,
 ) -> Atlas:

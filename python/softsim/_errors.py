@@ -36,6 +36,13 @@ _KEYWORDS = {
     "clamp": "clamp_units",
     "frequency": "frequency_hz",
     "amplitude": "amplitude_q8",
+    "gravity": "gravity_m_s2",
+    "air-drag": "air_drag_per_s",
+    "speed-cap": "speed_cap_m_s",
+    "hitch": "hitch_s",
+    "hitch-every": "hitch_every_s",
+    "rates": "rates_hz",
+    "to-rate": "to_rate_hz",
 }
 
 

@@ -40,16 +40,35 @@ class Plottable:
 
 @dataclass(frozen=True)
 class Plant:
-    """A spring after the caps. `k` and `c` are for x, y above the anchor, y below it, and z."""
+    """One spring. Four values are for x, y above the anchor, y below it, and z.
+
+    A q8 one has `k` and `c` after the caps, for one sub-step at `rate_hz`. A matched one has the fields from
+    `frequency_hz` on in their place, and its `clamp_m` is None if it has no clamp.
+    """
 
     name: str
     solver: str
-    k: tuple[int, ...]
-    c: tuple[int, ...]
-    clamp_units: int
-    snap: bool
-    rate_hz: float
-    unit_m: float
+    k: tuple[int, ...] = ()
+    c: tuple[int, ...] = ()
+    clamp_units: int | None = None
+    snap: bool = True
+    rate_hz: float = 60.0
+    unit_m: float = 1 / 64
+    rounding: str = "truncate"
+    substeps: int = 1
+    frequency_hz: tuple[float, ...] = ()
+    zeta: tuple[float, ...] = ()
+    air_drag_per_s: tuple[float, ...] = ()
+    clamp_m: float | None = None
+    gravity_m_s2: tuple[float, ...] = ()
+    axes: str | None = None
+    rest_m: float | None = None
+
+    @property
+    def branches(self) -> tuple[tuple[float, ...], ...]:
+        """The values of each branch, whichever its solver."""
+        values = (self.k, self.c, self.frequency_hz, self.zeta, self.air_drag_per_s)
+        return tuple(zip(*filter(None, values), strict=True))
 
 
 @dataclass(frozen=True)
@@ -75,17 +94,20 @@ class Samples:
 
 @dataclass(frozen=True)
 class Summary:
-    """How far one point moved from its anchor over a run."""
+    """How far one point moved from its anchor over a run. What its solver lacks is None."""
 
     name: str
     follow: str
     rms_offset_m: float
     peak_offset_m: float
     peak_to_peak_m: tuple[float, ...]
-    peak_length_q8: int
-    peak_energy_proxy: int
+    peak_length_q8: int | None
+    peak_energy_proxy: int | None
     clamp_ticks: int
     clamp_share: float
+    solver: str = "q8"
+    cap_ticks: int = 0
+    sleep_ticks: int | None = None
 
 
 _field_types: Callable[[type], dict[str, Any]] = functools.cache(typing.get_type_hints)

@@ -6,7 +6,7 @@ from typing import Any, overload
 
 from softsim import _core
 from softsim._arguments import Branches, Scene, Signal, for_core
-from softsim._results import Plant, Plottable, Samples, SignalSource, Words, from_report
+from softsim._results import Plant, Plottable, Reals, Samples, SignalSource, Words, from_report
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,17 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class MatchedTrial:
+    """The same for a matched spring."""
+
+    protocol: str
+    side: str
+    amplitude_m: float
+    start_velocity_m_s: float
+    offset_m: Reals = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
 class AtAmplitude:
     amplitude_q8: int
     amplitude_m: float
@@ -103,6 +114,8 @@ class Ringdown(_Readings):
     requested: Mode | None = None
     observed_settling_s: float | None = None
     trials: tuple[Trial, ...] = field(default=(), repr=False)
+    matched_trials: tuple[MatchedTrial, ...] = field(default=(), repr=False)
+    turned_off: tuple[str, ...] = ()
     amplitudes: tuple[AtAmplitude, ...] = field(default=(), repr=False)
 
 
@@ -148,6 +161,10 @@ def ringdown(  # type: ignore[misc]
     to_s: float | None = None,
     modes: int | None = None,
     solver: str | None = None,
+    substeps: int | str | None = None,
+    rounding: str | None = None,
+    gravity_m_s2: float | None = None,
+    air_drag_per_s: float | None = None,
     rate_hz: float | None = None,
     snap: bool | None = None,
     firmness: int | None = None,
@@ -157,13 +174,13 @@ def ringdown(  # type: ignore[misc]
 
     Name a spring in one of four ways: `preset`, a region of the body; `k` and `c`, each one integer or
     four; `frequency_hz` and `zeta`; or `scene` and `part`. Where nothing can be measured, `measured` is
-    None and `status` says why.
+    None and `status` says why. A matched spring is measured with gravity, the clamp and sleep off.
 
     Args:
         axis: "x", "y" (the default) or "z".
         protocol: "release" (the default) or "kick".
         side: "positive", "negative" or "both". By default positive, or both if the spring's sides differ.
-        amplitude_q8: The size of the first swing. By default 90% of the clamp.
+        amplitude_q8: The size of the first swing. By default 90% of the clamp, or 50 mm if matched.
         kick_q8: Kick with this speed instead.
         amplitudes: True, or a list in Q8, to measure against amplitude too.
         signal: In place of a spring, the path of a table, or a pair of arrays: times in seconds, and values.

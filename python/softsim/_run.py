@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from softsim import _core
 from softsim._arguments import Path, Scene
@@ -37,7 +37,10 @@ class _Dataset(Generic[_Array]):
         self._path = f"/points/{name}"
 
     def __get__(self, points: Points | None, owner: type) -> _Array:
-        return cast(_Array, self if points is None else points._source.read(self._path, slice(None)))
+        try:
+            return cast(_Array, self if points is None else points._source.read(self._path, slice(None)))
+        except KeyError:
+            raise AttributeError(f"this run has no {self._path}, which is for matched points") from None
 
 
 class Points:
@@ -55,6 +58,14 @@ class Points:
     position_q8 = _Dataset[Words]()
     velocity_q8 = _Dataset[Words]()
     checksum = _Dataset[Words]()
+    # These are there only if some point is matched.
+    matched_index = _Dataset[Words]()
+    frequency_hz = _Dataset[Reals]()
+    zeta = _Dataset[Reals]()
+    clamp_m = _Dataset[Reals]()
+    offset_m = _Dataset[Reals]()
+    relative_velocity_m_s = _Dataset[Reals]()
+    asleep = _Dataset[Words]()
 
     def __init__(self, source: Simulated | Stored) -> None:
         self._source = source
@@ -93,6 +104,22 @@ class Event:
     kind: str
     action: str
     distance_m: float
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Where the input's time went: `simulated_s`, `dropped_s` and `unspent_s` add up to `input_s`."""
+
+    mode: str
+    count: int
+    longest_s: float
+    max_steps: int
+    input_s: float
+    simulated_s: float
+    dropped_s: float
+    unspent_s: float
+    dropped_ticks: int
+    overlong_frames: int
 
 
 class Run(Plottable):
@@ -150,6 +177,12 @@ class Run(Plottable):
     def events(self) -> tuple[Event, ...]:
         """The long gaps and teleports that the run met, in order."""
         return tuple(from_json(Event, each) for each in self.findings.get("events", ()))
+
+    @cached_property
+    def frames(self) -> Frames | None:
+        """None unless frames drove the run."""
+        account = self.findings.get("frames")
+        return from_json(Frames, account) if account else None
 
     @cached_property
     def summary(self) -> dict[str, Summary]:
@@ -216,6 +249,19 @@ def run(
     follow: str | None = None,
     anchor: str | None = None,
     solver: str | None = None,
+    substeps: int | str | None = None,
+    rounding: str | None = None,
+    gravity_m_s2: float | None = None,
+    air_drag_per_s: float | None = None,
+    speed_cap_m_s: float | None = None,
+    frames: Path | ArrayLike | None = None,
+    fps: float | None = None,
+    jitter: float | None = None,
+    frame_seed: int | None = None,
+    hitch_s: float | None = None,
+    hitch_every_s: float | None = None,
+    max_steps: int | None = None,
+    variable_step: bool = False,
     rate_hz: float | None = None,
     snap: bool | None = None,
     firmness: int | None = None,
@@ -236,7 +282,21 @@ def run(
         ticks: Stop after this many. With no trace, the anchors stay still.
         follow: The tracker that every part follows.
         anchor: "q8", or "units" to round anchors to whole units.
-        solver: "q8".
+        solver: "q8" or "matched", for every part.
+        substeps: For every part: a count, "adaptive", or "MIN:MAX" to adapt within.
+        rounding: Of q8's damper: "truncate" or "away".
+        gravity_m_s2: Downward, for every matched part.
+        air_drag_per_s: For every matched part.
+        speed_cap_m_s: Keep every point under this speed. It is a warning when that acts.
+        frames: Take ticks as an engine's frames fall due: "steady", "jittery", "hitching", "recording", the
+            path of a table, or the frames' times in seconds.
+        fps: Of frames that are made up. By default 90.
+        jitter: The most that such a frame's length strays, as a share of it.
+        frame_seed: The seed for that.
+        hitch_s: The length of a hitch. By default 0.25.
+        hitch_every_s: How often there is one. By default 2.
+        max_steps: The most ticks in one frame, 8 by default. More are dropped, and `frames` reports them.
+        variable_step: Take one tick a frame, as long as that frame.
         rate_hz: Ticks a second.
         snap: Whether the solver snaps to rest.
         firmness: Sets the chest of each body, from 0 to 3.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from softsim import _core
 from softsim._arguments import Scene, for_core, real_array, word_array
@@ -20,7 +20,10 @@ Poses: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """A stepper at one tick. Each array is (point, xyz), in world space, and is a copy."""
+    """A stepper at one tick. Each array is (point, xyz) in world axes, or (point,), and is a copy.
+
+    A matched point's Q8 are 0. Its `velocity_m_s` is relative to its anchor, and a q8 point's is not.
+    """
 
     tick: int
     time_s: float
@@ -30,6 +33,10 @@ class State:
     anchor_q8: Words
     position_q8: Words
     velocity_q8: Words
+    velocity_m_s: Reals
+    asleep: NDArray[np.bool_]
+    clamped: NDArray[np.bool_]
+    capped: NDArray[np.bool_]
 
     @property
     def offset_m(self) -> Reals:
@@ -78,6 +85,11 @@ class Stepper:
         follow: str | None = None,
         anchor: str | None = None,
         solver: str | None = None,
+        substeps: int | str | None = None,
+        rounding: str | None = None,
+        gravity_m_s2: float | None = None,
+        air_drag_per_s: float | None = None,
+        speed_cap_m_s: float | None = None,
         rate_hz: float | None = None,
         snap: bool | None = None,
         firmness: int | None = None,
@@ -87,7 +99,8 @@ class Stepper:
         self.seat(pose)
         warn(self._stepper.warnings())
 
-    def _adopt(self, stepper: _core.Stepper) -> None:
+    def _adopt(self, stepper: _core.Stepper, ahead_s: float = 0.0) -> None:
+        self._ahead_s = ahead_s  # What steps of their own length have added to the time.
         self._stepper = stepper
         self._trackers = tuple(stepper.trackers())
 
@@ -124,12 +137,21 @@ class Stepper:
     def seat(self, pose: Poses | None = None) -> None:
         """Go back to tick 0, with each point at rest on its anchor, at `pose` or else where it is now."""
         self._stepper.seat(self._rows(pose))
+        self._ahead_s = 0.0
 
-    def step(self, pose: Poses | None = None, *, ticks: int = 1) -> None:
-        """Move the trackers to `pose`, or leave them, and take `ticks` ticks. The scene's own kicks apply."""
+    def step(self, pose: Poses | None = None, *, ticks: int = 1, step_s: float | None = None) -> None:
+        """Move the trackers to `pose`, or leave them, and take `ticks` ticks. The scene's own kicks apply.
+
+        With `step_s`, each tick is that long. A matched point follows suit, and a q8 point does not.
+        """
         if not 0 <= operator.index(ticks) < 2**46:
             raise InputError(f"ticks: {ticks} is out of range. Give 0 or more, below 2^46.")
-        self._stepper.step(self._rows(pose), ticks)
+        before = self.tick
+        try:
+            self._stepper.step(self._rows(pose), ticks, step_s)
+        finally:
+            if step_s is not None and self.tick > before:
+                self._ahead_s += (self.tick - before) * (step_s - 1 / self.rate_hz)
 
     def kick(self, velocity_q8: ArrayLike, part: str | None = None) -> None:
         """Add three integers, in Q8 a tick, to the velocity of a point, a body, or by default every point."""
@@ -140,23 +162,33 @@ class Stepper:
             )
         self._stepper.kick(velocity.tolist(), part or "")
 
+    def kick_m_s(self, velocity_m_s: ArrayLike, part: str | None = None) -> None:
+        """The same in metres a second."""
+        velocity = real_array(velocity_m_s, "velocity_m_s")
+        if velocity.shape != (3,):
+            raise InputError(f"velocity_m_s: the shape is {velocity.shape}. Give three numbers: x, y, z.")
+        self._stepper.kick_m_s(velocity.tolist(), part or "")
+
     def read(self) -> State:
         """The present state. Its `hash` is the one that a run file has for this tick."""
-        return State(self.tick, self.tick / self.rate_hz, self._stepper.hash(), *self._stepper.read())
+        return State(
+            self.tick, self.tick / self.rate_hz + self._ahead_s, self._stepper.hash(), *self._stepper.read()
+        )
 
     def copy(self) -> Stepper:
         """One that goes its own way from here."""
         twin = object.__new__(type(self))
-        twin._adopt(self._stepper.copy())
+        twin._adopt(self._stepper.copy(), self._ahead_s)
         return twin
 
     __copy__ = copy
 
-    def __getstate__(self) -> str:
-        return self._stepper.save()
+    def __getstate__(self) -> str | tuple[str, float]:
+        return (self._stepper.save(), self._ahead_s) if self._ahead_s else self._stepper.save()
 
-    def __setstate__(self, saved: str) -> None:
-        self._adopt(_core.Stepper.restore(saved))
+    def __setstate__(self, saved: str | tuple[str, float]) -> None:
+        text, ahead_s = saved if isinstance(saved, tuple) else (saved, 0.0)
+        self._adopt(_core.Stepper.restore(text), ahead_s)
 
     def __repr__(self) -> str:
         return (

@@ -140,6 +140,8 @@ bool JsonNode::is_true() const { return *value_ == true; }
 
 bool JsonNode::is_number() const { return value_->is_number(); }
 
+bool JsonNode::is_text() const { return value_->is_string(); }
+bool JsonNode::is_object() const { return value_->is_object(); }
 bool JsonNode::is_list() const { return value_->is_array(); }
 
 std::vector<JsonNode> JsonNode::list() const {

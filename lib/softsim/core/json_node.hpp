@@ -37,6 +37,8 @@ class JsonNode {
   [[nodiscard]] bool is_null() const;
   [[nodiscard]] bool is_true() const;
   [[nodiscard]] bool is_number() const;
+  [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_object() const;
   [[nodiscard]] bool is_list() const;
   [[nodiscard]] std::vector<JsonNode> list() const;
 

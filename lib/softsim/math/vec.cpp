@@ -20,6 +20,7 @@ Vec3 cross(const Vec3& a, const Vec3& b) {
 }
 
 Vec3 lerp(const Vec3& a, const Vec3& b, double share) { return a + (b - a) * share; }
+Quat lerp(const Quat& a, const Quat& b, double share) { return a + (b - a) * share; }
 
 Quat normalise(const Quat& q) {
   const double size = norm(q);
@@ -46,7 +47,7 @@ Vec3 rotate(const Quat& q, const Vec3& v) {
 Quat slerp(const Quat& a, const Quat& b, double share) {
   // From chords, not from acos(dot), which loses half its digits on the small turns between frames.
   const double angle = 2 * math::atan2(norm(b - a), norm(b + a));
-  if (angle < 0x1p-20) return normalise(a + (b - a) * share);
+  if (angle < 0x1p-20) return normalise(lerp(a, b, share));
   return normalise(a * math::sin((1 - share) * angle) + b * math::sin(share * angle));
 }
 

@@ -42,7 +42,8 @@ struct Pose {
   Quat rotation;
 };
 
-inline double length(const Vec3& v) { return std::sqrt((v.x * v.x + v.y * v.y) + v.z * v.z); }
+inline double dot(const Vec3& a, const Vec3& b) { return (a.x * b.x + a.y * b.y) + a.z * b.z; }
+inline double length(const Vec3& v) { return std::sqrt(dot(v, v)); }
 inline double dot(const Quat& a, const Quat& b) { return ((a.x * b.x + a.y * b.y) + a.z * b.z) + a.w * b.w; }
 
 // A vectoriser may fuse products that are added and subtracted by turns, whatever -ffp-contract says. So the rest are
@@ -50,6 +51,7 @@ inline double dot(const Quat& a, const Quat& b) { return ((a.x * b.x + a.y * b.y
 
 Vec3 cross(const Vec3& a, const Vec3& b);
 Vec3 lerp(const Vec3& a, const Vec3& b, double share);
+Quat lerp(const Quat& a, const Quat& b, double share);
 
 /// Not finite for a zero quaternion.
 Quat normalise(const Quat& q);

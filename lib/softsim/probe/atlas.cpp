@@ -46,13 +46,16 @@ double unstable_share(const Sweep& ks, const Sweep& cs) {
 Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std::size_t threads,
                   const Progress& progress) {
   if (!plant.preset.empty() || plant.frequency_hz || plant.zeta || plant.scene || !plant.part.empty() ||
-      plant.settings != SceneOptions{.snap = plant.settings.snap} || choices != DeadzoneChoices{choices.max_states}) {
+      plant.settings != SceneOptions{.snap = plant.settings.snap, .rounding = plant.settings.rounding} ||
+      choices != DeadzoneChoices{choices.max_states}) {
     throw Error("--atlas", "it varies K and C over one axis, and has no other plant",
-                "Give only --k, --c, --clamp, --no-snap and --max-states");
+                "Give only --k, --c, --clamp, --no-snap, --rounding and --max-states");
   }
   const DeadzoneOptions options = choices.resolved(threads);
   const std::int64_t clamp_units = plant.clamp_units.value_or(default_atlas_clamp_units);
   const bool snap = plant.settings.snap.value_or(true);
+  const q8::Rounding rounding =
+      plant.settings.rounding.empty() ? q8::Rounding::truncate : parse_rounding(plant.settings.rounding, "--rounding");
   const q8::Q8 limit = q8::compile({.clamp_units = clamp_units}, "--clamp").limit;
   const Sweep ks = sweep_from(plant.k, q8::k_cap, 72, "--k");
   const Sweep cs = sweep_from(plant.c, q8::c_cap, 25, "--c");
@@ -62,7 +65,7 @@ Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std
   const auto judge = [&](std::size_t cell) {
     const Side side{k[cell / c.size()], c[cell % c.size()]};
     if (!q8::is_stable(side.k, side.c)) return;
-    AxisDeadzone result{.endings = find_first_cycle({side, side, limit, snap}, options.max_states)};
+    AxisDeadzone result{.endings = find_first_cycle({side, side, limit, snap, rounding}, options.max_states)};
     result.cycle_count = result.endings.cycles.size();
     result.stuck_count = result.endings.stuck_offsets_q8.size();
     verdicts[cell / c.size()][cell % c.size()] = result.verdict();
@@ -77,6 +80,7 @@ Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std
   }
   return {{"clamp_units", clamp_units},
           {"snap", snap},
+          {"rounding", rounding_name(rounding)},
           {"k", k},
           {"c", c},
           {"verdicts", verdicts},

@@ -32,6 +32,7 @@ struct Axis {
   Side below;  ///< The same as `above`, except on y.
   q8::Q8 limit = 0;
   bool snap = true;
+  q8::Rounding rounding = q8::Rounding::truncate;
 
   auto operator<=>(const Axis&) const = default;
 
@@ -50,7 +51,11 @@ struct Axis {
 inline Axis axis_of(const q8::Spring& spring, std::size_t axis) {
   const std::size_t above = q8::branch_of(axis, 0);
   const std::size_t below = q8::branch_of(axis, -1);
-  return {{spring.k[above], spring.c[above]}, {spring.k[below], spring.c[below]}, spring.limit, spring.snap};
+  return {{spring.k[above], spring.c[above]},
+          {spring.k[below], spring.c[below]},
+          spring.limit,
+          spring.snap,
+          spring.rounding};
 }
 
 /// The index of "x", "y" or "z". An empty name is y. Throws for any other.
@@ -68,7 +73,7 @@ struct AxisStep {
 
 [[gnu::always_inline]] inline AxisStep step_axis(const Axis& axis, const AxisState& state) {
   const q8::Spring spring{
-      {0, axis.above.k, axis.below.k, 0}, {0, axis.above.c, axis.below.c, 0}, axis.limit, axis.snap};
+      {0, axis.above.k, axis.below.k, 0}, {0, axis.above.c, axis.below.c, 0}, axis.limit, axis.snap, axis.rounding};
   const q8::Stages tick = q8::stages(spring, {{0, state.offset, 0}, {0, state.velocity, 0}}, {});
   return {{tick.snapped.offset[1], tick.snapped.velocity[1]}, tick.hit_clamp, tick.fault != q8::Fault::none};
 }

@@ -80,7 +80,7 @@ void require_memory_for_checks(const Job& job, const std::vector<std::vector<Lim
   require_memory(bytes, job.scene.place, counted(checks, "check"), "Use fewer points, or fewer limits");
 }
 
-Json run_checks(const Job& job, const CheckOptions& options, const Progress& progress) {
+Json run_checks(const Job& job, const CheckOptions& options, Json& warnings, const Progress& progress) {
   const std::vector<std::vector<Limit>> limits = limits_by_point(job);
   require_memory_for_checks(job, limits);
   DeadzoneOptions deadzone =
@@ -102,6 +102,7 @@ Json run_checks(const Job& job, const CheckOptions& options, const Progress& pro
       checks.push_back(check_one(job.model.points[point].name, limit, evidence.find(point, limit)));
     }
   }
+  for (const std::string& warning : evidence.warnings()) warnings.push_back(warning);
   return checks;
 }
 
@@ -114,9 +115,9 @@ Json check_report(Scene scene, const InputOptions& input, const CheckOptions& op
     require_distinct(options.junit, job.files);
     junit.emplace(options.junit);
   }
-  Json checks = run_checks(job, options, progress);
-  Json stale = Json::array();
   Json warnings = job.warnings;
+  Json checks = run_checks(job, options, warnings, progress);
+  Json stale = Json::array();
   for (const Waiver& waiver : job.scene.waivers) {
     const std::string_view cause = waive(waiver, checks);
     if (cause.empty()) continue;

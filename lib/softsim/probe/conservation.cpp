@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <vector>
 
-#include "softsim/probe/laws.hpp"
+#include "softsim/probe/books.hpp"
+#include "softsim/probe/matched_laws.hpp"
 
 namespace softsim {
 
@@ -13,34 +14,30 @@ Json conservation_report(const Job& job, std::string_view trajectory, const Cons
   std::vector<double> speeds_m_s(usual_speeds_m_s.begin(), usual_speeds_m_s.end());
   if (options.speed_m_s) speeds_m_s = {require_in({0, 1000}, *options.speed_m_s, "--speed")};
 
-  std::vector<Ledger> ledgers(model.points.size());
-  std::vector<Invariance> invariances(model.points.size());
-  TickWalker walker(model, options.engine.threads);
-  feed([&](const Block& block) {
-    walker.walk(block, [&](std::size_t point, const TickView& view) {
-      ledgers[point].add(model.springs[point], view);
-      invariances[point].add(model.springs[point], view);
-    });
-  });
-  std::vector<Balance> balances(ledgers.size());
-  std::ranges::transform(ledgers, balances.begin(), &Ledger::balance);
-  Json books = to_json(model, balances);
+  Books books(model, {.excursions = false, .invariances = true});
+  Bookkeeper keeper(model, books, options.engine.threads);
+  feed([&](const Block& block) { keeper.add(block); });
+  Json ledgers = ledgers_to_json(model, books);
 
   const DistinctPlants distinct = distinct_plants(model);
   std::vector<Json> plants(distinct.plants.size());
   const auto try_laws = [&](std::size_t plant) {
     plants[plant] = {{"plant", to_json(distinct.plants[plant])}, {"points", Json::array()}};
-    plants[plant].update(laws_report(distinct.plants[plant], speeds_m_s));
+    plants[plant].update(
+        (distinct.plants[plant].matched ? matched_laws_report : laws_report)(distinct.plants[plant], speeds_m_s));
   };
   parallel_for(plants.size(), options.engine.threads, try_laws, [&](double share) { progress("trying laws", share); });
-  for (std::size_t point = 0; point < model.points.size(); ++point) {
-    books["points"][point]["invariance"] = to_json(invariances[point]);
-    plants[distinct.plant_of_point[point]]["points"].push_back(model.points[point].name);
+  for (std::size_t index = 0; index < model.points.size(); ++index) {
+    const Point& point = model.points[index];
+    if (!point.is_matched()) ledgers["points"][point.slot]["invariance"] = to_json(books.invariances[point.slot]);
+    plants[distinct.plant_of_point[index]]["points"].push_back(point.name);
   }
 
-  const bool closes = books["closes"].get<bool>();
-  const bool holds = std::ranges::all_of(invariances, &Invariance::holds) &&
+  const bool closes = ledgers["closes"].get<bool>();
+  const bool holds = std::ranges::all_of(books.invariances, &Invariance::holds) &&
                      std::ranges::all_of(plants, [](const Json& plant) { return plant["holds"].get<bool>(); });
+  std::vector<std::string> warnings = job.warnings;
+  std::ranges::move(books.warnings(model), std::back_inserter(warnings));
   return {{"passed", closes && holds},
           {"closes", closes},
           {"holds", holds},
@@ -48,9 +45,10 @@ Json conservation_report(const Job& job, std::string_view trajectory, const Cons
           {"rate_hz", model.rate_hz},
           {"trajectory", trajectory},
           {"source", Json::parse(job.source)},
-          {"points", std::move(books["points"])},
+          {"points", std::move(ledgers["points"])},
+          {"matched_points", std::move(ledgers["matched_points"])},
           {"plants", std::move(plants)},
-          {"warnings", job.warnings}};
+          {"warnings", warnings}};
 }
 
 Json conservation_report(Scene scene, const InputOptions& input, const ConservationOptions& options,

@@ -79,6 +79,9 @@ Json to_json(const AxisDeadzone& result, double unit_m) {
   const auto width = [](std::int64_t coefficient) {
     return coefficient == 0 ? Json() : Json((q8::coefficient_one - 1) / coefficient);
   };
+  const auto damper_width = [&](std::int64_t c) {
+    return c > 0 && result.axis.rounding == q8::Rounding::away ? Json(0) : width(c);
+  };
   Json cycles = Json::array();
   for (const Cycle& cycle : result.endings.cycles) cycles.push_back(to_json(cycle, unit_m));
   return {{"rests", result.verdict() == "rests"},
@@ -87,8 +90,8 @@ Json to_json(const AxisDeadzone& result, double unit_m) {
           {"dead_zone",
            {{"spring_above_q8", width(result.axis.above.k)},
             {"spring_below_q8", width(result.axis.below.k)},
-            {"damper_above_q8", width(result.axis.above.c)},
-            {"damper_below_q8", width(result.axis.below.c)}}},
+            {"damper_above_q8", damper_width(result.axis.above.c)},
+            {"damper_below_q8", damper_width(result.axis.below.c)}}},
           {"cycle_count", result.cycle_count},
           {"cycles", std::move(cycles)},
           {"stuck_count", result.stuck_count},
@@ -106,6 +109,7 @@ std::string_view AxisDeadzone::verdict() const {
 }
 
 std::string_view Deadzone::verdict() const {
+  if (sleep) return sleep->verdict;
   if (coupled.cycling > 0) return "cycles";
   for (const std::string_view worst : {"cycles", "sticks", "unproved"}) {
     if (std::ranges::find(axes, worst, &AxisDeadzone::verdict) != axes.end()) return worst;
@@ -114,6 +118,7 @@ std::string_view Deadzone::verdict() const {
 }
 
 std::optional<std::int64_t> Deadzone::worst_ticks_to_rest() const {
+  if (sleep) return verdict() == "rests" ? std::optional(sleep->worst_ticks) : std::nullopt;
   std::int64_t worst = 0;
   for (const AxisDeadzone& axis : axes) {
     if (!axis.time_to_rest || verdict() != "rests") return std::nullopt;
@@ -141,7 +146,7 @@ std::vector<Deadzone> deadzone(std::span<const Plant> plants, const DeadzoneOpti
   std::map<Axis, std::size_t> index_of;
   std::vector<AxisDeadzone> distinct;
   for (const Plant& plant : plants) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
+    for (std::size_t axis = 0; axis < 3 && !plant.matched; ++axis) {
       const Axis key = axis_of(plant.spring, axis);
       if (index_of.emplace(key, distinct.size()).second) distinct.push_back({key, {}});
     }
@@ -156,14 +161,15 @@ std::vector<Deadzone> deadzone(std::span<const Plant> plants, const DeadzoneOpti
     };
     if (task < distinct.size()) {
       distinct[task] = search(distinct[task].axis, options, heard);
+    } else if (const std::size_t plant = task - distinct.size(); plants[plant].matched) {
+      results[plant].sleep = try_sleep(plants[plant], options.max_states / 16);
     } else {
-      const std::size_t plant = task - distinct.size();
       results[plant].coupled =
           search_coupled(plants[plant].spring, options.search, static_cast<std::uint64_t>(options.search_seed), heard);
     }
   });
   for (std::size_t plant = 0; plant < plants.size(); ++plant) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
+    for (std::size_t axis = 0; axis < 3 && !plants[plant].matched; ++axis) {
       results[plant].axes[axis] = distinct[index_of.at(axis_of(plants[plant].spring, axis))];
     }
   }
@@ -171,8 +177,8 @@ std::vector<Deadzone> deadzone(std::span<const Plant> plants, const DeadzoneOpti
 }
 
 Json to_json(const Deadzone& result, const Plant& plant) {
-  Json axes;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
+  Json axes = Json::object();
+  for (std::size_t axis = 0; axis < 3 && !result.sleep; ++axis) {
     axes[std::string(axis_names[axis])] = to_json(result.axes[axis], plant.unit_m);
   }
   const std::optional<std::int64_t> worst = result.worst_ticks_to_rest();
@@ -180,7 +186,8 @@ Json to_json(const Deadzone& result, const Plant& plant) {
           {"verdict", result.verdict()},
           {"worst_time_to_rest_s", worst ? Json(static_cast<double>(*worst) / plant.rate_hz) : Json()},
           {"axes", std::move(axes)},
-          {"coupled", to_json(result.coupled)}};
+          {"coupled", result.sleep ? Json() : to_json(result.coupled)},
+          {"sleep", result.sleep ? to_json(*result.sleep) : Json()}};
 }
 
 Json deadzone_report(const Plant& plant, const DeadzoneOptions& options, const Progress& progress) {

@@ -12,6 +12,7 @@
 #include "softsim/probe/coupled_search.hpp"
 #include "softsim/probe/cycle_search.hpp"
 #include "softsim/probe/rest_time.hpp"
+#include "softsim/probe/sleep_trials.hpp"
 #include "softsim/scene/plant.hpp"
 
 /// Whether a spring comes to rest with a still anchor: proved for one axis at a time, and searched for all three.
@@ -32,6 +33,7 @@ struct AxisDeadzone {
 struct Deadzone {
   std::array<AxisDeadzone, 3> axes;
   CoupledSearch coupled;
+  std::optional<SleepTrials> sleep;  ///< For a matched plant, in the place of both.
 
   /// The worst of the axes' verdicts. A coupled cycle counts as a cycle, and an unsettled start as "unproved".
   [[nodiscard]] std::string_view verdict() const;

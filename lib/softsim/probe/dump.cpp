@@ -7,6 +7,7 @@
 #include <limits>
 #include <map>
 #include <memory>
+#include <set>
 #include <tuple>
 
 #include "softsim/core/error.hpp"
@@ -67,6 +68,7 @@ std::int64_t tick_in(Table& table, std::size_t column) {
 std::vector<Row> read_rows(Table& table, const DumpColumns& columns, std::vector<Trajectory::Part>& parts) {
   std::map<std::string, std::size_t> index_of;
   std::vector<Row> rows;
+  std::set<std::size_t> with_q8;
   while (table.next_row()) {
     const std::int64_t tick = tick_in(table, columns.tick);
     for (const PartColumns& group : columns.groups) {
@@ -77,8 +79,14 @@ std::vector<Row> read_rows(Table& table, const DumpColumns& columns, std::vector
       for (const WordColumn& column : group.words) {
         parts[row.part].words.set(column.word);
         row.words[column.word] = word_in(table, column);
+        if (column.word < first_word_in_metres && !table.cell(column.column).empty()) with_q8.insert(row.part);
       }
     }
+  }
+  // A matched point has metres alone.
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    const std::bitset<word_count> metres = parts[part].words >> first_word_in_metres << first_word_in_metres;
+    if (metres.any() && !with_q8.contains(part)) parts[part].words = metres;
   }
   return rows;
 }

@@ -7,13 +7,12 @@
 #include <new>
 
 #include "softsim/core/choice.hpp"
-#include "softsim/probe/laws.hpp"
-#include "softsim/probe/ledger.hpp"
+#include "softsim/probe/books.hpp"
+#include "softsim/probe/matched_laws.hpp"
 #include "softsim/probe/resonance.hpp"
 #include "softsim/probe/response.hpp"
 #include "softsim/probe/ringdown.hpp"
 #include "softsim/probe/sine_drive.hpp"
-#include "softsim/probe/summary.hpp"
 
 namespace softsim {
 namespace {
@@ -31,26 +30,25 @@ Json guarded(const Probe& probe) {
   }
 }
 
-Json measure_points(const Job& job, const q8::Engine& engine, const Progress& progress) {
+Json measure_points(const Job& job, const q8::Engine& engine, const Progress& progress,
+                    std::vector<std::string>& warnings) {
   const Model& model = job.model;
-  std::vector<std::tuple<Excursion, Ledger, Invariance>> books(model.points.size());
-  TickWalker walker(model, engine.threads);
-  const auto add = [&](std::size_t point, const TickView& view) {
-    auto& [excursion, ledger, invariance] = books[point];
-    excursion.add(view);
-    ledger.add(model.springs[point], view);
-    invariance.add(model.springs[point], view);
-  };
-  simulate(job, engine, [&](const Block& block) { walker.walk(block, add); }, progress);
+  Books books(model, {.invariances = true});
+  Bookkeeper keeper(model, books, engine.threads);
+  simulate(job, engine, [&](const Block& block) { keeper.add(block); }, progress);
+  warnings = books.warnings(model);
   Json points = Json::array();
-  for (const auto& [excursion, ledger, invariance] : books) {
-    points.push_back(to_json(excursion.summary(model.unit_m)));
-    points.back().update({{"ledgers_close", ledger.balance().closes()}, {"invariant", invariance.holds()}});
+  for (const Point& point : model.points) {
+    points.push_back(to_json(books.summary(model, points.size())));
+    points.back()["ledgers_close"] = books.closes(point);
+    if (!point.is_matched()) points.back()["invariant"] = books.invariances[point.slot].holds();
   }
   return points;
 }
 
 std::string describe(const Deadzone& result) {
+  if (result.sleep && result.verdict() == "cycles") return "a branch has no damping";
+  if (result.verdict() == "decays") return "it is never put to sleep";
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const AxisDeadzone& found = result.axes[axis];
     if (found.cycle_count > 0)
@@ -99,13 +97,19 @@ Finding Evidence::find(std::size_t point, const Limit& limit) {
 
 Json Evidence::spring(std::size_t point, const Limit& limit) {
   const Point& part = job_->model.points[point];
-  const q8::Spring& spring = job_->model.springs[point];
+  if (part.is_matched()) {
+    const auto& branch = job_->model.crowd.members()[part.slot].spring.branch;
+    return {{"stable", true}, {"uncapped", true}, {"stiffness_ratio", branch[2].k / branch[1].k}};
+  }
+  // Fewer sub-steps have the greater coefficients.
+  const q8::Spring& spring = job_->model.springs[part.slot];
+  const q8::Params asked = q8::carried(part.params, plant(point).substeps);
   const bool is_ratio = limit.metric->kind == Metric::Kind::number;
   return {{"stable", q8::is_stable(spring)},
-          {"uncapped", part.params.k == spring.k && part.params.c == spring.c},
+          {"uncapped", asked.k == spring.k && asked.c == spring.c},
           {"stiffness_ratio", static_cast<double>(spring.k[2]) / static_cast<double>(spring.k[1])},
           {"detail", is_ratio ? fmt::format("K is {} below and {} above", spring.k[2], spring.k[1])
-                              : fmt::format("{}", fmt::join(point_warnings(part, spring), "; "))}};
+                              : fmt::format("{}", fmt::join(point_warnings(part, job_->model.adaptive), "; "))}};
 }
 
 Json Evidence::deadzone(std::size_t point, const Limit& /*limit*/) {
@@ -117,16 +121,23 @@ Json Evidence::deadzone(std::size_t point, const Limit& /*limit*/) {
 }
 
 Json Evidence::run(std::size_t point, const Limit& limit) {
-  if (!runs_) runs_ = guarded([&] { return measure_points(*job_, engine_, *progress_); });
+  if (!runs_) runs_ = guarded([&] { return measure_points(*job_, engine_, *progress_, warnings_); });
   if (!runs_->is_array()) return *runs_;
   Json report = (*runs_)[point];
-  if (report["peak_length_q8"] == 0 && report["clamp_ticks"] == 0) return {{"detail", nothing_moves}};
+  if (report["peak_offset_m"] == 0 && report["clamp_ticks"] == 0) return {{"detail", nothing_moves}};
+  if (plant(point).matched && limit.metric->name == "invariant") return laws(point, limit);
   report["peak_to_peak_m"] = Json(report["peak_to_peak_m"][axis_called(limit.axis)]);
   report["detail"] = fmt::format("{:.1f}% of ticks are on the clamp", 100 * report["clamp_share"].get<double>());
   return report;
 }
 
 Json Evidence::laws(std::size_t point, const Limit& /*limit*/) {
+  if (plant(point).matched) {
+    const Json report = matched_laws_report(plant(point), {});
+    return {{"passive", report["passivity"]["holds"]},
+            {"keeps_going_undamped", report["undamped"]["holds"]},
+            {"invariant", report["invariance"]["holds"]}};
+  }
   const Passivity passivity = check_passivity(plant(point).spring);
   return {{"passive", passivity.holds()},
           {"keeps_going_undamped", check_persistence(plant(point).spring).holds()},
@@ -134,7 +145,8 @@ Json Evidence::laws(std::size_t point, const Limit& /*limit*/) {
 }
 
 Json Evidence::lag(std::size_t point, const Limit& limit) {
-  const Lag lag = measure_lag(plant(point), axis_called(limit.axis), usual_speeds_m_s[0]);
+  const Lag lag = (plant(point).matched ? measure_matched_lag : measure_lag)(plant(point), axis_called(limit.axis),
+                                                                             usual_speeds_m_s[0]);
   return {{"lag_m", or_null(lag.measured_m)}, {"detail", fmt::format("at {} m/s", lag.speed_m_s)}};
 }
 
@@ -148,24 +160,25 @@ Json Evidence::settling(std::size_t point, const Limit& limit) {
   if (const std::optional<double> seen = observed_settling_s(plant(point), result))
     return {{"observed_settling_s", *seen}};
   const std::string_view status = result.readings.whole.status;
-  return {{"detail", result.trials.empty() || status == "hit the clamp" ? status : "it never stays within 2%"}};
+  return {{"detail", (result.trials.empty() && result.matched_trials.empty()) || status == "hit the clamp"
+                         ? status
+                         : "it never stays within 2%"}};
 }
 
 Json Evidence::excursion(std::size_t point, const Limit& limit) {
   const double frequency = std::min(usual_drive_hz / plant(point).rate_hz, 0.25);
-  const std::optional<double> ratio = excursion_ratios(plant(point).spring, frequency)[axis_called(limit.axis)];
+  const std::optional<double> ratio = excursion_ratios(plant(point), frequency)[axis_called(limit.axis)];
   return {{"excursion_ratio", or_null(ratio)},
           {"detail", ratio ? fmt::format("under a drive at {:g} Hz", frequency * plant(point).rate_hz)
                            : "it does not settle to a swing clear of the clamp"}};
 }
 
 Json Evidence::band(std::size_t point, const Limit& limit) {
-  const Axis axis = axis_of(plant(point).spring, axis_called(limit.axis));
+  const LinearResponse linear(plant(point), axis_called(limit.axis));
   const double rate_hz = plant(point).rate_hz;
   const double least = limit.least.value_or(0) / rate_hz;
-  if (!axis.is_stable()) return {{"detail", "unstable"}};
+  if (!linear.is_stable()) return {{"detail", "unstable"}};
   if (least > 0.5) return {{"detail", "the band is above half the tick rate"}};
-  const LinearResponse linear(axis);
   const double peak = linear.peak_between(least, std::min(limit.most.value_or(0) / rate_hz, 0.5));
   const double gain = std::abs(linear.at(peak));
   return {{"no_resonance_hz", gain < linear.resonant_gain()},
@@ -178,7 +191,7 @@ Json Evidence::spectrum(std::size_t point, const Limit& /*limit*/) {
   if (spectra[0].segments == 0) return {{"detail", "the run is too short for a spectrum. Give a second or more"}};
   const auto is_flat = [](const Spectrum& each) { return std::ranges::max(each.amplitude_m) == 0; };
   if (std::ranges::all_of(spectra, is_flat)) return {{"detail", nothing_moves}};
-  const std::vector<Resonance> found = find_resonances(plant(point).spring, plant(point).rate_hz, spectra);
+  const std::vector<Resonance> found = find_resonances(plant(point), spectra);
   return {{"no_resonance", found.empty()}, {"detail", found.empty() ? "" : "it " + softsim::describe(found[0])}};
 }
 

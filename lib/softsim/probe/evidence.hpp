@@ -27,6 +27,9 @@ class Evidence {
   /// A probe that throws an `Error`, or runs out of memory, gives a null with that message.
   Finding find(std::size_t point, const Limit& limit);
 
+  /// Of what the run showed, if one was needed.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
   /// Each gives an object with the metrics under their names, and perhaps a "detail".
   Json spring(std::size_t point, const Limit& limit);
@@ -50,6 +53,7 @@ class Evidence {
   const Progress* progress_;
   DistinctPlants distinct_;
   std::optional<Json> runs_;  ///< One report for each point, from one simulation.
+  std::vector<std::string> warnings_;
   std::map<std::tuple<std::string_view, std::size_t, std::string>, Json> by_plant_;
 };
 

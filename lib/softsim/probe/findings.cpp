@@ -13,35 +13,28 @@ namespace softsim {
 
 Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, const Sink& sink, const Progress& progress,
                                   const Relay& relay) {
-  const std::size_t points = job.model.points.size();
-  Midpoint at = relay.start ? relay.start() : Midpoint(points);
+  Midpoint at = relay.start ? relay.start() : Midpoint(job);
   const std::int64_t first_new_tick = at.state.tick == 0 ? 0 : at.state.tick + 1;
-  TickWalker walker(job.model, engine.threads);
-  Measurements measurements;
+  Bookkeeper keeper(job.model, at.books, engine.threads);
   const auto measure = [&](const Block& block) {
-    walker.walk(block, [&](std::size_t point, const TickView& view) {
-      at.excursions[point].add(view);
-      at.ledgers[point].add(job.model.springs[point], view);
-    });
-    measurements.final_hash = block.hashes.back();
-    measurements.final_checksum = q8::checksum(block.states.last(points));
+    keeper.add(block);
     if (block.first_tick < first_new_tick) return;
     sink(block);
-    at.state.tick = block.tick_of(block.rows - 1);
-    std::ranges::copy(block.states.last(points), at.state.points.begin());
+    at.state = *block.last;
     if (relay.reach) relay.reach(block, at);
   };
-  simulate_from(at.state.tick == 0 ? seated(job) : at.state, job, engine, measure, progress);
-  for (std::size_t point = 0; point < points; ++point) {
-    measurements.summaries.push_back(at.excursions[point].summary(job.model.unit_m));
-    measurements.balances.push_back(at.ledgers[point].balance());
+  simulate_from(at.state, job, engine, measure, progress);
+  Measurements measurements{std::move(at.books), {}, state_hash(job.model, at.state), q8::checksum(at.state.points)};
+  for (std::size_t point = 0; point < job.model.points.size(); ++point) {
+    measurements.summaries.push_back(measurements.books.summary(job.model, point));
   }
   return measurements;
 }
 
 void require_memory_for_findings(const Job& job) {
   constexpr double bytes_a_plant = 40000;
-  const std::size_t plants = std::set(job.model.springs.begin(), job.model.springs.end()).size();
+  const std::size_t plants =
+      std::set(job.model.springs.begin(), job.model.springs.end()).size() + job.model.matched_points.size();
   require_memory(memory_for_points(job.scene) + bytes_a_plant * static_cast<double>(plants), job.scene.place,
                  fmt::format("the findings for {} different springs", plants), "Use fewer, or a sweep");
 }
@@ -54,6 +47,7 @@ Analysis analyse(const Model& model, std::size_t threads, const Progress& progre
       Ringdown& result = analysis.ringdowns[plant][axis];
       result = ringdown(analysis.plants[plant], {.axis = std::string(axis_names[axis])});
       result.trials = std::vector<Trial>();
+      result.matched_trials = std::vector<MatchedTrial>();
     }
   };
   parallel_for(analysis.plants.size(), threads, ring, [&](double share) { progress("ringing down", share); });
@@ -75,6 +69,7 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
   for (std::size_t point = 0; point < model.points.size(); ++point) {
     summary.push_back({{"name", model.points[point].name},
                        {"follow", model.trackers[model.points[point].tracker]},
+                       {"solver", solver_name(model.points[point].method.solver)},
                        {"plant", analysis.plant_of_point[point]}});
     summary.back().update(to_json(measurements.summaries[point]));
   }
@@ -100,20 +95,24 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
                       {"action", event.action},
                       {"distance_m", event.distance_m}});
   }
+  std::vector<std::string> warnings = job.warnings;
+  std::ranges::move(measurements.books.warnings(model), std::back_inserter(warnings));
   return {{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
           {"ticks", job.ticks},
           {"rate_hz", model.rate_hz},
-          {"duration_s", static_cast<double>(job.ticks) / model.rate_hz},
+          {"duration_s", job.time_s(job.ticks)},
           {"every", every},
           {"anchor", anchor_form_name(model.anchor)},
           {"source", Json::parse(job.source)},
           {"events", std::move(events)},
+          {"frames", job.frames ? job.frames->account() : Json()},
+          {"adaptive", adaptive_to_json(model, measurements.books)},
           {"final_hash", hash_text(measurements.final_hash)},
           {"final_checksum", measurements.final_checksum},
           {"summary", std::move(summary)},
           {"plants", std::move(plants)},
-          {"conservation", to_json(model, measurements.balances)},
-          {"warnings", job.warnings}};
+          {"conservation", ledgers_to_json(model, measurements.books)},
+          {"warnings", warnings}};
 }
 
 }  // namespace softsim

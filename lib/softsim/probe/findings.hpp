@@ -5,30 +5,28 @@
 #include <cstdint>
 #include <vector>
 
+#include "softsim/probe/books.hpp"
 #include "softsim/probe/deadzone.hpp"
-#include "softsim/probe/ledger.hpp"
 #include "softsim/probe/ringdown.hpp"
-#include "softsim/probe/summary.hpp"
 
 /// The probes that every run gets.
 namespace softsim {
 
 /// What the trajectory shows. It is exact, so a replay reproduces it.
 struct Measurements {
+  Books books;
   std::vector<Summary> summaries;  ///< One for each point.
-  std::vector<Balance> balances;   ///< One for each point.
   std::uint64_t final_hash = 0;
   std::int64_t final_checksum = 0;
 };
 
 /// A run and its measuring, between two blocks.
 struct Midpoint {
-  explicit Midpoint(std::size_t points)
-      : state{0, std::vector<q8::State>(points)}, excursions(points), ledgers(points) {}
+  /// At row 0.
+  explicit Midpoint(const Job& job) : state(seated(job)), books(job.model, {}) {}
 
-  State state;  ///< At tick 0, the points are yet to be seated.
-  std::vector<Excursion> excursions;
-  std::vector<Ledger> ledgers;
+  State state;
+  Books books;
 };
 
 /// How a run is saved as it goes, and taken up again. Either may be empty.

@@ -55,14 +55,6 @@ q8::State mirrored(q8::State state, std::size_t axis) {
   return state;
 }
 
-Json to_json(const Lag& lag) {
-  return {{"axis", axis_names[lag.axis]},
-          {"speed_m_s", lag.speed_m_s},
-          {"predicted_m", or_null(lag.predicted_m)},
-          {"measured_m", or_null(lag.measured_m)},
-          {"clamp_share", lag.clamp_share}};
-}
-
 }  // namespace
 
 q8::Fault solver_step(const q8::Spring& spring, q8::State& state, const q8::Q8Vec& anchor) {
@@ -87,7 +79,7 @@ Persistence check_persistence(const q8::Spring& spring, StepFunction step) {
   // One truncation moves the offset and the velocity alike by under 1, and that step has an energy of under 1.
   Persistence persistence{.bound = static_cast<double>(trial_ticks) / large_kick};
   for (const std::int64_t k : spring.k) {
-    const q8::Spring twin{{k, k, k, k}, {}, q8::per_unit * q8::most_clamp_units, spring.snap};
+    const q8::Spring twin{{k, k, k, k}, {}, q8::per_unit * q8::most_clamp_units, spring.snap, spring.rounding};
     q8::State state{{}, {large_kick, 1, -1}};
     for (std::int64_t tick = 0; tick < trial_ticks && !persistence.stops; ++tick) {
       persistence.stops = step(twin, state, {}) != q8::Fault::none ||
@@ -141,10 +133,22 @@ Lag measure_lag(const Plant& plant, std::size_t axis, double speed_m_s) {
   return lag;
 }
 
+Json to_json(const Lag& lag) {
+  return {{"axis", axis_names[lag.axis]},
+          {"speed_m_s", lag.speed_m_s},
+          {"predicted_m", or_null(lag.predicted_m)},
+          {"measured_m", or_null(lag.measured_m)},
+          {"clamp_share", lag.clamp_share}};
+}
+
+Json invariance_to_json(std::optional<std::int64_t> moved_tick, std::optional<std::int64_t> mirrored_tick) {
+  return {{"holds", !moved_tick && !mirrored_tick},
+          {"translation_fails_at_tick", or_null(moved_tick)},
+          {"mirror_fails_at_tick", or_null(mirrored_tick)}};
+}
+
 Json to_json(const Invariance& invariance) {
-  return {{"holds", invariance.holds()},
-          {"translation_fails_at_tick", or_null(invariance.first_moved_tick())},
-          {"mirror_fails_at_tick", or_null(invariance.first_mirrored_tick())}};
+  return invariance_to_json(invariance.first_moved_tick(), invariance.first_mirrored_tick());
 }
 
 Json laws_report(const Plant& plant, std::span<const double> speeds_m_s) {

@@ -69,7 +69,11 @@ inline constexpr std::array<double, 2> usual_speeds_m_s{1.4, 3};  ///< A walk an
 
 Lag measure_lag(const Plant& plant, std::size_t axis, double speed_m_s);
 
+Json to_json(const Lag& lag);
 Json to_json(const Invariance& invariance);
+
+/// From the first tick that each change alters.
+Json invariance_to_json(std::optional<std::int64_t> moved_tick, std::optional<std::int64_t> mirrored_tick);
 
 /// `holds`, `passivity`, `undamped` and `lag`.
 Json laws_report(const Plant& plant, std::span<const double> speeds_m_s);

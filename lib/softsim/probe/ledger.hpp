@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <span>
+#include <string>
 #include <string_view>
 
 #include "softsim/core/json.hpp"
@@ -64,7 +64,14 @@ class Ledger {
   std::optional<Imbalance> first_imbalance_;
 };
 
-/// `closes` and `points`.
-Json to_json(const Model& model, std::span<const Balance> balances);
+Json to_json(const Balance& balance);
+
+/// An object with each term's value under its name.
+template <typename Names, typename Values, typename Result = Json>
+Result by_name(const Names& names, const Values& values) {
+  Result json;
+  for (std::size_t term = 0; term < names.size(); ++term) json[std::string(names[term])] = values[term];
+  return json;
+}
 
 }  // namespace softsim

@@ -16,23 +16,24 @@ std::array<Spectrum, 3> anchor_spectra(const Job& job, std::size_t point, const 
   for (std::int64_t tick = 0; tick <= job.ticks; ++tick) {
     if (tick % 4096 == 0) progress("reading", static_cast<double>(tick) / static_cast<double>(job.ticks));
     job.read_input(tick, poses);
-    const q8::Q8Vec anchor = anchor_of(model, model.points[point], poses);
-    for (std::size_t axis = 0; axis < 3; ++axis) paths_m[axis].push_back(to_m(anchor[axis], model.unit_m));
+    const Point& part = model.points[point];
+    const Vec3 anchor_m =
+        part.is_matched() ? anchor_m_of(model, part, poses) : to_m(anchor_of(model, part, poses), model.unit_m);
+    for (std::size_t axis = 0; axis < 3; ++axis) paths_m[axis].push_back(anchor_m[axis]);
   }
   return {spectrum_of(paths_m[0], model.rate_hz), spectrum_of(paths_m[1], model.rate_hz),
           spectrum_of(paths_m[2], model.rate_hz)};
 }
 
-std::vector<Resonance> find_resonances(const q8::Spring& spring, double rate_hz,
-                                       const std::array<Spectrum, 3>& spectra) {
+std::vector<Resonance> find_resonances(const Plant& plant, const std::array<Spectrum, 3>& spectra) {
   std::vector<Resonance> resonances;
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const LinearResponse linear(axis_of(spring, axis));
+    const LinearResponse linear(plant, axis);
     const double resonant_gain = linear.resonant_gain();
     Resonance worst{axis};
     std::set<std::size_t> segments;
     for (const Line& line : spectra[axis].lines) {
-      const double gain = std::abs(linear.at(line.frequency_hz / rate_hz));
+      const double gain = std::abs(linear.at(line.frequency_hz / plant.rate_hz));
       if (gain < resonant_gain) continue;
       segments.insert(line.segment);
       if (gain * line.amplitude_m > worst.gain * worst.line.amplitude_m) worst = {axis, line, gain};

@@ -8,6 +8,7 @@
 
 #include "softsim/core/progress.hpp"
 #include "softsim/probe/spectrum.hpp"
+#include "softsim/scene/plant.hpp"
 #include "softsim/sim/job.hpp"
 
 /// Whether a recording shakes a spring at the frequencies that it magnifies.
@@ -24,8 +25,7 @@ struct Resonance {
 };
 
 /// One for each axis on which at least 5% of the segments, or five of them, have a line at a resonant gain.
-std::vector<Resonance> find_resonances(const q8::Spring& spring, double rate_hz,
-                                       const std::array<Spectrum, 3>& spectra);
+std::vector<Resonance> find_resonances(const Plant& plant, const std::array<Spectrum, 3>& spectra);
 
 /// "resonates on y: ...".
 std::string describe(const Resonance& resonance);

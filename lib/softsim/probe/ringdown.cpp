@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "softsim/core/choice.hpp"
+#include "softsim/probe/matched_ringdown.hpp"
 
 namespace softsim {
 namespace {
@@ -57,13 +58,6 @@ bool any_reaches(std::span<const Trial> trials, Q8 sign, double distance) {
                              [&](const Trial& trial) { return static_cast<double>(trial.reach(sign)) >= distance; });
 }
 
-Reading reading_of(const std::optional<DecayFit>& fit) {
-  if (!fit) return {"poor fit"};
-  const PoleEstimate& estimate = fit->modes[0].estimate;
-  if (!(fit->residual <= worst_residual) || !estimate.rings()) return {.status = "poor fit", .residual = fit->residual};
-  return {.status = "ok", .measured = estimate, .residual = fit->residual};
-}
-
 Reading read_one_mode(std::span<const Trial> trials, double rate_hz) {
   // The swing to the far side is what shows the period. If it is slight, a fit reflects the rounding.
   const auto shows_period = [](const Trial& trial) {
@@ -71,7 +65,7 @@ Reading read_one_mode(std::span<const Trial> trials, double rate_hz) {
            static_cast<double>(trial.reach(-trial.sign())) >= least_swing_q8;
   };
   if (!std::ranges::any_of(trials, shows_period)) return {"too small to measure"};
-  return reading_of(fit_decay(Motions(trials, rate_hz, {}).samples(), {}));
+  return plant_reading(fit_decay(Motions(trials, rate_hz, {}).samples(), {}));
 }
 
 std::vector<Reading> read_sides(std::span<const Trial> trials, double rate_hz) {
@@ -80,7 +74,7 @@ std::vector<Reading> read_sides(std::span<const Trial> trials, double rate_hz) {
   for (const std::optional<DecayFit>& fit : fits) {
     const bool is_enough =
         fit && fit->freedom >= least_freedom && any_reaches(trials, sides.empty() ? 1 : -1, least_amplitude_q8);
-    sides.push_back(is_enough ? reading_of(fit) : Reading{"too small to measure"});
+    sides.push_back(is_enough ? plant_reading(fit) : Reading{"too small to measure"});
   }
   return sides;
 }
@@ -107,7 +101,8 @@ std::vector<Q8> signs_for(const std::string& side, bool sides_differ) {
 }
 
 void require_amplitude(Q8 amplitude, const Plant& plant, std::string_view flag) {
-  if (amplitude >= 1 && amplitude <= plant.spring.limit) return;
+  if (plant.matched) require_in({1, 1e9}, static_cast<double>(amplitude), flag);
+  if (plant.matched || (amplitude >= 1 && amplitude <= plant.spring.limit)) return;
   throw Error(flag, fmt::format("{} Q8 is out of range", amplitude),
               fmt::format("Give 1 or more, up to the clamp at {}", plant.spring.limit));
 }
@@ -142,6 +137,14 @@ Json to_json(const Trial& trial) {
           {"offset_q8", trial.offset_q8}};
 }
 
+Json to_json(const MatchedTrial& trial) {
+  return {{"protocol", protocols[static_cast<std::size_t>(trial.protocol)].name},
+          {"side", trial.sign() > 0 ? "positive" : "negative"},
+          {"amplitude_m", trial.reach_m()},
+          {"start_velocity_m_s", trial.start_m_s},
+          {"offset_m", trial.offset_m}};
+}
+
 /// To within half as long again. Null is never.
 bool settles_as_fitted(const Json& observed_s, const Json& fitted_s) {
   if (observed_s.is_null() || fitted_s.is_null()) return observed_s == fitted_s;
@@ -151,7 +154,8 @@ bool settles_as_fitted(const Json& observed_s, const Json& fitted_s) {
 Json against_amplitude(const Plant& plant, RingdownOptions options, std::vector<Q8> amplitudes) {
   for (const Q8 amplitude : amplitudes) require_amplitude(amplitude, plant, "--amplitudes");
   if (amplitudes.empty()) {
-    for (Q8 each = plant.spring.limit * 9 / 10; each >= least_amplitude_q8; each /= 2) amplitudes.push_back(each);
+    for (Q8 each = plant.matched ? 1024 : plant.spring.limit * 9 / 10; each >= least_amplitude_q8; each /= 2)
+      amplitudes.push_back(each);
   }
   if (options.kick_q8) options.protocol = "kick";
   options.kick_q8.reset();
@@ -168,6 +172,13 @@ Json against_amplitude(const Plant& plant, RingdownOptions options, std::vector<
 }
 
 }  // namespace
+
+Reading plant_reading(const std::optional<DecayFit>& fit) {
+  if (!fit) return {"poor fit"};
+  const PoleEstimate& estimate = fit->modes[0].estimate;
+  if (!(fit->residual <= worst_residual) || !estimate.rings()) return {.status = "poor fit", .residual = fit->residual};
+  return {.status = "ok", .measured = estimate, .residual = fit->residual};
+}
 
 Reading join_sides(const Reading& above, const Reading& below) {
   if (!above.measured || !below.measured) {
@@ -200,6 +211,11 @@ Json to_json(const Readings& readings) {
 Ringdown ringdown(const Plant& plant, const RingdownOptions& options) {
   Ringdown result;
   result.axis = axis_called(options.axis);
+  if (plant.matched) {
+    const bool is_two_sided = result.axis == 1 && matched::compile(*plant.matched, {}, false).sides > 1;
+    ring_matched(plant, plan_for(plant, options), signs_for(options.side, is_two_sided), result);
+    return result;
+  }
   if (const auto& request = plant.requested) {
     const double share = std::sqrt(std::max(0.0, 1 - request->zeta * request->zeta));
     result.requested = Mode{request->frequency_hz, request->frequency_hz * share, request->zeta};
@@ -241,6 +257,11 @@ std::optional<double> observed_settling_s(const Plant& plant, const Ringdown& re
     if (!ticks || trial.hit_clamp) return std::nullopt;
     longest = std::max(longest.value_or(0), static_cast<double>(*ticks) / plant.rate_hz);
   }
+  for (const MatchedTrial& trial : result.matched_trials) {
+    const std::optional<double> seconds = observed_settling_s(plant, result.axis, trial);
+    if (!seconds) return std::nullopt;
+    longest = std::max(longest, seconds);
+  }
   return longest;
 }
 
@@ -258,11 +279,14 @@ Json ringdown_report(const Plant& plant, const RingdownOptions& options) {
   json["observed_settling_s"] = or_null(observed_settling_s(plant, result));
   json["trials"] = Json::array();
   for (const Trial& trial : result.trials) json["trials"].push_back(to_json(trial));
+  json["matched_trials"] = Json::array();
+  for (const MatchedTrial& trial : result.matched_trials) json["matched_trials"].push_back(to_json(trial));
+  json["turned_off"] = plant.matched ? Json{"gravity", "clamp", "sleep"} : Json::array();
   json["amplitudes"] =
       options.amplitudes_q8 ? against_amplitude(plant, options, *options.amplitudes_q8) : Json::array();
   json["warnings"] = plant.warnings;
   for (const std::string& warning : result.readings.warnings()) json["warnings"].push_back(warning);
-  if (result.readings.whole.measured &&
+  if (result.readings.whole.measured && !plant.matched &&
       !settles_as_fitted(json["observed_settling_s"], json["measured"]["settling_time_s"])) {
     json["warnings"].push_back(
         "the motion does not settle as the fit says, since rounding, the snap or a change of sides decides its end");

@@ -17,12 +17,15 @@ namespace softsim {
 /// What a motion shows of one mode.
 struct Reading {
   /// "ok", or why nothing was measured: "no spring", "unstable", "overdamped", "alternates every tick", "hit the
-  /// clamp", "too small to measure" or "poor fit".
+  /// clamp", "too small to measure", "poor fit" or "above half the tick rate".
   std::string_view status;
   std::optional<Pole> predicted;
   std::optional<PoleEstimate> measured;  ///< Only if the status is "ok".
   std::optional<double> residual;        ///< RMS of what the fit leaves, as a share of the motion's RMS.
 };
+
+/// Of a fit to a plant's trials. It has no prediction.
+Reading plant_reading(const std::optional<DecayFit>& fit);
 
 /// The two sides' readings, above and then below, as one whole period. It has no prediction.
 Reading join_sides(const Reading& above, const Reading& below);
@@ -41,11 +44,24 @@ struct Readings {
 
 Json to_json(const Readings& readings);
 
+/// A `Trial` of a matched plant.
+struct MatchedTrial {
+  Protocol protocol = Protocol::release;
+  double start_m_s = 0;
+  std::vector<double> offset_m;  ///< From the start.
+
+  [[nodiscard]] double sign() const { return offset_m[0] + start_m_s < 0 ? -1 : 1; }
+
+  /// The greatest distance on that side.
+  [[nodiscard]] double reach_m() const;
+};
+
 struct Ringdown {
   std::size_t axis = 1;
   std::optional<Mode> requested;
   Readings readings;
-  std::vector<Trial> trials;  ///< None if the prediction says that it does not ring.
+  std::vector<Trial> trials;                 ///< None if the prediction says that it does not ring.
+  std::vector<MatchedTrial> matched_trials;  ///< In their place, for a matched plant.
 };
 
 struct RingdownOptions {

@@ -15,7 +15,12 @@ namespace softsim {
 /// of its whole period, or failing that as the side that magnifies more.
 class LinearResponse {
  public:
-  explicit LinearResponse(const Axis& axis);
+  LinearResponse(const Plant& plant, std::size_t axis);
+
+  [[nodiscard]] bool is_stable() const { return is_stable_; }
+
+  /// The softer side's stiffness, for each tick squared.
+  [[nodiscard]] double least_stiffness() const { return least_stiffness_; }
 
   /// Whether the axis is one stable linear spring, or rings as one.
   [[nodiscard]] bool predicts() const { return predicts_; }
@@ -35,10 +40,17 @@ class LinearResponse {
   struct Coefficients {
     double k = 0;
     double c = 0;
+    double drag = 0;  ///< The part of `c` that acts on the world velocity, if it is matched.
   };
 
+  void take_q8(const Axis& axis);
+  void take_matched(const Plant& plant, std::size_t axis);
+
   std::array<Coefficients, 2> sides_;
+  bool is_matched_;
+  bool is_stable_ = true;
   bool predicts_ = true;
+  double least_stiffness_ = 0;
 };
 
 struct Driven {
@@ -47,15 +59,15 @@ struct Driven {
   std::string_view status;
   q8::Q8 amplitude_q8 = 0;                       ///< Of the anchor.
   std::optional<std::complex<double>> response;  ///< The point's motion at the drive's frequency, over the anchor's.
-  q8::Q8 peak_to_peak_q8 = 0;                    ///< Of the offset.
+  double peak_to_peak_q8 = 0;                    ///< Of the offset.
   double clamp_share = 0;
 };
 
 /// With no amplitude, it takes one that should swing the point half way to the clamp, and halves it if that is hit.
-Driven drive(const q8::Spring& spring, std::size_t axis, double frequency, std::optional<q8::Q8> amplitude_q8);
+Driven drive(const Plant& plant, std::size_t axis, double frequency, std::optional<q8::Q8> amplitude_q8);
 
 /// The peak-to-peak offset on x and on z over that on y, each driven alone by the same sine. Nothing for y, or where
 /// either of the two was not measured clear of the clamp.
-std::array<std::optional<double>, 3> excursion_ratios(const q8::Spring& spring, double frequency);
+std::array<std::optional<double>, 3> excursion_ratios(const Plant& plant, double frequency);
 
 }  // namespace softsim

@@ -26,7 +26,7 @@ std::vector<Json::json_pointer> to_pointers(std::span<const std::string> paths) 
 
 Json report_of(const SweepCells& cells, std::size_t cell, const SweepSetting& setting, const Progress& progress) {
   Scene scene = setting.scene;
-  for (PointSpec& point : scene.points) cells.springs.set(cell, point);
+  for (PointSpec& point : scene.points) cells.springs.set(cell, scene.unit_m, point);
   return setting.probe(std::move(scene), progress);
 }
 

@@ -7,7 +7,8 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
-#include "softsim/probe/summary.hpp"
+#include "softsim/probe/books.hpp"
+#include "softsim/probe/lone_run.hpp"
 #include "softsim/probe/sweep.hpp"
 #include "softsim/sim/state.hpp"
 #include "softsim/sim/variants.hpp"
@@ -56,11 +57,16 @@ class RunSweep {
     }
     for (std::size_t cell = 0; cell < count_; ++cell) {
       results_.error[cell] = ready_for(cell).error;
-      if (results_.error[cell] == 0) results_.error[cell] = error_of([&] { enlist_cell(cell); });
+      if (results_.error[cell] == 0 && ready_for(cell).shares_lanes())
+        results_.error[cell] = error_of([&] { enlist_cell(cell); });
     }
   }
 
   void run(q8::Kernel kernel, const Progress& progress) {
+    for (std::size_t cell = 0; cell < count_; ++cell) {
+      if (results_.error[cell] != 0 || ready_for(cell).shares_lanes()) continue;
+      results_.error[cell] = error_of([&] { run_cell_alone(cell, kernel, progress); });
+    }
     for (const auto& [drive, team] : teams_) {
       const Variants variants = run_variants(*team.job, team.point, team.springs, team.hold_ticks, {kernel}, progress);
       for (std::size_t member = 0; member < team.slots.size(); ++member) {
@@ -73,7 +79,8 @@ class RunSweep {
   SweepResults finish() && {
     std::vector<q8::State> states(points_);
     for (std::size_t cell = 0; cell < count_; ++cell) {
-      if (results_.error[cell] == 0) results_.error[cell] = error_of([&] { finish_cell(cell, states); });
+      if (results_.error[cell] == 0 && ready_for(cell).shares_lanes())
+        results_.error[cell] = error_of([&] { finish_cell(cell, states); });
       if (results_.error[cell] != 0) results_.warning[cell] = 0;
     }
     return std::move(results_);
@@ -85,6 +92,9 @@ class RunSweep {
     Job job;
     std::vector<Team*> teams;           ///< For each point.
     std::vector<std::string> warnings;  ///< Those that hold whatever the springs are.
+    std::int64_t hold_ticks = 0;
+
+    [[nodiscard]] bool shares_lanes() const { return job.model.is_plain(); }
   };
 
   template <typename Work>
@@ -103,14 +113,17 @@ class RunSweep {
     const SweepSetting& setting = cells_->settings[index];
     Ready& ready = ready_[index];
     const Job& job = ready.job = prepare(setting.scene, setting.input);
-    const std::int64_t hold_ticks = std::llround(require_in({0, 3600}, setting.hold_s, "hold_s") * job.model.rate_hz);
+    const std::int64_t hold_ticks = ready.hold_ticks =
+        std::llround(require_in({0, 3600}, setting.hold_s, "hold_s") * job.model.rate_hz);
     ready.warnings = job.warnings;
     results_.set_aside(Json::parse(job.source), ready.warnings);
     for (std::size_t point = 0; point < points_; ++point) {
-      const auto team = teams_.try_emplace(drive_of(job, point, hold_ticks), Team{&job, point, hold_ticks}).first;
-      ready.teams.push_back(&team->second);
+      if (ready.shares_lanes()) {
+        const auto team = teams_.try_emplace(drive_of(job, point, hold_ticks), Team{&job, point, hold_ticks}).first;
+        ready.teams.push_back(&team->second);
+      }
       if (cells_->springs.empty()) continue;
-      for (const std::string& stale : point_warnings(job.model.points.at(point), job.model.springs[point])) {
+      for (const std::string& stale : point_warnings(job.model.points.at(point), job.model.adaptive)) {
         std::erase(ready.warnings, stale);
       }
     }
@@ -124,11 +137,11 @@ class RunSweep {
       q8::Spring spring = ready.job.model.springs[point];
       if (!cells_->springs.empty()) {
         PointSpec& spec = scene.points[point];
-        cells_->springs.set(cell, spec);
+        cells_->springs.set(cell, scene.unit_m, spec);
         const q8::Params params = params_of(spec, scene);
         spring = q8::compile(params, spec.name);
         if (!q8::is_stable(spring) || spring.k != params.k || spring.c != params.c || spring.k[0] == 0) {
-          std::ranges::move(point_warnings({.name = spec.name, .params = params, .requested = spec.request}, spring),
+          std::ranges::move(point_warnings({.name = spec.name, .params = params, .requested = spec.request}),
                             std::back_inserter(warnings));
         }
       }
@@ -136,6 +149,38 @@ class RunSweep {
       ready.teams[point]->slots.push_back(cell * points_ + point);
     }
     results_.warn(cell, warnings);
+  }
+
+  void run_cell_alone(std::size_t cell, q8::Kernel kernel, const Progress& progress) {
+    Ready& ready = ready_for(cell);
+    Job& job = ready.job;
+    std::vector<std::string> warnings = ready.warnings;
+    if (!cells_->springs.empty()) {
+      for (PointSpec& spec : job.scene.points) cells_->springs.set(cell, job.scene.unit_m, spec);
+      Model model = compile(job.scene);
+      model.reseats = job.model.reseats;
+      job.model = std::move(model);
+      for (const Point& point : job.model.points)
+        std::ranges::move(point_warnings(point, job.model.adaptive), std::back_inserter(warnings));
+    }
+    const LoneRun run = run_alone(job, ready.hold_ticks, kernel, progress);
+    for (std::size_t point = 0; point < points_; ++point)
+      put(cell, point, run.summaries[point], run.ticks_to_rest[point]);
+    std::ranges::move(motion_warnings(job.model, run.summaries), std::back_inserter(warnings));
+    results_.warn(cell, warnings);
+    results_.final_hash[cell] = run.final_hash;
+  }
+
+  void put(std::size_t cell, std::size_t point, const Summary& summary, std::optional<std::int64_t> ticks_to_rest) {
+    const auto number = [&](std::size_t metric) -> double& {
+      return results_.numbers[(metric * points_ + point) * count_ + cell];
+    };
+    number(0) = summary.rms_offset_m;
+    number(1) = summary.peak_offset_m;
+    number(2) = summary.clamp_share;
+    // Not NaN, which a maximum over cells would pass over.
+    number(3) = ticks_to_rest ? static_cast<double>(*ticks_to_rest) / ready_for(cell).job.model.rate_hz
+                              : std::numeric_limits<double>::infinity();
   }
 
   void finish_cell(std::size_t cell, std::vector<q8::State>& states) {
@@ -150,21 +195,13 @@ class RunSweep {
       q8::refuse(first->fault, first->fault_tick, in_quotes(job.model.points[point].name));
     }
     for (std::size_t point = 0; point < points_; ++point) {
-      const auto number = [&](std::size_t metric) -> double& {
-        return results_.numbers[(metric * points_ + point) * count_ + cell];
-      };
       const q8::Tally& tally = tallies[point];
-      const Summary summary =
-          summary_of(tally.sum_of_squares, tally.peak_square, tally.clamp_ticks, job.ticks, job.model.unit_m);
-      number(0) = summary.rms_offset_m;
-      number(1) = summary.peak_offset_m;
-      number(2) = summary.clamp_share;
-      const std::optional<std::int64_t>& ticks = ticks_to_rest_[cell * points_ + point];
-      // Not NaN, which a maximum over cells would pass over.
-      number(3) = ticks ? static_cast<double>(*ticks) / job.model.rate_hz : std::numeric_limits<double>::infinity();
+      put(cell, point,
+          summary_of(tally.sum_of_squares, tally.peak_square, tally.clamp_ticks, job.ticks, job.model.unit_m),
+          ticks_to_rest_[cell * points_ + point]);
       states[point] = tally.state;
     }
-    results_.final_hash[cell] = state_hash(job.ticks, states);
+    results_.final_hash[cell] = state_hash({job.ticks, states});
   }
 
   const SweepCells* cells_;

@@ -90,7 +90,15 @@ void add_all_but_bands(const JsonNode& node, std::vector<Limit>& limits) {
   }
 }
 
-/// The chest's are those of soft tissue and more.
+void apply(const std::vector<Limit>& changes, std::vector<Limit>& limits) {
+  for (const Limit& change : changes) {
+    std::erase_if(limits, [&](const Limit& each) { return each.metric == change.metric && each.axis == change.axis; });
+    if (!change.is_lifted) limits.push_back(change);
+  }
+}
+
+}  // namespace
+
 const std::vector<Limit>& bands(const std::string& name) {
   static const std::map<std::string, std::vector<Limit>> sets = [] {
     std::map<std::string, std::vector<Limit>> parsed;
@@ -103,15 +111,6 @@ const std::vector<Limit>& bands(const std::string& name) {
   }();
   return sets.at(name);
 }
-
-void apply(const std::vector<Limit>& changes, std::vector<Limit>& limits) {
-  for (const Limit& change : changes) {
-    std::erase_if(limits, [&](const Limit& each) { return each.metric == change.metric && each.axis == change.axis; });
-    if (!change.is_lifted) limits.push_back(change);
-  }
-}
-
-}  // namespace
 
 std::string Limit::key() const { return std::string(metric->name) + (axis.empty() ? "" : "/" + axis); }
 

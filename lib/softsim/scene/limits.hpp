@@ -63,4 +63,7 @@ std::vector<Limit> limits_for(const std::vector<PartLimits>& parts, std::string_
 /// As a scene would give it: true, or the two ends.
 Json to_json(const Limit& limit);
 
+/// The limits of "any", "soft_tissue" or "chest". The chest's are those of soft tissue and more.
+const std::vector<Limit>& bands(const std::string& name);
+
 }  // namespace softsim

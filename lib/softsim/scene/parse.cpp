@@ -1,6 +1,7 @@
 // The keys here are those of docs/scene.schema.json. A test holds the two together.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <tuple>
@@ -8,6 +9,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/json_node.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/scene/methods.hpp"
 #include "softsim/scene/scene.hpp"
 
 namespace softsim {
@@ -25,47 +27,108 @@ std::string name_at(const JsonNode& parent, const std::string& key, std::string 
   return name;
 }
 
-q8::Branches parse_branches(const JsonNode& node) {
-  q8::Branches branches{};
+/// One value for all four, or four.
+template <typename Branches, typename Parse>
+Branches parse_branches(const JsonNode& node, std::string_view noun, const Parse& parse) {
+  Branches branches{};
   if (!node.is_list()) {
-    branches.fill(node.integer());
+    branches.fill(parse(node));
     return branches;
   }
-  const std::vector<JsonNode> values = node.list(4, "one whole number, or four: x, y above the anchor, y below it, z");
-  for (std::size_t branch = 0; branch < branches.size(); ++branch) branches[branch] = values[branch].integer();
+  std::ranges::transform(node.list(4, fmt::format("one {}, or four: x, y above the anchor, y below it, z", noun)),
+                         branches.begin(), parse);
   return branches;
 }
 
-PointSpec parse_point(const JsonNode& node, std::size_t index) {
-  constexpr std::string_view one_pair = "Give k and c, or frequency_hz and zeta";
-  if (const auto solver = node.find("solver")) require_point_solver(solver->text(), solver->place());
-  node.require_keys({"name", "follow", "offset_m", "solver", "k", "c", "frequency_hz", "zeta", "clamp_units"});
-  PointSpec point;
-  point.name = name_at(node, "name", fmt::format("point{}", index));
-  if (point.name.empty()) node.at("name", "").reject("a name that is not empty");
-  point.follow = name_at(node, "follow");
-  if (const auto offset = node.find("offset_m")) {
-    const std::vector<JsonNode> values = offset->list(3, "three numbers: x, y, z");
-    for (std::size_t axis = 0; axis < 3; ++axis) point.offset_m[axis] = number_in(offset_range, values[axis]);
+q8::Branches whole_branches(const JsonNode& node) {
+  return parse_branches<q8::Branches>(node, "whole number", [](const JsonNode& each) { return each.integer(); });
+}
+
+matched::Branches real_branches(const Range& range, const JsonNode& node) {
+  return parse_branches<matched::Branches>(node, "number",
+                                           [&](const JsonNode& each) { return number_in(range, each); });
+}
+
+Vec3 parse_vector(const JsonNode& node) {
+  const std::vector<JsonNode> values = node.list(3, "three numbers: x, y, z");
+  return {number_in(offset_range, values[0]), number_in(offset_range, values[1]), number_in(offset_range, values[2])};
+}
+
+bool parse_turns(const JsonNode& node) {
+  if (node.text() != "tracker" && node.text() != "world") node.reject(R"("tracker" or "world")");
+  return node.text() == "tracker";
+}
+
+/// `common` and the keys of the part's own solver. A key of the other one gets a message that says so.
+void require_keys_for(Solver solver, const JsonNode& node, std::vector<std::string> common,
+                      const std::vector<std::string>& of_q8, const std::vector<std::string>& of_matched) {
+  const bool is_q8 = solver == Solver::q8;
+  for (const std::string& key : is_q8 ? of_matched : of_q8) {
+    if (const auto stray = node.find(key)) {
+      throw Error(stray->place(), fmt::format("the {} solver has no {}", solver_name(solver), key),
+                  fmt::format(R"(Leave it out, or give "solver": "{}")", is_q8 ? "matched" : "q8"));
+    }
   }
+  std::ranges::copy(is_q8 ? of_q8 : of_matched, std::back_inserter(common));
+  common.insert(common.end(), {"name", "follow", "solver", "kind", "substeps"});
+  node.require_keys(common);
+}
+
+void parse_q8_spring(const JsonNode& node, PointSpec& point) {
+  constexpr std::string_view one_pair = "Give k and c, or frequency_hz and zeta";
   if (node.find("frequency_hz") || node.find("zeta")) {
     if (node.find("k") || node.find("c")) throw Error(node.place(), "the spring is given in two ways", one_pair);
     point.request = {number_in(frequency_range, node.at("frequency_hz", one_pair)),
                      number_in(zeta_range, node.at("zeta", one_pair))};
   } else {
-    point.k = parse_branches(node.at("k", one_pair));
-    point.c = parse_branches(node.at("c", one_pair));
+    point.k = whole_branches(node.at("k", one_pair));
+    point.c = whole_branches(node.at("c", one_pair));
   }
   if (const auto clamp = node.find("clamp_units")) {
     point.clamp_units = clamp->integer();
     number_in({0, q8::most_clamp_units}, *clamp);
   }
+}
+
+template <typename Medium>
+void parse_medium(const JsonNode& node, Medium& medium) {
+  if (const auto gravity = node.find("gravity_m_s2")) medium.gravity_m_s2 = parse_vector(*gravity);
+  if (const auto drag = node.find("air_drag_per_s")) medium.air_drag_per_s = real_branches(size_range, *drag);
+}
+
+matched::Params parse_matched_spring(const JsonNode& node) {
+  constexpr std::string_view both = "Give frequency_hz and zeta";
+  matched::Params params{.frequency_hz = real_branches(frequency_range, node.at("frequency_hz", both)),
+                         .zeta = real_branches(zeta_range, node.at("zeta", both))};
+  if (const auto clamp = node.find("clamp_m"); clamp && !clamp->is_null())
+    params.clamp_m = number_in(size_range, *clamp);
+  if (const auto axes = node.find("axes")) params.turns = parse_turns(*axes);
+  if (const auto rest = node.find("rest_m")) params.rest_m = number_in({0, 1}, *rest);
+  parse_medium(node, params);
+  return params;
+}
+
+PointSpec parse_point(const JsonNode& node, std::size_t index, Methods& methods) {
+  PointSpec point{.method = methods.of(node, "point")};
+  require_keys_for(point.method.solver, node, {"offset_m", "frequency_hz", "zeta"},
+                   {"k", "c", "clamp_units", "rounding"},
+                   {"clamp_m", "air_drag_per_s", "gravity_m_s2", "axes", "rest_m"});
+  point.name = name_at(node, "name", fmt::format("point{}", index));
+  if (point.name.empty()) node.at("name", "").reject("a name that is not empty");
+  point.follow = name_at(node, "follow");
+  if (const auto offset = node.find("offset_m")) point.offset_m = parse_vector(*offset);
+  if (point.method.solver == Solver::matched) {
+    point.matched = parse_matched_spring(node);
+  } else {
+    parse_q8_spring(node, point);
+  }
   return point;
 }
 
-BodySpec parse_body(const JsonNode& node, std::string default_name) {
-  node.require_keys({"name", "follow", "firmness", "seed"});
-  BodySpec body;
+BodySpec parse_body(const JsonNode& node, std::string default_name, Methods& methods) {
+  BodySpec body{.method = methods.of(node, "body")};
+  require_keys_for(body.method.solver, node, {"firmness", "seed"}, {"rounding"}, {"air_drag_per_s", "gravity_m_s2"});
+  parse_medium(node, body);
   body.name = name_at(node, "name", std::move(default_name));
   body.follow = name_at(node, "follow");
   if (const auto firmness = node.find("firmness")) body.firmness = firmness->integer();
@@ -77,14 +140,28 @@ BodySpec parse_body(const JsonNode& node, std::string default_name) {
 }
 
 KickSpec parse_kick(const JsonNode& node) {
-  node.require_keys({"tick", "part", "velocity_q8"});
+  node.require_keys({"tick", "time_s", "part", "velocity_q8", "velocity_m_s", "axes"});
+  for (const auto& [one, other] : {std::pair("tick", "time_s"), {"velocity_q8", "velocity_m_s"}}) {
+    if (node.find(one) && node.find(other))
+      throw Error(node.place(), fmt::format("it has both {} and {}", one, other), "Give one");
+  }
   KickSpec kick;
-  const JsonNode tick = node.at("tick", "Give the tick that the kick comes just before");
-  kick.tick = tick.integer();
-  if (kick.tick < 1) tick.reject("1 or more: tick 0 is the seated state");
+  if (const auto time = node.find("time_s")) {
+    kick.time_s = number_in({0, 1e9}, *time);
+  } else {
+    const JsonNode tick = node.at("tick", "Give the tick that the kick comes just before, or time_s");
+    kick.tick = tick.integer();
+    if (kick.tick < 1) tick.reject("1 or more: tick 0 is the seated state");
+  }
   if (const auto part = node.find("part")) kick.part = part->text();
+  if (const auto axes = node.find("axes")) kick.turns = parse_turns(*axes);
+  if (const auto velocity = node.find("velocity_m_s")) {
+    kick.velocity_m_s = parse_vector(*velocity);
+    return kick;
+  }
   const std::vector<JsonNode> values =
-      node.at("velocity_q8", "Give it as [x, y, z], in Q8 a tick").list(3, "three whole numbers: x, y, z");
+      node.at("velocity_q8", "Give it as [x, y, z], in Q8 a tick, or give velocity_m_s")
+          .list(3, "three whole numbers: x, y, z");
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (std::abs(values[axis].number()) > static_cast<double>(q8::most_magnitude)) {
       throw Error(values[axis].place(),
@@ -111,7 +188,7 @@ Scene parse_scene(std::string_view text, const std::string& place) {
   const Json document = parse_json(text, place);
   const JsonNode root(document, place);
   root.require_keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks",
-                     "limits", "waivers"});
+                     "limits", "waivers", "substeps", "adaptive", "rounding", "speed_cap_m_s"});
   const auto count = [&](const char* key) { return document.contains(key) ? document[key].size() : 0; };
   require_point_count(count("points"), count("bodies"), place);
   Scene scene;
@@ -122,11 +199,18 @@ Scene parse_scene(std::string_view text, const std::string& place) {
   if (const auto node = root.find("unit_m")) scene.unit_m = number_in(unit_range, *node);
   if (const auto node = root.find("anchor")) scene.anchor = parse_anchor_form(node->text(), node->place());
   if (const auto node = root.find("snap")) scene.snap = node->boolean();
-  for (const JsonNode& node : list_at(root, "points")) scene.points.push_back(parse_point(node, scene.points.size()));
+  if (const auto node = root.find("speed_cap_m_s"); node && !node->is_null())
+    scene.speed_cap_m_s = number_in(cap_range, *node);
+  if (const auto node = root.find("adaptive")) scene.adaptive = parse_adaptive(*node);
+  Methods methods(root);
+  for (const JsonNode& node : list_at(root, "points"))
+    scene.points.push_back(parse_point(node, scene.points.size(), methods));
   const std::vector<JsonNode> bodies = list_at(root, "bodies");
   for (const JsonNode& node : bodies) {
-    scene.bodies.push_back(parse_body(node, bodies.size() == 1 ? "" : fmt::format("body{}", scene.bodies.size())));
+    scene.bodies.push_back(
+        parse_body(node, bodies.size() == 1 ? "" : fmt::format("body{}", scene.bodies.size()), methods));
   }
+  methods.require_every_kind_used();
   for (const JsonNode& node : list_at(root, "kicks")) scene.kicks.push_back(parse_kick(node));
   if (const auto node = root.find("limits")) scene.limits = parse_limits(*node);
   for (const JsonNode& node : list_at(root, "waivers")) scene.waivers.push_back(parse_waiver(node));

@@ -32,6 +32,7 @@ Scene scene_of_one_point(const PlantOptions& options) {
     point.c = to_branches(options.c, "--c");
   }
   Scene scene;
+  if (options.settings.rate_hz) scene.rate_hz = require_in(rate_range, *options.settings.rate_hz, "--rate");
   scene.points.push_back(point);
   return scene;
 }
@@ -47,6 +48,16 @@ Scene scene_for(const PlantOptions& options) {
     throw Error("--part", "it names a part of a scene", "Give the scene too");
   if (options.scene) return *options.scene;
   return options.preset.empty() ? scene_of_one_point(options) : load_scene("body");
+}
+
+std::vector<double> asked_of(const Point& point) {
+  const q8::Request request = point.requested.value_or(q8::Request{});
+  if (!point.is_matched()) return {request.frequency_hz, request.zeta};
+  const auto& [frequency_hz, zeta, drag, clamp_m, gravity, turns, rest_m] = point.matched;
+  std::vector<double> values{clamp_m, gravity.x, gravity.y, gravity.z, turns ? 1.0 : 0.0, rest_m};
+  for (const matched::Branches& each : {frequency_hz, zeta, drag})
+    values.insert(values.end(), each.begin(), each.end());
+  return values;
 }
 
 }  // namespace
@@ -71,12 +82,13 @@ Plant make_plant(const PlantOptions& options) {
                 fmt::format("Name one, as in --part {}", point->name));
   }
   const auto index = static_cast<std::size_t>(point - model.points.data());
-  if (options.clamp_units) {
-    model.points[index].params.clamp_units = *options.clamp_units;
-    model.springs[index] = q8::compile(point->params, "--clamp");
-  }
+  if (options.clamp_units) set_clamp(model, index, *options.clamp_units);
   Plant plant = plant_of(model, index);
   plant.warnings.insert(plant.warnings.begin(), model.warnings.begin(), model.warnings.end());
+  if (point->is_adaptive() && !plant.matched) {
+    plant.warnings.push_back(fmt::format("{}: this is its spring at {} sub-steps, the least. --substeps gives another",
+                                         plant.name, plant.substeps));
+  }
   return plant;
 }
 
@@ -98,17 +110,24 @@ void require_no_signal_options(const SignalOptions& reading) {
 
 Plant plant_of(const Model& model, std::size_t point) {
   const Point& part = model.points[point];
-  return {part.name,     model.springs[point], part.requested,
-          model.rate_hz, model.unit_m,         point_warnings(part, model.springs[point])};
+  const std::int64_t count = model.adaptive.least_for(part.method.substeps);
+  if (part.is_matched()) {
+    return {part.name, {.snap = part.params.snap}, {}, model.rate_hz, model.unit_m, {}, count, part.matched};
+  }
+  return {part.name,      q8::capped(q8::carried(part.params, count)),
+          part.requested, model.rate_hz * static_cast<double>(count),
+          model.unit_m,   point_warnings(part, model.adaptive),
+          count};
 }
 
 DistinctPlants distinct_plants(const Model& model) {
   DistinctPlants distinct;
-  std::map<std::tuple<q8::Spring, double, double>, std::size_t> index_of;
+  std::map<std::tuple<q8::Spring, std::int64_t, std::vector<double>>, std::size_t> index_of;
   for (std::size_t point = 0; point < model.points.size(); ++point) {
-    const q8::Request request = model.points[point].requested.value_or(q8::Request{});
-    const auto [entry, is_new] =
-        index_of.emplace(std::tuple(model.springs[point], request.frequency_hz, request.zeta), index_of.size());
+    const Point& part = model.points[point];
+    const std::tuple key(part.is_matched() ? q8::Spring{} : model.springs[part.slot], part.method.substeps,
+                         asked_of(part));
+    const auto [entry, is_new] = index_of.emplace(key, index_of.size());
     if (is_new) distinct.plants.push_back(plant_of(model, point));
     distinct.plant_of_point.push_back(entry->second);
   }
@@ -116,12 +135,24 @@ DistinctPlants distinct_plants(const Model& model) {
 }
 
 Json to_json(const Plant& plant) {
+  if (plant.matched) {
+    Json json = to_json(PointSpec{.name = plant.name, .method = {Solver::matched}, .matched = *plant.matched});
+    json.erase("follow");
+    json.erase("offset_m");
+    json.update({{"snap", plant.spring.snap},
+                 {"substeps", plant.substeps},
+                 {"rate_hz", plant.rate_hz},
+                 {"unit_m", plant.unit_m}});
+    return json;
+  }
   return {{"name", plant.name},
           {"solver", "q8"},
           {"k", plant.spring.k},
           {"c", plant.spring.c},
           {"clamp_units", plant.spring.limit / q8::per_unit},
           {"snap", plant.spring.snap},
+          {"rounding", rounding_name(plant.spring.rounding)},
+          {"substeps", plant.substeps},
           {"rate_hz", plant.rate_hz},
           {"unit_m", plant.unit_m}};
 }

@@ -16,9 +16,13 @@ struct Plant {
   std::string name;
   q8::Spring spring;
   std::optional<q8::Request> requested;
-  double rate_hz = 0;
+  double rate_hz = 0;  ///< Of `spring`, which for q8 is that of one sub-step.
   double unit_m = 0;
   std::vector<std::string> warnings;
+  std::int64_t substeps = 1;  ///< The least, if it is adaptive.
+
+  /// If that is its solver, in the place of `requested` and of all of `spring` but its snap.
+  std::optional<matched::Params> matched;
 };
 
 /// Exactly one of four ways to name a plant: `preset`; `k` and `c`; `frequency_hz` and `zeta`; or `scene`, with `part`

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "softsim/core/choice.hpp"
 #include "softsim/core/file.hpp"
@@ -19,21 +18,12 @@ struct NamedForm {
 
 constexpr std::array anchor_forms{NamedForm{"q8", AnchorForm::q8}, NamedForm{"units", AnchorForm::units}};
 
-Json to_json(const PointSpec& point) {
-  Json json{{"name", point.name},
-            {"follow", point.follow},
-            {"offset_m", {point.offset_m.x, point.offset_m.y, point.offset_m.z}},
-            {"solver", "q8"}};
-  if (point.request) {
-    json["frequency_hz"] = point.request->frequency_hz;
-    json["zeta"] = point.request->zeta;
-  } else {
-    json["k"] = point.k;
-    json["c"] = point.c;
-  }
-  json["clamp_units"] = point.clamp_units;
-  return json;
-}
+struct Named {
+  std::string_view name;
+};
+
+constexpr std::array solvers{Named{"q8"}, Named{"matched"}};
+constexpr std::array roundings{Named{"truncate"}, Named{"away"}};
 
 }  // namespace
 
@@ -48,12 +38,20 @@ AnchorForm parse_anchor_form(std::string_view name, std::string_view place) {
 
 std::string_view anchor_form_name(AnchorForm form) { return anchor_forms[static_cast<std::size_t>(form)].name; }
 
-void require_point_solver(std::string_view name, std::string_view place) {
-  struct Solver {
-    std::string_view name;
-  };
-  static constexpr std::array solvers{Solver{"q8"}};
-  choose(solvers, name, "solver", place);
+Solver parse_solver(std::string_view name, std::string_view place) {
+  return static_cast<Solver>(&choose(solvers, name, "solver", place) - solvers.data());
+}
+
+std::string_view solver_name(Solver solver) { return solvers[static_cast<std::size_t>(solver)].name; }
+
+q8::Rounding parse_rounding(std::string_view name, std::string_view place) {
+  return static_cast<q8::Rounding>(&choose(roundings, name, "rounding", place) - roundings.data());
+}
+
+std::string_view rounding_name(q8::Rounding rounding) { return roundings[static_cast<std::size_t>(rounding)].name; }
+
+std::int64_t KickSpec::tick_at(double rate_hz) const {
+  return time_s ? static_cast<std::int64_t>(*time_s * rate_hz + 0.001) + 1 : tick;
 }
 
 void require_point_count(std::size_t points, std::size_t bodies, std::string_view place) {
@@ -86,49 +84,6 @@ Scene load_scene(const std::string& name) {
   Scene scene = parse_scene(*text, name);
   scene.file = name;
   return scene;
-}
-
-void apply(const SceneOptions& options, Scene& scene) {
-  if (options.rate_hz) scene.rate_hz = require_in(rate_range, *options.rate_hz, "--rate");
-  if (!options.anchor.empty()) scene.anchor = parse_anchor_form(options.anchor, "--anchor");
-  if (!options.solver.empty()) require_point_solver(options.solver, "--solver");
-  scene.snap = options.snap.value_or(scene.snap);
-  if (options.firmness && options.seed)
-    throw Error("", "--firmness and --seed both set the chest's frequency", "Give one");
-  if ((options.firmness || options.seed) && scene.bodies.empty()) {
-    throw Error(scene.place, "there is no body for --firmness or --seed to set", "Leave the option out");
-  }
-  for (BodySpec& body : scene.bodies) {
-    if (options.firmness || options.seed) body.seed = options.seed;
-    body.firmness = options.firmness.value_or(body.firmness);
-    if (!options.follow.empty()) body.follow = printable(options.follow);
-  }
-  for (PointSpec& point : scene.points) {
-    if (!options.follow.empty()) point.follow = printable(options.follow);
-  }
-}
-
-Json to_json(const Scene& scene) {
-  Json points = Json::array();
-  Json bodies = Json::array();
-  Json kicks = Json::array();
-  for (const PointSpec& point : scene.points) points.push_back(to_json(point));
-  for (const BodySpec& body : scene.bodies) {
-    bodies.push_back({{"name", body.name},
-                      {"follow", body.follow},
-                      {body.seed ? "seed" : "firmness", body.seed.value_or(body.firmness)}});
-  }
-  for (const KickSpec& kick : scene.kicks) {
-    kicks.push_back({{"tick", kick.tick}, {"part", kick.part}, {"velocity_q8", kick.velocity_q8}});
-  }
-  return {{"description", scene.description},
-          {"rate_hz", scene.rate_hz},
-          {"unit_m", scene.unit_m},
-          {"anchor", anchor_form_name(scene.anchor)},
-          {"snap", scene.snap},
-          {"points", std::move(points)},
-          {"bodies", std::move(bodies)},
-          {"kicks", std::move(kicks)}};
 }
 
 }  // namespace softsim

@@ -10,7 +10,9 @@
 #include "softsim/core/json.hpp"
 #include "softsim/math/vec.hpp"
 #include "softsim/scene/limits.hpp"
+#include "softsim/solver/matched.hpp"
 #include "softsim/solver/q8_body.hpp"
+#include "softsim/solver/substeps.hpp"
 
 /// A scene as its author wrote it (spec 3.1).
 namespace softsim {
@@ -26,6 +28,9 @@ inline constexpr Range unit_range{1e-6, 1000};
 inline constexpr Range offset_range{-1e6, 1e6};
 inline constexpr Range frequency_range{0.001, 10000};
 inline constexpr Range zeta_range{0, 1000};
+inline constexpr Range size_range{0, 1e6};  ///< Of a clamp in metres, or of air drag.
+inline constexpr Range cap_range{1e-6, 1e6};
+inline constexpr Range substeps_range{1, most_substeps};
 inline constexpr std::int64_t default_clamp_units = 6;
 
 /// Throws, naming `place`, unless `value` is in `range`.
@@ -39,8 +44,22 @@ enum class AnchorForm : std::uint8_t {
 AnchorForm parse_anchor_form(std::string_view name, std::string_view place);
 std::string_view anchor_form_name(AnchorForm form);
 
-/// Throws unless `name` is a solver for points.
-void require_point_solver(std::string_view name, std::string_view place);
+enum class Solver : std::uint8_t { q8, matched };
+
+Solver parse_solver(std::string_view name, std::string_view place);
+std::string_view solver_name(Solver solver);
+
+q8::Rounding parse_rounding(std::string_view name, std::string_view place);
+std::string_view rounding_name(q8::Rounding rounding);
+
+/// How a point, or each point of a body, is stepped.
+struct Method {
+  Solver solver = Solver::q8;
+  std::int64_t substeps = 1;                       ///< Or `adaptive_substeps`.
+  q8::Rounding rounding = q8::Rounding::truncate;  ///< For q8.
+
+  bool operator==(const Method&) const = default;
+};
 
 struct PointSpec {
   std::string name;
@@ -50,6 +69,8 @@ struct PointSpec {
   q8::Branches k{};
   q8::Branches c{};
   std::int64_t clamp_units = default_clamp_units;
+  Method method;
+  matched::Params matched;  ///< If that is its solver, in the place of `request`, `k`, `c` and `clamp_units`.
 };
 
 struct BodySpec {
@@ -57,12 +78,21 @@ struct BodySpec {
   std::string follow;
   std::int64_t firmness = 0;
   std::optional<std::int64_t> seed;  ///< If given, the firmness does not count.
+  Method method;
+  Vec3 gravity_m_s2;  ///< This and the next are for the matched solver.
+  matched::Branches air_drag_per_s{};
 };
 
 struct KickSpec {
   std::int64_t tick = 1;
   std::string part;  ///< A point, a body, or empty for every point.
   q8::Q8Vec velocity_q8{};
+  std::optional<Vec3> velocity_m_s;  ///< If given, in the place of `velocity_q8`.
+  std::optional<double> time_s;      ///< If given, in the place of `tick`.
+  bool turns = false;                ///< It is in the axes of each point's tracker.
+
+  /// The tick that it comes just before.
+  [[nodiscard]] std::int64_t tick_at(double rate_hz) const;
 };
 
 struct Scene {
@@ -80,6 +110,14 @@ struct Scene {
   std::vector<Waiver> waivers;
   std::vector<std::string> warnings;  ///< Of the scene that this one was cut from.
   std::string gate_json;  ///< An object of the limits and the waivers, as they were written. Empty if there are none.
+  Adaptive adaptive;
+  std::optional<double> speed_cap_m_s;
+
+  /// Whether any part asks for the adaptive count.
+  [[nodiscard]] bool is_adaptive() const;
+
+  /// Whether it has nothing that the first format of a run file lacks (spec 6.7).
+  [[nodiscard]] bool fits_format_1() const;
 };
 
 /// Settings from the command line, which outrank a scene's own. An empty one changes nothing.
@@ -91,6 +129,11 @@ struct SceneOptions {
   std::optional<bool> snap;
   std::optional<std::int64_t> firmness;  ///< For every body.
   std::optional<std::int64_t> seed;      ///< For every body.
+  std::string substeps;                  ///< For every part: a count, "adaptive", or "MIN:MAX" for that within a range.
+  std::string rounding;                  ///< For every q8 part.
+  std::optional<double> speed_cap_m_s;
+  std::optional<double> gravity_m_s2;    ///< Downward, for every matched part.
+  std::optional<double> air_drag_per_s;  ///< For every matched part.
 
   bool operator==(const SceneOptions&) const = default;
 };
@@ -104,7 +147,11 @@ Scene load_scene(const std::string& name);
 /// Throws on anything that the schema does not allow, naming `place`, the JSON path, the value and what is allowed.
 Scene parse_scene(std::string_view text, const std::string& place);
 
+/// Throws for an option that would change nothing, and for a part that the solver asked for cannot stand in for.
 void apply(const SceneOptions& options, Scene& scene);
+
+/// As a resolved scene has it.
+Json to_json(const PointSpec& point);
 
 /// With every default written out, and without the limits and waivers.
 Json to_json(const Scene& scene);

@@ -1,9 +1,9 @@
 #include "softsim/scene/variation.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "softsim/core/choice.hpp"
-#include "softsim/scene/model.hpp"
 
 namespace softsim {
 namespace {
@@ -29,7 +29,12 @@ void SpringColumns::adapt(Scene& scene) const {
     throw Error(scene.place, "a body's regions keep the game's springs", "Name the one to change with --part");
   }
   for (PointSpec& point : scene.points) {
-    if (sets_coefficients()) {
+    if (point.method.solver == Solver::matched) {
+      if (sets_coefficients()) {
+        throw Error(scene.place, in_quotes(point.name) + " is matched, and has no K or C",
+                    "Give --frequency or --zeta");
+      }
+    } else if (sets_coefficients()) {
       const q8::Params params = params_of(point, scene);
       point.k = params.k;
       point.c = params.c;
@@ -43,16 +48,33 @@ void SpringColumns::adapt(Scene& scene) const {
   }
 }
 
-void SpringColumns::set(std::size_t cell, PointSpec& point) const {
-  if (point.request && !frequency_hz.empty()) {
-    point.request->frequency_hz = require_in(frequency_range, frequency_hz[cell], "--frequency");
+void SpringColumns::set(std::size_t cell, double unit_m, PointSpec& point) const {
+  if (!frequency_hz.empty()) {
+    point.matched.frequency_hz.fill(require_in(frequency_range, frequency_hz[cell], "--frequency"));
+    if (point.request) point.request->frequency_hz = frequency_hz[cell];
   }
-  if (point.request && !zeta.empty()) point.request->zeta = require_in(zeta_range, zeta[cell], "--zeta");
+  if (!zeta.empty()) {
+    point.matched.zeta.fill(require_in(zeta_range, zeta[cell], "--zeta"));
+    if (point.request) point.request->zeta = zeta[cell];
+  }
   set_branches(cell, k, k_of_branch, point.k);
   set_branches(cell, c, c_of_branch, point.c);
   if (clamp_units.empty()) return;
   require_in({0, q8::most_clamp_units}, static_cast<double>(clamp_units[cell]), "--clamp");
   point.clamp_units = clamp_units[cell];
+  point.matched.clamp_m = static_cast<double>(point.clamp_units) * unit_m;
+}
+
+PointSpec spec_of(const Scene& scene, const Model& model, std::size_t point) {
+  if (point < scene.points.size()) return scene.points[point];  // They come before the bodies' regions.
+  const Point& region = model.points[point];
+  return {.name = region.name,
+          .follow = model.trackers[region.tracker],
+          .k = region.params.k,
+          .c = region.params.c,
+          .clamp_units = region.params.clamp_units,
+          .method = region.method,
+          .matched = region.matched};
 }
 
 Scene only_part(const Scene& scene, const std::string& part) {
@@ -61,15 +83,12 @@ Scene only_part(const Scene& scene, const std::string& part) {
   const auto index = static_cast<std::size_t>(&point - model.points.data());
   Scene alone{scene.place, scene.file, scene.description, scene.rate_hz, scene.unit_m, scene.anchor, scene.snap};
   alone.warnings = model.warnings;
-  // A scene's points come before its bodies' regions.
-  alone.points.push_back(index < scene.points.size() ? scene.points[index]
-                                                     : PointSpec{.name = point.name,
-                                                                 .follow = model.trackers[point.tracker],
-                                                                 .k = point.params.k,
-                                                                 .c = point.params.c,
-                                                                 .clamp_units = point.params.clamp_units});
-  for (const Kick& kick : model.kicks) {
-    if (kick.reaches(index)) alone.kicks.push_back({kick.tick, "", kick.velocity});
+  alone.adaptive = scene.adaptive;
+  alone.speed_cap_m_s = scene.speed_cap_m_s;
+  alone.points.push_back(spec_of(scene, model, index));
+  for (KickSpec kick : scene.kicks) {
+    const auto [first, end] = model.points_of(std::exchange(kick.part, ""), scene.place);
+    if (index >= first && index < end) alone.kicks.push_back(std::move(kick));
   }
   return alone;
 }

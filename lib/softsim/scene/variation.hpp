@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "softsim/scene/scene.hpp"
+#include "softsim/scene/model.hpp"
 
 /// The scenes that a sweep makes of one.
 namespace softsim {
@@ -29,8 +29,11 @@ struct SpringColumns {
   void adapt(Scene& scene) const;
 
   /// Throws for a value that is out of range. `point` may hold the values of another cell.
-  void set(std::size_t cell, PointSpec& point) const;
+  void set(std::size_t cell, double unit_m, PointSpec& point) const;
 };
+
+/// A point of a compiled scene, as one of its own. A body's region keeps its motion, and loses its height.
+PointSpec spec_of(const Scene& scene, const Model& model, std::size_t point);
 
 /// The scene of one point alone, with the kicks that reach it. A body's region becomes a point on its tracker.
 Scene only_part(const Scene& scene, const std::string& part);

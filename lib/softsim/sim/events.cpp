@@ -20,9 +20,8 @@ namespace {
 
 }  // namespace
 
-std::vector<Event> events_of(const Trace& trace, std::span<const Tracker* const> followed, double rate_hz,
+std::vector<Event> events_of(const Trace& trace, std::span<const Tracker* const> followed, const RowClock& time_of,
                              std::int64_t ticks, const std::string& place) {
-  const auto time_of = [&](std::int64_t row) { return time_of_row(trace, rate_hz, row); };
   const auto rows = std::views::iota(0, static_cast<int>(ticks) + 1);
   std::vector<Event> events;
   for (std::size_t tracker = 0; tracker < followed.size(); ++tracker) {

@@ -66,21 +66,63 @@ void require_memory_for(const Scene& scene) {
   require_memory(memory_for_points(scene), scene.place, counted(points, "point"), "Use fewer");
 }
 
-Job start_job(Scene scene, std::int64_t ticks) {
-  Job job;
-  job.model = compile(scene);
-  if (const auto points = static_cast<double>(job.model.points.size());
-      points * static_cast<double>(ticks + std::ssize(job.model.kicks)) > most_point_ticks) {
-    throw Error(scene.place,
-                fmt::format("{} points for {} ticks and {} is too much for one run", points, ticks,
-                            counted(job.model.kicks.size(), "kick")),
-                fmt::format("Keep points times ticks to {:.0e}: use fewer points, or give --ticks", most_point_ticks));
+bool lacks_drive(const InputOptions& options) {
+  return !options.has_trace() && !options.ticks && options.reading == TraceOptions{};
+}
+
+std::shared_ptr<Trace> read_trace(const InputOptions& options) {
+  const TraceParser parse = options.parse != nullptr ? options.parse : parse_trace;
+  return std::make_shared<Trace>(parse(read_file(options.trace), options.trace, options.reading));
+}
+
+/// A kick that is given by its time comes before the frame that holds that time.
+void place_kicks(Scene& scene, const Frames& frames) {
+  for (KickSpec& kick : scene.kicks) {
+    if (!kick.time_s) continue;
+    kick.tick = std::ranges::upper_bound(frames.time_s(), *kick.time_s + 1e-9) - frames.time_s().begin();
+    kick.time_s.reset();
   }
+}
+
+void add_frame_warnings(Job& job) {
+  const Frames& frames = *job.frames;
+  if (frames.is_variable() && !job.model.q8_points.empty()) {
+    job.warnings.emplace_back("q8 has no time step, so with --variable-step its springs run as fast as the frames do");
+  }
+  if (frames.dropped_ticks() > 0) {
+    job.warnings.push_back(fmt::format("{:.4g} s of the input was dropped, in frames that needed over {}",
+                                       static_cast<double>(frames.dropped_ticks()) / job.model.rate_hz,
+                                       counted(static_cast<std::size_t>(frames.max_steps()), "step")));
+  }
+}
+
+/// `input_ticks` is the input's length, which with frames may be unknown. `trace` may be null.
+Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputOptions& options, const Trace* trace) {
+  Job job;
+  std::int64_t ticks = input_ticks.value_or(0);
+  std::vector<std::string> of_frames;
+  if (options.has_frames()) {
+    double duration_s = trace != nullptr ? trace->to_s - trace->from_s : HUGE_VAL;
+    if (options.ticks) duration_s = static_cast<double>(ticks) / scene.rate_hz;
+    job.frames = std::make_shared<Frames>(make_frames(options.frames, trace, duration_s, scene.rate_hz, of_frames));
+    ticks = require_ticks(job.frames->ticks(), most_ticks);
+    if (job.frames->is_variable()) place_kicks(scene, *job.frames);
+    if (options.frames.is_file()) job.files.emplace_back(options.frames.source);
+  }
+  job.model = compile(scene);
   job.ticks = ticks;
+  if (substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size()) > most_point_ticks) {
+    throw Error(scene.place,
+                fmt::format("{} points for {} ticks and {} is too much for one run", job.model.points.size(), ticks,
+                            counted(job.model.kicks.size(), "kick")),
+                fmt::format("Keep points times ticks times sub-steps to {:.0e}: use fewer points, or give --ticks",
+                            most_point_ticks));
+  }
   job.warnings = job.model.warnings;
-  for (std::size_t point = 0; point < job.model.points.size(); ++point) {
-    std::ranges::move(point_warnings(job.model.points[point], job.model.springs[point]),
-                      std::back_inserter(job.warnings));
+  std::ranges::move(of_frames, std::back_inserter(job.warnings));
+  if (job.frames) add_frame_warnings(job);
+  for (const Point& point : job.model.points) {
+    std::ranges::move(point_warnings(point, job.model.adaptive), std::back_inserter(job.warnings));
   }
   if (const std::size_t late = job.model.kicks.size() - job.model.kicks_in(1, ticks).size(); late > 0) {
     job.warnings.push_back(fmt::format("the run ends at tick {}, before {}", ticks, counted(late, "kick")));
@@ -92,11 +134,11 @@ Job start_job(Scene scene, std::int64_t ticks) {
 
 /// `place` names the trace in messages.
 Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const std::string& place,
-               std::optional<std::int64_t> ticks) {
+               const InputOptions& options) {
   const Trace& trace = *loaded;
   resolve_trackers(scene, [&](const std::string& wanted) { return tracker_for(wanted, trace, place).name; });
   const double rate_hz = scene.rate_hz;
-  Job job = start_job(std::move(scene), ticks_of(trace, rate_hz, ticks, place));
+  Job job = start_job(std::move(scene), ticks_of(trace, rate_hz, options.ticks, place), options, &trace);
 
   const Json source = describe(trace, job.model.trackers);
   job.source = source.dump();
@@ -112,11 +154,12 @@ Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const st
           fmt::format("{}: {} has no rotation, so offset_m stays in world axes", point.name, tracker.name));
     }
   }
-  set_events(job, events_of(trace, followed, rate_hz, job.ticks, place));
-  job.read_input = [loaded, followed, rate_hz](std::int64_t first, std::span<Pose> poses) {
+  const RowClock time_of{trace.from_s, rate_hz, job.frames};
+  set_events(job, events_of(trace, followed, time_of, job.ticks, place));
+  job.read_input = [loaded, followed, time_of](std::int64_t first, std::span<Pose> poses) {
     for (std::size_t index = 0; index < poses.size(); ++index) {
       const std::int64_t tick = first + static_cast<std::int64_t>(index / followed.size());
-      poses[index] = pose_at(*followed[index % followed.size()], time_of_row(*loaded, rate_hz, tick));
+      poses[index] = pose_at(*followed[index % followed.size()], time_of(tick));
     }
   };
   return job;
@@ -124,8 +167,24 @@ Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const st
 
 }  // namespace
 
+double substeps_in(const Job& job) {
+  const Model& model = job.model;
+  double substeps = 0;
+  for (const Point& point : model.points) {
+    const double asked = static_cast<double>(model.adaptive.most_for(point.method.substeps) * job.ticks);
+    const double per_s = point.is_matched() ? model.crowd.members()[point.slot].spring.least_steps_per_s : 0;
+    substeps += std::max(asked, per_s * job.time_s(job.ticks));
+  }
+  return substeps;
+}
+
 double memory_for_points(const Scene& scene) {
-  const auto of_point = [](const std::string& name) { return 11000 + 36 * static_cast<double>(name.size()); };
+  // A point that is alone in the matched kernel's pack has 1 kB of responses for each count that it may take.
+  const double of_solver =
+      scene.fits_format_1() ? 0 : 4000 + (scene.is_adaptive() ? 1024.0 * static_cast<double>(scene.adaptive.most) : 0);
+  const auto of_point = [&](const std::string& name) {
+    return 11000 + of_solver + 36 * static_cast<double>(name.size());
+  };
   double bytes = 0;
   for (const PointSpec& point : scene.points) bytes += of_point(point.name);
   for (const BodySpec& body : scene.bodies) bytes += 6 * of_point(body.name);
@@ -145,12 +204,9 @@ void set_events(Job& job, std::vector<Event> events) {
 Job prepare(Scene scene, const InputOptions& options) {
   require_memory_for(scene);
   if (options.has_trace()) {
-    const TraceParser parse = options.parse != nullptr ? options.parse : parse_trace;
-    const auto read = options.loaded
-                          ? nullptr
-                          : std::make_shared<Trace>(parse(read_file(options.trace), options.trace, options.reading));
+    const auto read = options.loaded ? nullptr : read_trace(options);
     Job job = drive_with(std::move(scene), read ? read : options.loaded,
-                         options.trace.empty() ? "trace" : options.trace.string(), options.ticks);
+                         options.trace.empty() ? "trace" : options.trace.string(), options);
     if (!options.trace.empty()) job.files.push_back(options.trace);
     const std::vector<std::filesystem::path>& others = (read ? *read : *options.loaded).other_files;
     job.files.insert(job.files.end(), others.begin(), others.end());
@@ -159,7 +215,7 @@ Job prepare(Scene scene, const InputOptions& options) {
     }
     return job;
   }
-  if (!options.ticks) {
+  if (!options.ticks && !options.frames.time_s && !options.frames.is_file()) {
     throw Error("", "nothing drives the scene",
                 "Give a recording with --trace FILE, or --ticks N for anchors that stay still");
   }
@@ -168,17 +224,24 @@ Job prepare(Scene scene, const InputOptions& options) {
                 "Give one with --trace FILE");
   }
   resolve_trackers(scene, [](const std::string& wanted) { return wanted.empty() ? "root" : wanted; });
-  Job job = start_job(std::move(scene), require_ticks(*options.ticks, most_ticks));
+  if (options.ticks) require_ticks(*options.ticks, most_ticks);
+  Job job = start_job(std::move(scene), options.ticks, options, nullptr);
   job.source = "null";
   job.read_input = [](std::int64_t /*first*/, std::span<Pose> poses) { std::ranges::fill(poses, Pose{}); };
   return job;
 }
 
+InputOptions with_trace_loaded(InputOptions options) {
+  if (lacks_drive(options)) options.loaded = std::make_shared<Trace>(synthetic_trace({}));
+  if (options.has_trace() && !options.loaded) options.loaded = read_trace(options);
+  return options;
+}
+
 Job prepare_or_make_up(Scene scene, const InputOptions& options) {
-  if (!options.is_empty()) return prepare(std::move(scene), options);
+  if (!lacks_drive(options)) return prepare(std::move(scene), options);
   require_memory_for(scene);
   return drive_with(std::move(scene), std::make_shared<Trace>(synthetic_trace({})),
-                    "the synthetic trace, used for want of --trace", {});
+                    "the synthetic trace, used for want of --trace", options);
 }
 
 }  // namespace softsim

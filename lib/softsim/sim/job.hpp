@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "softsim/scene/model.hpp"
+#include "softsim/sim/frame_source.hpp"
 #include "softsim/trace/options.hpp"
 
 namespace softsim {
@@ -17,7 +18,7 @@ namespace softsim {
 /// About 19 days at 60 Hz.
 inline constexpr std::int64_t most_ticks = 100'000'000;
 
-/// Points times ticks, with a kick counted as a tick. It is about an hour's work for one core.
+/// Points times ticks, with a kick counted as a tick and so each sub-step. It is about an hour's work for one core.
 inline constexpr double most_point_ticks = 1e11;
 
 /// A bound on the memory for a run's points, findings included. Measured: 7 kB a point and 26 bytes for each of its
@@ -48,6 +49,22 @@ struct Job {
   std::string source;  ///< JSON that describes the recording, or "null" for none.
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  ///< That the job was read from, and that no output may replace.
+  std::shared_ptr<const Frames> frames;      ///< Null unless they drive it.
+
+  [[nodiscard]] bool has_variable_steps() const { return frames && frames->is_variable(); }
+
+  /// The time that was simulated up to a row.
+  [[nodiscard]] double time_s(std::int64_t row) const {
+    return has_variable_steps() ? frames->time_s()[static_cast<std::size_t>(row)]
+                                : static_cast<double>(row) / model.rate_hz;
+  }
+
+  [[nodiscard]] double step_s(std::int64_t tick) const {
+    return has_variable_steps() ? time_s(tick) - time_s(tick - 1) : model.step_s();
+  }
+
+  /// Of its run file (spec 6.7).
+  [[nodiscard]] std::int64_t format_version() const { return scene.fits_format_1() && !frames ? 1 : 2; }
 };
 
 /// What drives a scene. With no trace, every tracker stays at the origin.
@@ -57,10 +74,15 @@ struct InputOptions {
   std::optional<std::int64_t> ticks;    ///< Stop after this many. Needed if there is no trace.
   std::shared_ptr<const Trace> loaded;  ///< A trace that is already read. `trace` then only names it.
   TraceParser parse = nullptr;          ///< `parse_trace` if null. softsim's own format needs the one in `store`.
+  FrameOptions frames;                  ///< With any of these, `ticks` bounds the input's time and not the run's.
 
+  [[nodiscard]] bool has_frames() const { return frames != FrameOptions{}; }
   [[nodiscard]] bool has_trace() const { return !trace.empty() || loaded; }
-  [[nodiscard]] bool is_empty() const { return !has_trace() && !ticks && reading == TraceOptions{}; }
+  [[nodiscard]] bool is_empty() const { return !has_trace() && !ticks && reading == TraceOptions{} && !has_frames(); }
 };
+
+/// The most that its points can take between them.
+double substeps_in(const Job& job);
 
 /// Gives `job` its events, which are in order, and its model their reseats.
 void set_events(Job& job, std::vector<Event> events);
@@ -69,7 +91,10 @@ void set_events(Job& job, std::vector<Event> events);
 /// only tracker, or else the only one with a rotation. Throws for a tracker that the trace lacks.
 Job prepare(Scene scene, const InputOptions& options);
 
-/// For probes that need some motion: with no options at all, the default synthetic trace drives the scene.
+/// `options` with its trace read, for several jobs. With nothing to drive them, that is the default synthetic trace.
+InputOptions with_trace_loaded(InputOptions options);
+
+/// For probes that need some motion: with nothing else to drive the scene, the default synthetic trace does.
 Job prepare_or_make_up(Scene scene, const InputOptions& options);
 
 }  // namespace softsim

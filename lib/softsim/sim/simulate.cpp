@@ -16,13 +16,18 @@ class Simulation {
       : job_(&job),
         model_(&job.model),
         engine_(engine),
-        points_(job.model.points.size()),
+        points_(job.model.q8_points.size()),
         most_rows_(std::min(block_rows(job.model), static_cast<std::size_t>(job.ticks))),
         state_(std::move(state)),
         poses_(most_rows_ * job.model.trackers.size()),
         anchors_((1 + most_rows_) * points_),
         states_(most_rows_ * points_),
-        hashes_(most_rows_) {}
+        hashes_(most_rows_),
+        matched_(most_rows_ * job.model.matched_points.size()),
+        paths_(most_rows_ * state_.paths.size()),
+        arcs_(paths_.size()),
+        steps_s_(most_rows_),
+        counts_(most_rows_) {}
 
   Block start() {
     read_rows(state_.tick, 1);
@@ -36,9 +41,10 @@ class Simulation {
     const std::int64_t first = state_.tick + 1;
     const std::size_t rows = std::min(most_rows_, static_cast<std::size_t>(job_->ticks - state_.tick));
     read_rows(first, rows);
-    if (engine_.kernel == nullptr) {
+    if (engine_.kernel == nullptr || !model_->is_plain()) {
+      const matched::Kernel kernel = matched::kernel_beside(engine_.kernel);
       for (std::size_t row = 0; row < rows; ++row) {
-        step(*model_, state_, poses_of(row));
+        step(*model_, state_, poses_of(row), {job_->step_s(state_.tick + 1), kernel});
         keep_state(row);
       }
     } else {
@@ -52,12 +58,27 @@ class Simulation {
     return std::span(poses_).subspan(row * model_->trackers.size(), model_->trackers.size());
   }
 
-  void keep_state(std::size_t row) { std::ranges::copy(state_.points, &states_[row * points_]); }
+  /// `count` rows from `row` on, of one of the buffers that hold `most_rows_`.
+  template <typename Item>
+  [[nodiscard]] std::span<Item> rows_of(std::vector<Item>& all, std::size_t row, std::size_t count = 1) const {
+    const std::size_t width = all.size() / most_rows_;
+    return std::span(all).subspan(row * width, count * width);
+  }
+
+  void keep_state(std::size_t row) {
+    std::ranges::copy(state_.points, rows_of(states_, row).begin());
+    std::ranges::copy(state_.paths, rows_of(paths_, row).begin());
+    std::ranges::copy(state_.arcs, rows_of(arcs_, row).begin());
+    const std::span<matched::State> members = rows_of(matched_, row);
+    for (std::size_t slot = 0; slot < members.size(); ++slot) members[slot] = model_->crowd.read(state_.crowd, slot);
+    steps_s_[row] = state_.last_step_s;
+    counts_[row] = state_.adaptive_count;
+  }
 
   /// Shares rows among threads in lots that are worth a thread.
   template <typename Work>
   void for_each_row(std::size_t rows, const Work& work) const {
-    const std::size_t lot = std::max<std::size_t>(1, 4096 / points_);
+    const std::size_t lot = std::max<std::size_t>(1, 4096 / model_->points.size());
     parallel_for((rows + lot - 1) / lot, engine_.threads, [&](std::size_t index) {
       for (std::size_t row = index * lot; row < std::min(rows, (index + 1) * lot); ++row) work(row);
     });
@@ -67,7 +88,8 @@ class Simulation {
     job_->read_input(first, std::span(poses_).first(rows * model_->trackers.size()));
     for_each_row(rows, [&](std::size_t row) {
       for (std::size_t point = 0; point < points_; ++point) {
-        anchors_[(row + 1) * points_ + point] = anchor_of(*model_, model_->points[point], poses_of(row));
+        anchors_[(row + 1) * points_ + point] =
+            anchor_of(*model_, model_->points[model_->q8_points[point]], poses_of(row));
       }
     });
   }
@@ -95,9 +117,14 @@ class Simulation {
                       std::span(poses_).first(rows * model_->trackers.size()),
                       std::span(anchors_).subspan(points_, rows * points_),
                       std::span(states_).first(rows * points_),
-                      std::span(hashes_).first(rows)};
+                      std::span(hashes_).first(rows),
+                      rows_of(matched_, 0, rows),
+                      rows_of(arcs_, 0, rows),
+                      rows_of(counts_, 0, rows),
+                      &state_};
     for_each_row(rows, [&](std::size_t row) {
-      hashes_[row] = state_hash(block.tick_of(row), block.states.subspan(row * points_, points_));
+      hashes_[row] = state_hash(
+          {block.tick_of(row), rows_of(states_, row), rows_of(matched_, row), rows_of(paths_, row), steps_s_[row]});
     });
     std::ranges::copy(block.anchors.last(points_), anchors_.begin());
     return block;
@@ -106,18 +133,26 @@ class Simulation {
   const Job* job_;
   const Model* model_;
   q8::Engine engine_;
-  std::size_t points_;
+  std::size_t points_;  ///< Of q8.
   std::size_t most_rows_;
   State state_;
   std::vector<Pose> poses_;
   std::vector<q8::Q8Vec> anchors_;  ///< Its first row is the last of the block before.
   std::vector<q8::State> states_;
   std::vector<std::uint64_t> hashes_;
+  std::vector<matched::State> matched_;
+  std::vector<Path> paths_;
+  std::vector<Arc> arcs_;
+  std::vector<double> steps_s_;
+  std::vector<std::int64_t> counts_;
 };
 
 }  // namespace
 
-std::size_t block_rows(const Model& model) { return std::clamp<std::size_t>(131072 / model.points.size(), 1, 4096); }
+std::size_t block_rows(const Model& model) {
+  const std::size_t width = model.points.size() + (model.has_paths ? 10 * model.trackers.size() : 0);
+  return std::clamp<std::size_t>(131072 / width, 1, 4096);
+}
 
 State seated(const Job& job) {
   std::vector<Pose> poses(job.model.trackers.size());

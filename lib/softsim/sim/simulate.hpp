@@ -16,10 +16,14 @@ namespace softsim {
 struct Block {
   std::int64_t first_tick = 0;
   std::size_t rows = 0;
-  std::span<const Pose> poses;            ///< (row, tracker)
-  std::span<const q8::Q8Vec> anchors;     ///< (row, point)
-  std::span<const q8::State> states;      ///< (row, point)
-  std::span<const std::uint64_t> hashes;  ///< (row)
+  std::span<const Pose> poses;                    ///< (row, tracker)
+  std::span<const q8::Q8Vec> anchors;             ///< (row, q8 slot)
+  std::span<const q8::State> states;              ///< (row, q8 slot)
+  std::span<const std::uint64_t> hashes;          ///< (row)
+  std::span<const matched::State> matched;        ///< (row, matched slot)
+  std::span<const Arc> arcs;                      ///< (row, tracker), if the model has paths.
+  std::span<const std::int64_t> adaptive_counts;  ///< (row), likewise.
+  const State* last = nullptr;                    ///< After the last row. Null if the rows were read from a file.
 
   [[nodiscard]] std::int64_t tick_of(std::size_t row) const { return first_tick + static_cast<std::int64_t>(row); }
 };
@@ -33,8 +37,8 @@ std::size_t block_rows(const Model& model);
 /// Row 0.
 State seated(const Job& job);
 
-/// Runs `job` into `sink`, holding one block at a time. With the plain kernel it calls `step` for each tick; with any
-/// other it takes the tuned path. Throws, naming the tick, where the arithmetic would overflow.
+/// Runs `job` into `sink`, holding one block at a time. It calls `step` for each tick, unless the model is plain and
+/// there is a kernel for the tuned path. Throws, naming the tick, where the arithmetic would overflow.
 void simulate(const Job& job, const q8::Engine& engine, const Sink& sink, const Progress& progress = no_progress);
 
 /// The same from a state that the run has been in. The first block is that state's row.

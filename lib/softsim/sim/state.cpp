@@ -1,7 +1,15 @@
 #include "softsim/sim/state.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "softsim/core/error.hpp"
 #include "softsim/core/hash.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/sim/q8_tick.hpp"
 
 namespace softsim {
 namespace {
@@ -10,51 +18,178 @@ void require_no_fault(q8::Fault fault, std::int64_t tick, const Point& point) {
   if (fault != q8::Fault::none) q8::refuse(fault, tick, in_quotes(point.name));
 }
 
+[[noreturn]] void refuse_matched(bool is_of_anchor, std::int64_t tick, const Point& point) {
+  const std::string place = fmt::format("tick {}, point {}", tick, in_quotes(point.name));
+  if (is_of_anchor) {
+    throw Error(place, "the anchor is more than 1e12 m from the origin, or its rotation is not one",
+                "Check the input at that tick, and its units");
+  }
+  throw Error(place, "the motion has grown past 1e50 m", "Give it more damping, or a clamp");
+}
+
+void reseat(const Model& model, State& state, std::span<const Pose> poses) {
+  const std::int64_t tick = state.tick + 1;
+  const std::span<const Reseat> reseats = model.reseats_in(tick, tick);
+  if (reseats.empty()) return;
+  for (const Reseat& each : model.has_paths ? reseats : std::span<const Reseat>()) {
+    state.paths[each.tracker] = {poses[each.tracker]};
+  }
+  for (std::size_t index = 0; index < model.points.size(); ++index) {
+    const Point& point = model.points[index];
+    if (!model.is_reseated(index, tick)) continue;
+    if (point.is_matched()) {
+      model.crowd.write(state.crowd, point.slot, {});
+    } else {
+      state.points[point.slot] = {anchor_of(model, point, poses), {}};
+      state.marks[point.slot] = 0;
+    }
+  }
+}
+
+/// Spec 11.3.
+std::int64_t adaptive_count(const Model& model, const State& state, std::span<const Pose> poses) {
+  std::int64_t active = 0;
+  double most_square = 0;
+  for (const Point& point : model.points) {
+    if (!point.is_adaptive()) continue;
+    const Arc& arc = state.arcs[point.tracker];
+    Vec3 own;
+    if (point.is_matched()) {
+      const matched::State now = model.crowd.read(state.crowd, point.slot);
+      if (arc.is_still && has(now.marks, mark::asleep)) continue;
+      own = matched::to_vec(now.motion.velocity_m_s) * arc.step_s;
+    } else {
+      if (arc.is_still && state.points[point.slot].rests_on(anchor_of(model, point, poses))) continue;
+      own = to_m(state.points[point.slot].velocity, model.unit_m);
+    }
+    ++active;
+    const Vec3 carried = arc.slope.at(point.offset_m.value_or(Vec3{})) * arc.step_s;
+    most_square = std::max({most_square, dot(carried, carried), dot(own, own)});
+  }
+  return model.adaptive.count(active, std::sqrt(most_square));
+}
+
+/// Those that come before the point `end`.
+void step_q8_points(const Model& model, State& state, std::span<const Pose> poses, std::size_t end) {
+  state.waypoints.forget();
+  for (std::size_t slot = 0; slot < model.q8_points.size() && model.q8_points[slot] < end; ++slot) {
+    const Point& point = model.points[model.q8_points[slot]];
+    const Arc* const arc = model.has_paths ? &state.arcs[point.tracker] : nullptr;
+    if (arc != nullptr && arc->is_still && has(state.marks[slot], mark::asleep)) {
+      state.marks[slot] = mark::asleep;
+      continue;
+    }
+    const std::int64_t count = point.count(state.adaptive_count);
+    const q8::Q8Vec anchor = anchor_of(model, point, poses);
+    const Q8Outcome outcome = step_q8(model, point, spring_of(model, point, count), count, arc, anchor,
+                                      state.points[slot], state.waypoints, [](const Q8Substep& /*substep*/) {});
+    require_no_fault(outcome.fault, state.tick, point);
+    state.marks[slot] = outcome.marks | (state.points[slot].rests_on(anchor) ? mark::asleep : 0);
+  }
+}
+
+void add_reals(Fnv1a& hash, std::initializer_list<double> reals) {
+  for (const double real : reals) hash.add_word(std::bit_cast<std::int64_t>(real));
+}
+
 }  // namespace
 
 State seat(const Model& model, std::span<const Pose> poses) {
-  State state{0, std::vector<q8::State>(model.points.size())};
-  for (std::size_t index = 0; index < model.points.size(); ++index) {
-    const Point& point = model.points[index];
-    require_no_fault(q8::seat(state.points[index], anchor_of(model, point, poses)), 0, point);
+  State state{.points = std::vector<q8::State>(model.q8_points.size()),
+              .crowd = model.crowd.seated(),
+              .last_step_s = model.step_s(),
+              .marks = std::vector<Marks>(model.q8_points.size())};
+  for (const Pose& pose : model.has_paths ? poses : std::span<const Pose>()) state.paths.push_back({pose});
+  state.arcs.resize(state.paths.size());
+  for (const Point& point : model.points) {
+    if (!point.is_matched()) {
+      require_no_fault(q8::seat(state.points[point.slot], anchor_of(model, point, poses)), 0, point);
+    } else if (!matched::is_in_range(poses[point.tracker])) {
+      refuse_matched(true, 0, point);
+    }
   }
   return state;
 }
 
-void apply_kick(const Model& model, const Kick& kick, State& state) {
+void apply_kick(const Model& model, const Kick& kick, State& state, std::span<const Pose> poses) {
   for (std::size_t index = kick.first_point; index < kick.end_point; ++index) {
-    require_no_fault(q8::kick(state.points[index], kick.velocity), kick.tick, model.points[index]);
+    const Point& point = model.points[index];
+    if (point.is_matched()) {
+      matched::Motion motion = model.crowd.read(state.crowd, point.slot).motion;
+      motion.velocity_m_s =
+          matched::to_triple(matched::to_vec(motion.velocity_m_s) + kick.velocity_at(poses[point.tracker]));
+      model.crowd.write(state.crowd, point.slot, {motion});
+    } else {
+      require_no_fault(q8::kick(state.points[point.slot], kick.velocity), kick.tick, point);
+      state.marks[point.slot] = 0;
+    }
   }
 }
 
 void start_tick(const Model& model, State& state, std::span<const Pose> poses) {
-  if (!model.reseats_in(state.tick + 1, state.tick + 1).empty()) {
-    for (std::size_t index = 0; index < model.points.size(); ++index) {
-      if (model.is_reseated(index, state.tick + 1))
-        state.points[index] = {anchor_of(model, model.points[index], poses), {}};
-    }
-  }
-  for (const Kick& kick : model.kicks_in(state.tick + 1, state.tick + 1)) apply_kick(model, kick, state);
+  reseat(model, state, poses);
+  for (const Kick& kick : model.kicks_in(state.tick + 1, state.tick + 1)) apply_kick(model, kick, state, poses);
 }
 
-void step(const Model& model, State& state, std::span<const Pose> poses) {
-  start_tick(model, state, poses);
+void finish_tick(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace) {
   ++state.tick;
-  for (std::size_t index = 0; index < model.points.size(); ++index) {
-    const Point& point = model.points[index];
-    require_no_fault(q8::step(model.springs[index], state.points[index], anchor_of(model, point, poses)), state.tick,
-                     point);
+  const double step_s = pace.step_s > 0 ? pace.step_s : model.step_s();
+  for (std::size_t tracker = 0; tracker < state.paths.size(); ++tracker) {
+    state.arcs[tracker] = extend(state.paths[tracker], poses[tracker], step_s, state.last_step_s);
   }
+  state.last_step_s = step_s;
+  if (model.is_adaptive) state.adaptive_count = adaptive_count(model, state, poses);
+  const std::optional<matched::Refusal> refusal =
+      model.crowd.step(state.crowd, {state.arcs, state.adaptive_count, pace.kernel});
+  const std::size_t refused = refusal ? model.matched_points[refusal->member] : model.points.size();
+  step_q8_points(model, state, poses, refused);
+  if (refusal) refuse_matched(refusal->is_of_anchor, state.tick, model.points[refused]);
 }
 
-std::uint64_t state_hash(std::int64_t tick, std::span<const q8::State> points) {
+void step(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace) {
+  start_tick(model, state, poses);
+  finish_tick(model, state, poses, pace);
+}
+
+Place place_in(const Model& model, const State& state, std::size_t point, std::span<const Pose> poses) {
+  const Point& part = model.points[point];
+  if (!part.is_matched()) {
+    return {to_m(anchor_of(model, part, poses), model.unit_m), to_m(state.points[part.slot].position, model.unit_m),
+            state.marks[part.slot]};
+  }
+  const Vec3 anchor_m = anchor_m_of(model, part, poses);
+  const matched::State now = model.crowd.read(state.crowd, part.slot);
+  return {anchor_m, anchor_m + matched::to_vec(now.motion.offset_m), now.marks};
+}
+
+std::uint64_t state_hash(const Hashed& row) {
   Fnv1a hash;
-  hash.add_word(tick);
-  for (const q8::State& point : points) {
+  hash.add_word(row.tick);
+  for (const q8::State& point : row.points) {
     for (const q8::Q8 word : point.position) hash.add_word(word);
     for (const q8::Q8 word : point.velocity) hash.add_word(word);
   }
+  if (row.paths.empty()) return hash.value();
+  for (const auto& [motion, marks] : row.matched) {
+    const auto& [x, u] = motion;
+    add_reals(hash, {x.x, x.y, x.z, u.x, u.y, u.z});
+    hash.add_word(has(marks, mark::asleep) ? 1 : 0);
+  }
+  for (const auto& [pose, slope, tangent] : row.paths) {
+    const auto& [p, q] = pose;
+    add_reals(hash, {p.x, p.y, p.z, q.x, q.y, q.z, q.w});
+    for (const Vec3& v : {slope.origin, slope.x, slope.y, slope.z, tangent.origin, tangent.x, tangent.y, tangent.z}) {
+      add_reals(hash, {v.x, v.y, v.z});
+    }
+  }
+  add_reals(hash, {row.last_step_s});
   return hash.value();
+}
+
+std::uint64_t state_hash(const Model& model, const State& state) {
+  std::vector<matched::State> members(model.matched_points.size());
+  for (std::size_t slot = 0; slot < members.size(); ++slot) members[slot] = model.crowd.read(state.crowd, slot);
+  return state_hash({state.tick, state.points, members, state.paths, state.last_step_s});
 }
 
 }  // namespace softsim

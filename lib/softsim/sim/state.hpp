@@ -11,23 +11,60 @@ namespace softsim {
 /// All that is needed to resume a run.
 struct State {
   std::int64_t tick = 0;
-  std::vector<q8::State> points;
+  std::vector<q8::State> points;  ///< For each q8 slot.
+  matched::CrowdState crowd;
+  std::vector<Path> paths;  ///< For each tracker, if the model has paths.
+  double last_step_s = 0;
+
+  // What the last tick found. No later tick's result depends on these.
+  std::vector<Marks> marks;  ///< For each q8 slot.
+  std::vector<Arc> arcs;     ///< One for each path.
+  std::int64_t adaptive_count = 0;
+  Waypoints waypoints;
+};
+
+/// How to take a tick.
+struct Pace {
+  double step_s = 0;                 ///< 0 for the model's own.
+  matched::Kernel kernel = nullptr;  ///< It never changes a result.
 };
 
 /// Row 0: every point at rest on its anchor. `poses` has one pose for each of the model's trackers.
 State seat(const Model& model, std::span<const Pose> poses);
 
 /// Throws, naming the kick's tick, if it is too large.
-void apply_kick(const Model& model, const Kick& kick, State& state);
+void apply_kick(const Model& model, const Kick& kick, State& state, std::span<const Pose> poses);
 
 /// Applies the reseats and the kicks that come before the next tick, whose poses these are.
 void start_tick(const Model& model, State& state, std::span<const Pose> poses);
 
-/// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O and allocates nothing.
-/// Throws, naming the tick and the point, where the arithmetic would overflow.
-void step(const Model& model, State& state, std::span<const Pose> poses);
+/// The rest of that tick.
+void finish_tick(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace);
 
-/// Spec 3.5.
-std::uint64_t state_hash(std::int64_t tick, std::span<const q8::State> points);
+/// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O, and allocates only for a q8 count
+/// that is greater than any before. Throws, naming the tick and the point, where the arithmetic would overflow.
+void step(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace = {});
+
+/// One point in metres, whichever its solver.
+struct Place {
+  Vec3 anchor_m;
+  Vec3 position_m;
+  Marks marks = 0;
+};
+
+/// `poses` are those of the state's row.
+Place place_in(const Model& model, const State& state, std::size_t point, std::span<const Pose> poses);
+
+/// What a row's hash covers (spec 3.5). With no paths, that is the tick and the q8 points.
+struct Hashed {
+  std::int64_t tick = 0;
+  std::span<const q8::State> points;
+  std::span<const matched::State> matched;
+  std::span<const Path> paths;
+  double last_step_s = 0;
+};
+
+std::uint64_t state_hash(const Hashed& row);
+std::uint64_t state_hash(const Model& model, const State& state);
 
 }  // namespace softsim

@@ -12,12 +12,10 @@
 #include "softsim/core/text.hpp"
 #include "softsim/math/elementary.hpp"
 #include "softsim/sim/job.hpp"
-#include "softsim/sim/state.hpp"
+#include "softsim/sim/saved_state.hpp"
 
 namespace softsim {
 namespace {
-
-constexpr std::int64_t saved_version = 1;
 
 Pose checked(const Stepper::Pose& given, const std::string& tracker, std::int64_t tick) {
   const auto& [p, q] = given;
@@ -34,9 +32,7 @@ Pose checked(const Stepper::Pose& given, const std::string& tracker, std::int64_
   return std::abs(norm - 1) < 1e-9 ? pose : Pose{pose.position_m, normalise(pose.rotation)};
 }
 
-std::array<double, 3> in_metres(const q8::Q8Vec& v, double unit_m) {
-  return {to_m(v[0], unit_m), to_m(v[1], unit_m), to_m(v[2], unit_m)};
-}
+std::array<double, 3> to_array(const Vec3& v) { return {v.x, v.y, v.z}; }
 
 }  // namespace
 
@@ -69,7 +65,14 @@ struct Stepper::Parts {
 
   void keep_draft() { std::swap(now, draft); }
 
+  void kick(const KickSpec& spec) {
+    start_draft({}, now.state.tick);
+    apply_kick(model(), compile(spec, model(), "the kick"), draft.state, draft.poses);
+    keep_draft();
+  }
+
   std::shared_ptr<const Job> job;
+  matched::Kernel kernel = matched::kernel_beside(q8::find_kernel("auto"));
   Moment now;
   Moment draft;  ///< Where a change is made, so that a refused one leaves nothing behind.
 };
@@ -97,20 +100,27 @@ void Stepper::seat(std::span<const Pose> poses) {
   parts_->keep_draft();
 }
 
-void Stepper::step(std::span<const Pose> poses) {
+void Stepper::step(std::span<const Pose> poses) { step_for(parts_->model().step_s(), poses); }
+
+void Stepper::step_for(double step_s, std::span<const Pose> poses) {
+  require_in(variable_step_range, step_s, "step_s");
   parts_->start_draft(poses, tick() + 1);
-  softsim::step(parts_->model(), parts_->draft.state, parts_->draft.poses);
+  softsim::step(parts_->model(), parts_->draft.state, parts_->draft.poses, {step_s, parts_->kernel});
   parts_->keep_draft();
 }
 
 void Stepper::kick(const std::array<std::int64_t, 3>& velocity_q8, const std::string& part) {
-  const auto [first, end] = parts_->model().points_of(part, "part");
+  const std::size_t first = parts_->model().points_of(part, "part").first;
   if (!q8::within(velocity_q8, q8::most_magnitude)) {
     q8::refuse(q8::Fault::kick, tick() + 1, in_quotes(parts_->model().points[first].name));
   }
-  parts_->start_draft({}, tick());
-  apply_kick(parts_->model(), {tick() + 1, first, end, velocity_q8}, parts_->draft.state);
-  parts_->keep_draft();
+  parts_->kick({tick() + 1, part, velocity_q8});
+}
+
+void Stepper::kick_m_s(const std::array<double, 3>& velocity_m_s, const std::string& part) {
+  std::ignore = parts_->model().points_of(part, "part");
+  const auto speed = [&](std::size_t axis) { return require_in(offset_range, velocity_m_s[axis], "velocity_m_s"); };
+  parts_->kick({.tick = tick() + 1, .part = part, .velocity_m_s = Vec3{speed(0), speed(1), speed(2)}});
 }
 
 std::vector<Stepper::Reading> Stepper::read() const {
@@ -118,16 +128,37 @@ std::vector<Stepper::Reading> Stepper::read() const {
   std::vector<Reading> readings;
   readings.reserve(model.points.size());
   for (std::size_t point = 0; point < model.points.size(); ++point) {
-    const q8::Q8Vec anchor = anchor_of(model, model.points[point], parts_->now.poses);
-    const auto& [position, velocity] = parts_->now.state.points[point];
-    readings.push_back(
-        {in_metres(anchor, model.unit_m), in_metres(position, model.unit_m), anchor, position, velocity});
+    const Point& part = model.points[point];
+    const Place place = place_in(model, parts_->now.state, point, parts_->now.poses);
+    Reading& reading = readings.emplace_back(Reading{to_array(place.anchor_m), to_array(place.position_m)});
+    if (part.is_matched()) continue;
+    reading.anchor_q8 = anchor_of(model, part, parts_->now.poses);
+    reading.position_q8 = parts_->now.state.points[part.slot].position;
+    reading.velocity_q8 = parts_->now.state.points[part.slot].velocity;
   }
   return readings;
 }
 
+std::vector<Stepper::Status> Stepper::status() const {
+  const Model& model = parts_->model();
+  const State& state = parts_->now.state;
+  std::vector<Status> all;
+  all.reserve(model.points.size());
+  for (const Point& part : model.points) {
+    const Marks marks = place_in(model, state, all.size(), parts_->now.poses).marks;
+    const bool is_asleep = part.is_matched()
+                               ? has(marks, mark::asleep)
+                               : state.points[part.slot] == q8::State{anchor_of(model, part, parts_->now.poses), {}};
+    const Vec3 velocity = part.is_matched()
+                              ? matched::to_vec(model.crowd.read(state.crowd, part.slot).motion.velocity_m_s)
+                              : to_m(state.points[part.slot].velocity, model.unit_m) * (1 / state.last_step_s);
+    all.push_back({to_array(velocity), is_asleep, has(marks, mark::clamped), has(marks, mark::capped)});
+  }
+  return all;
+}
+
 std::int64_t Stepper::tick() const { return parts_->now.state.tick; }
-std::uint64_t Stepper::hash() const { return state_hash(tick(), parts_->now.state.points); }
+std::uint64_t Stepper::hash() const { return state_hash(parts_->model(), parts_->now.state); }
 double Stepper::rate_hz() const { return parts_->model().rate_hz; }
 std::vector<std::string> Stepper::trackers() const { return parts_->model().trackers; }
 std::vector<std::string> Stepper::warnings() const { return parts_->job->warnings; }
@@ -141,15 +172,13 @@ std::vector<std::string> Stepper::points() const {
 std::string Stepper::save() const {
   Json poses = Json::array();
   for (const auto& [p, q] : parts_->now.poses) poses.push_back({p.x, p.y, p.z, q.x, q.y, q.z, q.w});
-  Json states = Json::array();
-  for (const auto& [p, v] : parts_->now.state.points) states.push_back({p[0], p[1], p[2], v[0], v[1], v[2]});
-  const Json saved{{"format", "softsim-stepper"},
-                   {"format_version", saved_version},
-                   {"scene", to_json(parts_->job->scene)},
-                   {"tick", tick()},
-                   {"poses", std::move(poses)},
-                   {"state_q8", std::move(states)},
-                   {"hash", hash_text(hash())}};
+  Json saved{{"format", "softsim-stepper"},
+             {"format_version", parts_->job->format_version()},
+             {"scene", to_json(parts_->job->scene)},
+             {"tick", tick()},
+             {"poses", std::move(poses)}};
+  save_state(parts_->model(), parts_->now.state, saved);
+  saved["hash"] = hash_text(hash());
   return saved.dump();
 }
 
@@ -159,8 +188,10 @@ Stepper Stepper::restore(std::string_view saved) {
   const JsonNode root(document, place);
   const auto at = [&](const char* key) { return root.at(key, "Give what save returned"); };
   if (at("format").text() != "softsim-stepper") at("format").reject("softsim-stepper");
-  if (at("format_version").integer() != saved_version) at("format_version").reject("1, or else a newer softsim");
-  root.require_keys({"format", "format_version", "scene", "tick", "poses", "state_q8", "hash"});
+  const std::int64_t version = at("format_version").integer();
+  if (version != 1 && version != 2) at("format_version").reject("1 or 2, or else a newer softsim");
+  root.require_keys(
+      {"format", "format_version", "scene", "tick", "poses", "state_q8", "state_m", "paths", "last_step_s", "hash"});
   Stepper stepper = parse(document.value("scene", Json()).dump());
 
   std::vector<Pose> poses;
@@ -171,21 +202,7 @@ Stepper Stepper::restore(std::string_view saved) {
   }
   stepper.seat(poses);
 
-  State& state = stepper.parts_->now.state;
-  state.tick = at("tick").integer();
-  if (state.tick < 0 || state.tick > q8::most_magnitude) at("tick").reject("a tick that a run can reach");
-  const std::vector<JsonNode> states = at("state_q8").list(state.points.size(), "one state for each point");
-  for (std::size_t point = 0; point < states.size(); ++point) {
-    const std::vector<JsonNode> words = states[point].list(6, "a position and a velocity");
-    auto& [position, velocity] = state.points[point];
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      position[axis] = words[axis].integer();
-      velocity[axis] = words[3 + axis].integer();
-    }
-    if (!q8::within(position, 2 * q8::most_magnitude) || !q8::within(velocity, q8::most_magnitude)) {
-      states[point].reject("a state that a run can reach");
-    }
-  }
+  restore_state(stepper.parts_->model(), root, stepper.parts_->now.state);
   if (at("hash").text() != hash_text(stepper.hash())) {
     throw Error(place, "its state has changed since it was saved", "Save it again", Error::Kind::damaged);
   }

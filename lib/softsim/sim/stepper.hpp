@@ -22,13 +22,21 @@ class SOFTSIM_PUBLIC Stepper {
     std::array<double, 4> rotation{0, 0, 0, 1};  ///< x, y, z, w. Its norm must be within 1% of 1.
   };
 
-  /// One point, in world space. Q8 is 1/256 of the scene's unit.
+  /// One point, in world space. Q8 is 1/256 of the scene's unit. A matched point has no Q8, and those are 0.
   struct Reading {
     std::array<double, 3> anchor_m{};
     std::array<double, 3> position_m{};
     std::array<std::int64_t, 3> anchor_q8{};
     std::array<std::int64_t, 3> position_q8{};
     std::array<std::int64_t, 3> velocity_q8{};  ///< For each tick.
+  };
+
+  /// How the last tick left a point.
+  struct Status {
+    std::array<double, 3> velocity_m_s{};  ///< Of a matched point, relative to its anchor. Of a q8 point, in the world.
+    bool is_asleep = false;                ///< It stays as it is until its tracker moves or it is kicked.
+    bool is_clamped = false;
+    bool is_capped = false;  ///< By the scene's speed cap.
   };
 
   /// From a preset's name or a file's path. The points start seated, with every tracker at the origin.
@@ -52,11 +60,18 @@ class SOFTSIM_PUBLIC Stepper {
   /// One tick, after any kicks that the scene has for it. With no poses, the trackers stay where they are.
   void step(std::span<const Pose> poses = {});
 
+  /// The same for a tick of any length from 1e-6 to 60 s. That changes no q8 coefficient.
+  void step_for(double step_s, std::span<const Pose> poses = {});
+
   /// Adds to the velocity of a point, of a body's points, or by default of every point.
   void kick(const std::array<std::int64_t, 3>& velocity_q8, const std::string& part = {});
 
-  /// One for each of `points()`.
+  /// The same in metres a second.
+  void kick_m_s(const std::array<double, 3>& velocity_m_s, const std::string& part = {});
+
+  /// Each has one for each of `points()`.
   [[nodiscard]] std::vector<Reading> read() const;
+  [[nodiscard]] std::vector<Status> status() const;
 
   [[nodiscard]] std::int64_t tick() const;
 

@@ -6,17 +6,31 @@
 
 namespace softsim::q8 {
 
-Spring compile(const Params& params, std::string_view place) {
-  if (!is_clamp(params.clamp_units)) {
-    throw Error(place, fmt::format("a clamp of {} units is out of range", params.clamp_units),
-                fmt::format("Give 0 to {}", most_clamp_units));
-  }
-  Spring spring{.limit = per_unit * params.clamp_units, .snap = params.snap};
+Spring capped(const Params& params) {
+  Spring spring{.limit = per_unit * params.clamp_units, .snap = params.snap, .rounding = params.rounding};
   for (std::size_t branch = 0; branch < spring.k.size(); ++branch) {
     spring.k[branch] = std::clamp<std::int64_t>(params.k[branch], 0, k_cap);
     spring.c[branch] = std::clamp<std::int64_t>(params.c[branch], 0, c_cap);
   }
   return spring;
+}
+
+Params carried(Params params, std::int64_t count) {
+  if (count == 1) return params;
+  const auto nearest = [](std::int64_t value, std::int64_t divisor) {
+    return (std::clamp<std::int64_t>(value, 0, std::int64_t{1} << 40U) + divisor / 2) / divisor;
+  };
+  for (std::int64_t& k : params.k) k = nearest(k, count * count);
+  for (std::int64_t& c : params.c) c = nearest(c, count);
+  return params;
+}
+
+Spring compile(const Params& params, std::string_view place) {
+  if (!is_clamp(params.clamp_units)) {
+    throw Error(place, fmt::format("a clamp of {} units is out of range", params.clamp_units),
+                fmt::format("Give 0 to {}", most_clamp_units));
+  }
+  return capped(params);
 }
 
 void refuse(Fault fault, std::int64_t tick, std::string_view part) {

@@ -34,12 +34,19 @@ constexpr std::size_t branch_of(std::size_t axis, Q8 offset) {
   return axis == 2 || (axis == 1 && offset < 0) ? axis + 1 : axis;
 }
 
+/// Of the damper's quotient.
+enum class Rounding : std::uint8_t {
+  truncate,  ///< As the game does. A speed under 1024 / C feels no damping.
+  away,      ///< From zero, so that every speed feels some.
+};
+
 /// A spring as authored. The coefficients may lie outside the caps.
 struct Params {
   Branches k{};                  ///< Stiffness, per 1024 per tick^2.
   Branches c{};                  ///< Damping, per 1024 per tick. Acts on world velocity.
   std::int64_t clamp_units = 0;  ///< Greatest distance from the anchor. Zero pins the point to it.
   bool snap = true;              ///< Stop on the anchor once neither force would round to anything.
+  Rounding rounding = Rounding::truncate;
 };
 
 /// A spring ready to step: `Params` after the caps.
@@ -48,13 +55,20 @@ struct Spring {
   Branches c{};  ///< 0..1000.
   Q8 limit = 0;  ///< The clamp's radius, a multiple of 256.
   bool snap = true;
+  Rounding rounding = Rounding::truncate;
 
   auto operator<=>(const Spring&) const = default;
 };
 
 constexpr bool is_clamp(std::int64_t clamp_units) { return clamp_units >= 0 && clamp_units <= most_clamp_units; }
 
-/// Applies the caps. Throws, naming `place`, if the clamp is outside 0..2^22.
+/// Applies the caps.
+Spring capped(const Params& params);
+
+/// The coefficients of one of `count` sub-steps: the nearest whole numbers to K / count^2 and C / count (spec 11.4).
+Params carried(Params params, std::int64_t count);
+
+/// As `capped`, but throws, naming `place`, if the clamp is outside 0..2^22.
 Spring compile(const Params& params, std::string_view place);
 
 /// Whether the motion stays bounded, rounding and the clamp aside. The caps do not ensure it.
@@ -70,6 +84,13 @@ struct State {
   Q8Vec velocity{};
 
   bool operator==(const State&) const = default;
+
+  /// Without the call to memcmp that `==` makes.
+  [[nodiscard]] constexpr bool rests_on(const Q8Vec& anchor) const {
+    Q8 any = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) any |= (position[axis] ^ anchor[axis]) | velocity[axis];
+    return any == 0;
+  }
 };
 
 /// Why the arithmetic cannot go on (spec 2.3).
@@ -134,6 +155,21 @@ inline bool apply_clamp(Motion& motion, Q8 limit) {
   return true;
 }
 
+/// What makes a truncating division by 1024 round `product` as `rounding` says.
+constexpr std::int64_t bias(Rounding rounding, std::int64_t product) {
+  if (rounding == Rounding::truncate) return 0;
+  return product < 0 ? 1 - coefficient_one : coefficient_one - 1;
+}
+
+/// The speed cap (spec 11.5). `limit` is at most 2^30. Returns whether it acted.
+inline bool apply_cap(Q8Vec& velocity, Q8 limit) {
+  const std::int64_t square = squared_length(velocity);
+  if (limit * limit >= square) return false;
+  const std::int64_t speed = isqrt(square);
+  for (Q8& each : velocity) each = (each * limit) / speed;
+  return true;
+}
+
 /// A tick taken apart, for probes that ask why a point moved (spec 5.2).
 struct Stages {
   Fault fault = Fault::none;  ///< If there is one, the rest is unfinished.
@@ -159,7 +195,8 @@ struct Stages {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::size_t branch = tick.branch[axis] = branch_of(axis, tick.start.offset[axis]);
     tick.spring[axis] = (-tick.start.offset[axis] * spring.k[branch]) / coefficient_one;
-    tick.damper[axis] = -((state.velocity[axis] * spring.c[branch]) / coefficient_one);
+    const std::int64_t drag = state.velocity[axis] * spring.c[branch];
+    tick.damper[axis] = -((drag + bias(spring.rounding, drag)) / coefficient_one);
     tick.integrated.velocity[axis] = state.velocity[axis] + tick.spring[axis] + tick.damper[axis];
     tick.integrated.offset[axis] = tick.start.offset[axis] + tick.integrated.velocity[axis];
   }

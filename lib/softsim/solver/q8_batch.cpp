@@ -31,7 +31,10 @@ class TileWorker {
   void run_span(std::size_t from, std::size_t to, const MostStep& most_step, const Fill& fill) {
     tile_.count = 0;
     for (Member& member : members_) {
-      if (kernel_ != nullptr && lanes_are_exact(member.spring, motion_at(from, member), most_step(member.point))) {
+      const Q8 step = most_step(member.point);
+      if (step == 0 && member.state == State{path_.at(from, member.point), {}}) {
+        sleep(member, from, to);
+      } else if (kernel_ != nullptr && lanes_are_exact(member.spring, motion_at(from, member), step)) {
         load(tile_.count++, member, from);
       } else {
         step_plainly(member, from, to);
@@ -79,6 +82,12 @@ class TileWorker {
     in_lane_[lane] = &member;
     point_in_lane_[lane] = member.point;
     tile_.motion.set(lane, motion_at(row, member));
+  }
+
+  void sleep(const Member& member, std::size_t from, std::size_t to) {
+    for (std::size_t row = from; !record_.empty() && row < to; ++row) {
+      record_[row * all_states_.size() + member.point] = member.state;
+    }
   }
 
   void step_plainly(Member& member, std::size_t from, std::size_t to) {

@@ -35,11 +35,12 @@ HWY_INLINE Vector coefficient(const Tile& tile, Lanes BranchLanes::* which, std:
 }
 
 /// Step 3 of a tick. Truncation is symmetric about zero, so the spring's sign can be taken outside it.
-template <std::size_t axis>
+template <std::size_t axis, bool has_bias>
 HWY_INLINE void integrate(const Tile& tile, std::size_t first, Mask below, Vector& offset, Vector& velocity) {
   const Vector spring = hn::Trunc(hn::Mul(offset, coefficient<axis>(tile, &BranchLanes::k, first, below)));
-  const Vector damper = hn::Trunc(hn::Mul(velocity, coefficient<axis>(tile, &BranchLanes::c, first, below)));
-  velocity = hn::Sub(hn::Sub(velocity, damper), spring);
+  Vector drag = hn::Mul(velocity, coefficient<axis>(tile, &BranchLanes::c, first, below));
+  if constexpr (has_bias) drag = hn::Add(drag, hn::CopySignToAbs(load(tile.bias, first), drag));
+  velocity = hn::Sub(hn::Sub(velocity, hn::Trunc(drag)), spring);
   offset = hn::Add(offset, velocity);
 }
 
@@ -116,7 +117,7 @@ HWY_INLINE void tally_offset(Vector x, Vector y, Vector z, TallyLanes& tally, st
 }
 
 /// One tick of the vector of points that starts at lane `first`, whose anchors move by the three steps.
-template <bool tallies>
+template <bool has_bias, bool tallies>
 HWY_INLINE void step_vector(Tile& tile, std::size_t first, Vector step_x, Vector step_y, Vector step_z,
                             TallyLanes* tally) {
   const Tag tag;
@@ -127,9 +128,9 @@ HWY_INLINE void step_vector(Tile& tile, std::size_t first, Vector step_x, Vector
   Vector vy = load(tile.motion.velocity.axis[1], first);
   Vector vz = load(tile.motion.velocity.axis[2], first);
   const Mask below = hn::Lt(y, hn::Zero(tag));
-  integrate<0>(tile, first, below, x, vx);
-  integrate<1>(tile, first, below, y, vy);
-  integrate<2>(tile, first, below, z, vz);
+  integrate<0, has_bias>(tile, first, below, x, vx);
+  integrate<1, has_bias>(tile, first, below, y, vy);
+  integrate<2, has_bias>(tile, first, below, z, vz);
 
   const Vector square = square_of(x, y, z);
   const Mask outside = hn::Gt(square, load(tile.limit_squared, first));
@@ -161,40 +162,47 @@ HWY_INLINE void step_vector(Tile& tile, std::size_t first, Vector step_x, Vector
 }
 
 // Ticks are the outer loop. One vector's ticks depend on each other, so the processor needs other vectors to overlap.
-template <bool tallies, bool counts_restless>
+template <bool has_bias, bool tallies, bool counts_restless>
 HWY_NOINLINE void step_on_shared_path(Tile& tile, const TileDrive drive) {
   const Tag tag;
   const std::size_t count = tile.count;
   for (const std::array<float, 3> step : std::span(drive.shared, drive.ticks)) {
     for (std::size_t first = 0; first < count; first += hn::Lanes(tag)) {
       if constexpr (counts_restless) count_restless(tile, first, *drive.tally);
-      step_vector<tallies>(tile, first, hn::Set(tag, step[0]), hn::Set(tag, step[1]), hn::Set(tag, step[2]),
-                           drive.tally);
+      step_vector<has_bias, tallies>(tile, first, hn::Set(tag, step[0]), hn::Set(tag, step[1]), hn::Set(tag, step[2]),
+                                     drive.tally);
     }
   }
 }
 
+template <bool has_bias>
 void step_and_record(Tile& tile, const TileDrive& drive) {
   const std::size_t count = tile.count;
   for (std::size_t tick = 0; tick < drive.ticks; ++tick) {
     const auto& steps = drive.own[tick].axis;
     for (std::size_t first = 0; first < count; first += hn::Lanes(Tag())) {
-      step_vector<false>(tile, first, load(steps[0], first), load(steps[1], first), load(steps[2], first), nullptr);
+      step_vector<has_bias, false>(tile, first, load(steps[0], first), load(steps[1], first), load(steps[2], first),
+                                   nullptr);
     }
     drive.record[tick] = tile.motion;
   }
 }
 
-void step_tile(Tile& tile, const TileDrive& drive) {
+template <bool has_bias>
+void step_as_driven(Tile& tile, const TileDrive& drive) {
   if (drive.shared == nullptr) {
-    step_and_record(tile, drive);
+    step_and_record<has_bias>(tile, drive);
   } else if (drive.tally == nullptr) {
-    step_on_shared_path<false, false>(tile, drive);
+    step_on_shared_path<has_bias, false, false>(tile, drive);
   } else if (drive.counts_restless) {
-    step_on_shared_path<true, true>(tile, drive);
+    step_on_shared_path<has_bias, true, true>(tile, drive);
   } else {
-    step_on_shared_path<true, false>(tile, drive);
+    step_on_shared_path<has_bias, true, false>(tile, drive);
   }
+}
+
+void step_tile(Tile& tile, const TileDrive& drive) {
+  (tile.has_bias ? step_as_driven<true> : step_as_driven<false>)(tile, drive);
 }
 
 }  // namespace
@@ -210,6 +218,7 @@ HWY_EXPORT(step_tile);
 struct NamedKernel {
   std::string name;
   Kernel kernel = nullptr;
+  std::size_t place = 0;
 };
 
 std::vector<NamedKernel> list_kernels() {
@@ -221,7 +230,7 @@ std::vector<NamedKernel> list_kernels() {
     hwy::ChosenTarget chosen;
     chosen.Update(target);
     const std::size_t index = std::size(HWY_DISPATCH_TABLE(step_tile)) == 1 ? 0 : chosen.GetIndex();
-    kernels.push_back({lower(hwy::TargetName(target)), HWY_DISPATCH_TABLE(step_tile)[index]});
+    kernels.push_back({lower(hwy::TargetName(target)), HWY_DISPATCH_TABLE(step_tile)[index], index});
   }
   kernels.push_back({"plain", nullptr});
   return kernels;
@@ -245,7 +254,8 @@ bool lanes_are_exact(const Spring& spring, const Motion& motion, Q8 most_step) {
   if (reach >= exact_terms) return false;
   const Q8 pull = reach * std::ranges::max(spring.k);
   const Q8 speed = std::max({greatest_magnitude(motion.velocity), reach + spring.limit, pull / coefficient_one});
-  return pull < exact_in_lanes && speed < exact_terms && speed * std::ranges::max(spring.c) < exact_in_lanes;
+  return pull < exact_in_lanes && speed < exact_terms &&
+         speed * std::ranges::max(spring.c) + bias(spring.rounding, 1) < exact_in_lanes;
 }
 
 std::vector<std::string> kernel_names() {
@@ -257,6 +267,8 @@ std::vector<std::string> kernel_names() {
 Kernel find_kernel(std::string_view name) {
   return name == "auto" ? kernels().front().kernel : choose(kernels(), name, "kernel on this processor called").kernel;
 }
+
+std::size_t place_in_table(Kernel kernel) { return std::ranges::find(kernels(), kernel, &NamedKernel::kernel)->place; }
 
 }  // namespace softsim::q8
 #endif

@@ -58,6 +58,8 @@ struct Tile {
   std::array<BranchLanes, 4> branch;
   alignas(64) Lanes limit;
   alignas(64) Lanes limit_squared;  ///< Capped just below 2^24, past which a sum of squares may have been rounded.
+  alignas(64) Lanes bias;           ///< Added to the size of the damper's quotient: 0, or 1023 / 1024.
+  bool has_bias;                    ///< In any lane.
   std::size_t count;                ///< Lanes in use. The rest of the last `widest_vector` must hold valid points too.
 };
 
@@ -91,5 +93,8 @@ std::vector<std::string> kernel_names();
 
 /// By name, or the best for "auto". Null for "plain". Throws for any other name.
 Kernel find_kernel(std::string_view name);
+
+/// Where its instruction set is in any of Highway's dispatch tables. `kernel` is not null.
+std::size_t place_in_table(Kernel kernel);
 
 }  // namespace softsim::q8

@@ -26,7 +26,7 @@ std::vector<std::string> step_batch(const Batch& batch, std::span<State> states,
                                     const Progress& progress) {
   std::vector<Spring> springs(states.size());
   for (std::size_t point = 0; point < states.size(); ++point) {
-    const Params params{batch.k[point], batch.c[point], batch.clamp_units[point], batch.snap};
+    const Params params{batch.k[point], batch.c[point], batch.clamp_units[point], batch.snap, batch.rounding};
     springs[point] = compile(params, is_clamp(params.clamp_units) ? "" : fmt::format("point {}", point));
     if (const Fault fault = seat(states[point], batch.anchors.front()); fault != Fault::none) refuse(fault, 0, "0");
   }

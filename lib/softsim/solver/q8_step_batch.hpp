@@ -15,6 +15,7 @@ struct Batch {
   std::span<const std::int64_t> clamp_units;
   std::span<const Q8Vec> anchors;  ///< At least one. Row 0 seats the points, and each later row is a tick.
   bool snap = true;
+  Rounding rounding = Rounding::truncate;
 };
 
 /// Leaves each point's last state in `states`, and returns warnings about caps and unstable springs.

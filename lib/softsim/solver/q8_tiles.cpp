@@ -52,6 +52,8 @@ void load_spring(Tile& tile, std::size_t lane, const Spring& spring) {
     lanes.snap_offset[lane] = snaps ? least_felt(spring.k[branch]) : 0;
     lanes.snap_velocity[lane] = snaps ? least_felt(spring.c[branch]) : 0;
   }
+  tile.bias[lane] = static_cast<float>(bias(spring.rounding, 1)) / coefficient_one;
+  if (spring.rounding == Rounding::away) tile.has_bias = true;
   tile.limit[lane] = static_cast<float>(spring.limit);
   tile.limit_squared[lane] = static_cast<float>(std::min(spring.limit * spring.limit, exact_in_lanes - 1));
 }

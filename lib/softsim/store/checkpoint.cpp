@@ -24,6 +24,9 @@ std::uint64_t hash_of(std::string_view text) {
 std::uint64_t hash_of_recording(const Job& job) {
   std::string text = job.source;
   for (const Event& event : job.events) text += fmt::format(" {} {} {}", event.tick, event.tracker, event.action);
+  if (job.frames)
+    text += fmt::format(" {} {} {}", job.frames->mode(), job.frames->max_steps(),
+                        crc_of(std::as_bytes(std::span(job.frames->time_s())), 0));
   return hash_of(text);
 }
 
@@ -44,7 +47,7 @@ Checkpoint::Checkpoint(const std::filesystem::path& output, const Job& job, std:
 Midpoint Checkpoint::start(FileSink& sink, const Progress& progress) {
   identity_.layout = sink.layout();
   sink.take_written();  // A resumed run makes those again.
-  Midpoint midpoint(job_->model.points.size());
+  Midpoint midpoint(*job_);
   if (options_.resume && !folder_.has_commit()) {
     warn("there is no checkpoint, so the run starts at tick 0");
   } else if (options_.resume) {
@@ -82,7 +85,8 @@ void Checkpoint::resume(Archive archive, Midpoint& midpoint, FileSink& sink, con
 void Checkpoint::require_same(const Identity& saved) const {
   if (saved.version != identity_.version) refuse("was written by another version of softsim");
   if (saved.scene != identity_.scene) refuse("is of another scene, or of other settings");
-  if (saved.recording != identity_.recording) refuse("is of another recording, or of one that was read in another way");
+  if (saved.recording != identity_.recording)
+    refuse("is of another recording or other frames, or of one that was read in another way");
   if (saved.ticks != identity_.ticks)
     refuse(fmt::format("is of a run of {} ticks, not {}", saved.ticks, identity_.ticks));
   if (saved.every != identity_.every) refuse(fmt::format("is of a run with --every {}", saved.every));
@@ -108,7 +112,7 @@ void Checkpoint::reach(const Block& block, Midpoint& midpoint, FileSink& sink) {
   input_crc_ = crc_of(std::as_bytes(block.poses), input_crc_);
   if (midpoint.state.tick == 0 || std::chrono::steady_clock::now() < due_) return;
   // A checkpoint holds the books' sums alone, and must not make an imbalance go away.
-  if (std::ranges::any_of(midpoint.ledgers, &Ledger::has_imbalance)) return;
+  if (std::ranges::any_of(midpoint.books.ledgers, &Ledger::has_imbalance)) return;
   if (const auto obstacle = folder_.claim()) {
     warn(fmt::format("the run goes on with no checkpoint ({})", *obstacle));
     options_.every_s.reset();
@@ -131,8 +135,17 @@ void Checkpoint::pass(Archive& archive, Midpoint& midpoint, FileSink& sink) {
   archive.pass(input_crc_);
   archive.pass(midpoint.state.tick);
   for (q8::State& state : midpoint.state.points) archive.pass(state);
-  for (Excursion& excursion : midpoint.excursions) archive.pass(excursion);
-  for (Ledger& ledger : midpoint.ledgers) archive.pass(ledger.sums());
+  Books& books = midpoint.books;
+  for (Excursion& excursion : books.excursions) archive.pass(excursion);
+  for (Ledger& ledger : books.ledgers) archive.pass(ledger.sums());
+  if (!job_->model.is_plain()) {
+    State& state = midpoint.state;
+    archive.pass(state.adaptive_count);
+    const auto pass_all = [&](auto&... lists) { (archive.pass_bytes(std::as_writable_bytes(std::span(lists))), ...); };
+    archive.pass_bytes(std::as_writable_bytes(std::span(&state.last_step_s, 1)));
+    pass_all(state.crowd, state.paths, state.marks, books.cap_ticks, books.matched_ledgers, books.matched_excursions,
+             books.adaptive_ticks);
+  }
   sink.pass(archive);
 }
 

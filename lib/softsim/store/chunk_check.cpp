@@ -5,7 +5,7 @@ namespace softsim::hdf5 {
 bool chunks_are_sound(const Dataset& dataset, std::size_t file_bytes) {
   constexpr hsize_t checksum_bytes = 4;
   const Id creation(H5Dget_create_plist(dataset.id.get()));
-  if (H5Pget_layout(creation.get()) != H5D_CHUNKED || dataset.shape[0] == 0) return true;
+  if (H5Pget_layout(creation.get()) != H5D_CHUNKED || dataset.shape[0] == 0 || dataset.row_bytes == 0) return true;
   std::vector<hsize_t> chunk(dataset.shape.size());
   check(H5Pget_chunk(creation.get(), static_cast<int>(chunk.size()), chunk.data()));
   hsize_t plain_bytes = H5Tget_size(dataset.type.get());

@@ -17,6 +17,7 @@ namespace softsim {
 namespace {
 
 struct Source {
+  const Job* job;
   const Model* model;
   std::vector<std::size_t> points;
   std::function<bool(Frame&)> next;
@@ -43,9 +44,12 @@ void write_csv(const Source& source, const AtomicFile& output) {
   for (Frame frame; source.next(frame);) {
     for (const std::size_t point : source.points) {
       const Words words = frame.parts[point].value_or(Words{});
-      fmt::format_to(std::back_inserter(text), "{},{},{},", frame.tick,
-                     static_cast<double>(frame.tick) / source.model->rate_hz, cells[point]);
-      add_integers(text, words, 0, first_word_in_metres);
+      fmt::format_to(std::back_inserter(text), "{},{},{},", frame.tick, source.job->time_s(frame.tick), cells[point]);
+      if (source.model->points[point].is_matched()) {
+        text.append(first_word_in_metres - 1, ',');
+      } else {
+        add_integers(text, words, 0, first_word_in_metres);
+      }
       fmt::format_to(std::back_inserter(text), ",{}\n", fmt::join(std::span(words).subspan(first_word_in_metres), ","));
     }
     if (text.size() > (1U << 20U)) output.append(std::exchange(text, {}));
@@ -61,10 +65,27 @@ Json case_head(const Model& model, std::size_t point, std::int64_t ticks) {
   const q8::Params& params = model.points[point].params;
   Json head{{"name", model.points[point].name},  {"k", params.k},       {"c", params.c},
             {"clamp_units", params.clamp_units}, {"snap", params.snap}, {"kicks", std::move(kicks)}};
+  if (params.rounding != q8::Rounding::truncate) head["rounding"] = rounding_name(params.rounding);
   for (const Reseat& reseat : model.reseats_in(1, ticks)) {
     if (reseat.tracker == model.points[point].tracker) head["reseats"].push_back(reseat.tick);
   }
   return head;
+}
+
+/// Throws for a point that a case cannot describe (spec 9).
+int vectors_version(const Source& source) {
+  int version = 1;
+  for (const std::size_t index : source.points) {
+    const Point& point = source.model->points[index];
+    if (point.is_matched() || point.method.substeps != 1 || source.model->has_cap()) {
+      throw Error(
+          "--format",
+          "vectors hold q8 points with one sub-step and no speed cap, and " + in_quotes(point.name) + " is not one",
+          "Export it as CSV, or name another with --part");
+    }
+    if (point.method.rounding != q8::Rounding::truncate) version = 2;
+  }
+  return version;
 }
 
 /// The rows come by tick and go out by point, so their text is held in memory.
@@ -74,6 +95,7 @@ void write_vectors(const Source& source, const AtomicFile& output) {
       "anchor_q8[t] if the case has reseats and t is among them, add the kicks of that tick to the velocity, "
       "step against anchor_q8[t], and compare with state_q8[t], which is [px,py,pz,vx,vy,vz]. k and c "
       "are [x, y above the anchor, y below it, z], before the caps.";
+  const int version = vectors_version(source);
   std::vector<std::array<std::string, 2>> lists(source.points.size());
   Frame frame;
   while (source.next(frame)) {
@@ -86,7 +108,9 @@ void write_vectors(const Source& source, const AtomicFile& output) {
       }
     }
   }
-  output.append(fmt::format(R"({{"format":"softsim-vectors","format_version":1,"about":"{}","cases":[)", about));
+  output.append(
+      fmt::format(R"({{"format":"softsim-vectors","format_version":{},"about":"{}{}","cases":[)", version, about,
+                  version == 1 ? "" : " With the rounding away, the damper's quotient is rounded away from zero."));
   for (std::size_t index = 0; index < lists.size(); ++index) {
     std::string head = case_head(*source.model, source.points[index], frame.tick).dump();
     head.pop_back();
@@ -128,7 +152,7 @@ Json export_run(const std::filesystem::path& run, const std::filesystem::path& o
     progress("exporting", static_cast<double>(frame.tick) / static_cast<double>(job.ticks));
     return trajectory.next(frame);
   };
-  format.write({&job.model, points, next}, written);
+  format.write({&job, &job.model, points, next}, written);
   written.publish();
   return {{"file", printable(output.string())},
           {"format", format.name},

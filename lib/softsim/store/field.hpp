@@ -21,6 +21,9 @@ struct Dimension {
   std::vector<std::string> labels;  ///< If empty, index i stands for the number i * step.
   std::int64_t step = 1;
   bool counts_ticks = false;
+
+  /// One with no size counts as having labels, since only a list of points can be empty.
+  [[nodiscard]] bool has_labels() const { return labels.size() == size; }
 };
 
 using Dimensions = std::vector<std::shared_ptr<const Dimension>>;
@@ -49,6 +52,8 @@ struct Field {
     for (std::size_t axis = 1; axis < dimensions.size(); ++axis) bytes *= dimensions[axis]->size;
     return bytes;
   }
+
+  [[nodiscard]] bool is_empty() const { return row_bytes() == 0 || dimensions[0]->size == 0; }
 
   [[nodiscard]] std::vector<std::size_t> shape() const {
     std::vector<std::size_t> sizes;

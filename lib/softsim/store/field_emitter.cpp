@@ -41,7 +41,7 @@ std::size_t FieldEmitter::send_declaration(const Field& field) {
 
 void FieldEmitter::send_coordinate(const std::string& path, const std::shared_ptr<const Dimension>& dimension,
                                    Field::Role role) {
-  if (!dimension->labels.empty()) {
+  if (dimension->has_labels()) {
     const std::size_t width = text_width(dimension->labels);
     const std::string bytes = padded(dimension->labels, width);
     sink_->append(send_declaration({path, ElementType::text, width, {dimension}, {}, role, true}),

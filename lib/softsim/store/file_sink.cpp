@@ -29,6 +29,7 @@ Id dataset_creation(const Field& field, std::size_t chunk_rows) {
   const std::vector<std::size_t> shape = field.shape();
   std::vector<hsize_t> chunk(shape.begin(), shape.end());
   chunk[0] = chunk_rows;
+  std::ranges::replace(chunk, hsize_t{0}, hsize_t{1});
   check(H5Pset_chunk(list.get(), static_cast<int>(chunk.size()), chunk.data()));
   if (field.type != ElementType::text) check(H5Pset_shuffle(list.get()));
   check(H5Pset_deflate(list.get(), 1));
@@ -55,7 +56,9 @@ FileSink::FileSink(const std::filesystem::path& path) {
 void FileSink::declare(const Field& field) {
   const auto held = hdf5::lock();
   make_groups(field.path);
-  const auto chunk_rows = std::clamp<std::size_t>(chunk_bytes / field.row_bytes(), 1, field.dimensions[0]->size);
+  const std::size_t chunk_rows =
+      field.is_empty() ? 0 : std::clamp<std::size_t>(chunk_bytes / field.row_bytes(), 1, field.dimensions[0]->size);
+  content_.add(field.path, {});
   Id type = hdf5::element_type(field.type, field.element_bytes);
   Id dataset(H5Dcreate2(file_.get(), field.path.c_str(), type.get(), hdf5::make_space(field.shape()).get(), H5P_DEFAULT,
                         dataset_creation(field, chunk_rows).get(), uncached().get()));
@@ -113,6 +116,7 @@ void FileSink::put_stored_bytes(const Chunk& chunk, std::string_view bytes) {
 
 void FileSink::pass(Archive& archive) {
   for (Dataset& dataset : datasets_) {
+    if (dataset.field.is_empty()) continue;
     std::size_t waiting_rows = dataset.waiting.size() / dataset.field.row_bytes();
     archive.pass(dataset.rows_written);
     archive.pass(waiting_rows);

@@ -39,10 +39,12 @@ struct RunDimensions {
   std::shared_ptr<const Dimension> tracker;
   std::shared_ptr<const Dimension> point;
   std::shared_ptr<const Dimension> q8_point;
+  std::shared_ptr<const Dimension> matched_point;
   std::shared_ptr<const Dimension> xyz;
 };
 
-void emit_measurements(const Measurements& measurements, const RunDimensions& dimensions, FieldEmitter& out);
-void emit_analysis(const Analysis& analysis, const RunDimensions& dimensions, FieldEmitter& out);
+void emit_measurements(const Model& model, const Measurements& measurements, const RunDimensions& dimensions,
+                       FieldEmitter& out);
+void emit_analysis(const Model& model, const Analysis& analysis, const RunDimensions& dimensions, FieldEmitter& out);
 
 }  // namespace softsim

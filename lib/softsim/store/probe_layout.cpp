@@ -16,17 +16,27 @@ std::vector<Number> column(const std::vector<Item>& items, Number Item::* member
   return values;
 }
 
-/// `pick(plant, axis)` for each point and axis.
+/// `pick(plant, axis)` for each of `plants` and each axis.
 template <typename Pick>
-auto by_point_and_axis(const Analysis& analysis, const Pick& pick) {
+auto by_point_and_axis(const std::vector<std::size_t>& plants, const Pick& pick) {
   std::vector<decltype(pick(0, 0))> values;
-  for (const std::size_t plant : analysis.plant_of_point) {
+  for (const std::size_t plant : plants) {
     for (std::size_t axis = 0; axis < 3; ++axis) values.push_back(pick(plant, axis));
   }
   return values;
 }
 
-void emit_summaries(const std::vector<Summary>& summaries, const RunDimensions& d, FieldEmitter& out) {
+void emit_summaries(const Model& model, const std::vector<Summary>& summaries, const RunDimensions& d,
+                    FieldEmitter& out) {
+  std::vector<Summary> of_q8;
+  std::vector<std::int64_t> sleep_ticks;
+  for (const Summary& summary : summaries) {
+    if (summary.sleep_ticks) {
+      sleep_ticks.push_back(*summary.sleep_ticks);
+    } else {
+      of_q8.push_back(summary);
+    }
+  }
   std::vector<double> peak_to_peak_m;
   for (const Summary& summary : summaries) {
     peak_to_peak_m.insert(peak_to_peak_m.end(),
@@ -35,13 +45,17 @@ void emit_summaries(const std::vector<Summary>& summaries, const RunDimensions& 
   out.put("/probes/summary/rms_offset_m", {d.point}, column(summaries, &Summary::rms_offset_m), "m");
   out.put("/probes/summary/peak_offset_m", {d.point}, column(summaries, &Summary::peak_offset_m), "m");
   out.put("/probes/summary/peak_to_peak_m", {d.point, d.xyz}, peak_to_peak_m, "m");
-  out.put("/probes/summary/peak_length_q8", {d.q8_point}, column(summaries, &Summary::peak_length_q8), "q8");
-  out.put("/probes/summary/peak_energy_proxy", {d.q8_point}, column(summaries, &Summary::peak_energy_proxy));
+  out.put("/probes/summary/peak_length_q8", {d.q8_point}, column(of_q8, &Summary::peak_length_q8), "q8");
+  out.put("/probes/summary/peak_energy_proxy", {d.q8_point}, column(of_q8, &Summary::peak_energy_proxy));
   out.put("/probes/summary/clamp_ticks", {d.point}, column(summaries, &Summary::clamp_ticks), "tick");
   out.put("/probes/summary/clamp_share", {d.point}, column(summaries, &Summary::clamp_share), "1");
+  if (!sleep_ticks.empty()) out.put("/probes/summary/sleep_ticks", {d.matched_point}, sleep_ticks, "tick");
+  if (model.has_cap()) out.put("/probes/summary/cap_ticks", {d.point}, column(summaries, &Summary::cap_ticks), "tick");
 }
 
-void emit_balances(const std::vector<Balance>& balances, const RunDimensions& d, FieldEmitter& out) {
+void emit_balances(const std::vector<Ledger>& ledgers, const RunDimensions& d, FieldEmitter& out) {
+  std::vector<Balance> balances(ledgers.size());
+  std::ranges::transform(ledgers, balances.begin(), &Ledger::balance);
   std::vector<std::int64_t> momentum;
   std::vector<std::int64_t> momentum_change;
   std::vector<double> energy;
@@ -62,7 +76,7 @@ void emit_ringdowns(const Analysis& analysis, const RunDimensions& d, FieldEmitt
   using ModeSource = std::pair<std::string, std::function<std::optional<Mode>(const Ringdown&)>>;
   using Quantity = std::pair<std::string, double Mode::*>;
   const auto texts = [&](const auto& pick) {
-    return by_point_and_axis(analysis, [&](std::size_t plant, std::size_t axis) {
+    return by_point_and_axis(analysis.plant_of_point, [&](std::size_t plant, std::size_t axis) {
       return std::string(pick(analysis.ringdowns[plant][axis]));
     });
   };
@@ -87,15 +101,18 @@ void emit_ringdowns(const Analysis& analysis, const RunDimensions& d, FieldEmitt
         return mode ? (*mode).*quantity.second : std::numeric_limits<double>::quiet_NaN();
       };
       out.put("/probes/ringdown/" + source.first + "_" + quantity.first, {d.point, d.xyz},
-              by_point_and_axis(analysis, pick), quantity.first == "zeta" ? "1" : "Hz");
+              by_point_and_axis(analysis.plant_of_point, pick), quantity.first == "zeta" ? "1" : "Hz");
     }
   }
 }
 
-void emit_deadzones(const Analysis& analysis, const RunDimensions& d, FieldEmitter& out) {
+void emit_deadzones(const Model& model, const Analysis& analysis, const RunDimensions& d, FieldEmitter& out) {
+  std::vector<std::size_t> plants(model.q8_points.size());
+  std::ranges::transform(model.q8_points, plants.begin(),
+                         [&](std::size_t point) { return analysis.plant_of_point[point]; });
   const auto each = [&](const auto& pick) {
     return by_point_and_axis(
-        analysis, [&](std::size_t plant, std::size_t axis) { return pick(analysis.deadzones[plant].axes[axis]); });
+        plants, [&](std::size_t plant, std::size_t axis) { return pick(analysis.deadzones[plant].axes[axis]); });
   };
   const auto widest = [](const AxisDeadzone& axis) {
     return axis.endings.cycles.empty() ? Cycle{} : axis.endings.cycles.front();
@@ -119,14 +136,15 @@ void emit_deadzones(const Analysis& analysis, const RunDimensions& d, FieldEmitt
 
 }  // namespace
 
-void emit_measurements(const Measurements& measurements, const RunDimensions& dimensions, FieldEmitter& out) {
-  emit_summaries(measurements.summaries, dimensions, out);
-  emit_balances(measurements.balances, dimensions, out);
+void emit_measurements(const Model& model, const Measurements& measurements, const RunDimensions& dimensions,
+                       FieldEmitter& out) {
+  emit_summaries(model, measurements.summaries, dimensions, out);
+  emit_balances(measurements.books.ledgers, dimensions, out);
 }
 
-void emit_analysis(const Analysis& analysis, const RunDimensions& dimensions, FieldEmitter& out) {
+void emit_analysis(const Model& model, const Analysis& analysis, const RunDimensions& dimensions, FieldEmitter& out) {
   emit_ringdowns(analysis, dimensions, out);
-  emit_deadzones(analysis, dimensions, out);
+  emit_deadzones(model, analysis, dimensions, out);
 }
 
 }  // namespace softsim

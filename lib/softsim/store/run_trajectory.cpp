@@ -1,9 +1,10 @@
 #include "softsim/store/run_trajectory.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "softsim/probe/dump.hpp"
-#include "softsim/sim/state.hpp"
+#include "softsim/sim/player.hpp"
 #include "softsim/store/verify.hpp"
 
 namespace softsim {
@@ -63,56 +64,47 @@ class StoredFrames {
 
 class ReplayedFrames {
  public:
-  explicit ReplayedFrames(const Job& job) : job_(&job) {}
+  explicit ReplayedFrames(const Job& job) : job_(&job), player_(job) {}
 
   bool operator()(Frame& frame) {
-    if (tick_ > job_->ticks) return false;
+    if (std::exchange(has_started_, true)) {
+      if (player_.is_done()) return false;
+      player_.next();
+    }
     const Model& model = job_->model;
-    if (next_ == poses_.size()) {
-      poses_.resize(static_cast<std::size_t>(std::min<std::int64_t>(1024, job_->ticks + 1 - tick_)) *
-                    model.trackers.size());
-      job_->read_input(tick_, poses_);
-      next_ = 0;
-    }
-    const std::span<const Pose> poses = std::span(poses_).subspan(next_, model.trackers.size());
-    next_ += poses.size();
-    if (tick_ == 0) {
-      state_ = seat(model, poses);
-    } else {
-      step(model, state_, poses);
-    }
-    const auto in_metres = [&](const q8::Q8Vec& v) {
-      return Vec3{to_m(v[0], model.unit_m), to_m(v[1], model.unit_m), to_m(v[2], model.unit_m)};
-    };
-    frame.tick = tick_++;
+    frame.tick = player_.state().tick;
     frame.parts.resize(model.points.size());
-    for (std::size_t point = 0; point < model.points.size(); ++point) {
-      const q8::Q8Vec anchor = anchor_of(model, model.points[point], poses);
-      const q8::State& state = state_.points[point];
-      frame.parts[point] = words_of(anchor, state, in_metres(anchor), in_metres(state.position));
+    for (std::size_t index = 0; index < model.points.size(); ++index) {
+      const Point& point = model.points[index];
+      const Place place = player_.place(index);
+      frame.parts[index] = point.is_matched()
+                               ? words_of({}, {}, place.anchor_m, place.position_m)
+                               : words_of(anchor_of(model, point, player_.poses()), player_.state().points[point.slot],
+                                          place.anchor_m, place.position_m);
     }
     return true;
   }
 
  private:
   const Job* job_;
-  std::int64_t tick_ = 0;
-  State state_;
-  std::vector<Pose> poses_;
-  std::size_t next_ = 0;
+  Player player_;
+  bool has_started_ = false;
 };
 
 }  // namespace
 
 Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progress) {
-  const bool is_thinned = file.attributes().every > 1;
+  const bool is_replayed = file.attributes().every > 1 || !job.model.matched_points.empty();
   Trajectory run{.place = file.place(),
-                 .kind = is_thinned ? "replayed" : "stored",
+                 .kind = is_replayed ? "replayed" : "stored",
                  .unit_m = job.model.unit_m,
                  .rate_hz = job.model.rate_hz,
                  .last_tick = job.ticks};
-  for (const Point& point : job.model.points) run.parts.push_back({point.name, std::bitset<word_count>().set()});
-  if (is_thinned) {
+  for (const Point& point : job.model.points) {
+    run.parts.push_back(
+        {point.name, std::bitset<word_count>().set() << (point.is_matched() ? first_word_in_metres : 0)});
+  }
+  if (is_replayed) {
     require_verified(file, {}, progress);
     run.next = ReplayedFrames(job);
   } else {

@@ -8,8 +8,8 @@
 
 namespace softsim {
 
-/// Every tick of a run, a block in memory at a time. A thinned run lacks the rows, so it is verified and replayed. Any
-/// other is read as it stands, intact or not. `file` and `job` outlive the result.
+/// Every tick of a run, a block in memory at a time. One that is thinned or has a matched point is verified and
+/// replayed. Any other is read as it stands, intact or not. `file` and `job` outlive the result.
 Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progress);
 
 /// Of a run file, or else of a table. A run that has changed since it was written gets a warning, since where it has

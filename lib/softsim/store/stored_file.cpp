@@ -55,7 +55,7 @@ std::optional<hdf5::Dataset> open_dataset(const Id& file, const std::string& pat
   if (H5Pget_layout(creation.get()) == H5D_VIRTUAL || H5Pget_external_count(creation.get()) != 0) return std::nullopt;
   auto row_bytes = static_cast<double>(H5Tget_size(dataset.type.get()));
   for (const std::size_t size : std::span(dataset.shape).subspan(1)) row_bytes *= static_cast<double>(size);
-  if (row_bytes < 1 || row_bytes > most_row_bytes || dataset.shape[0] > most_ticks + 1) return std::nullopt;
+  if (row_bytes > most_row_bytes || dataset.shape[0] > most_ticks + 1) return std::nullopt;
   dataset.row_bytes = static_cast<std::size_t>(row_bytes);
   return dataset;
 }
@@ -209,6 +209,7 @@ std::size_t StoredFile::require(const std::string& path, ElementType type, const
 }
 
 void StoredFile::read(const std::string& path, std::size_t first, std::span<std::byte> rows) {
+  if (rows.empty()) return;
   const hdf5::Dataset& dataset = handles_->datasets.at(path);
   const auto held = hdf5::lock();
   try {
@@ -240,8 +241,8 @@ std::string StoredFile::content_hash(const Progress& progress) {
   double done = 0;
   for (const auto& [path, dataset] : handles_->datasets) {
     hash.add(path, {});
-    const std::size_t rows = this->rows(path);
-    const std::size_t lot = std::max<std::size_t>(1, (std::size_t{4} << 20U) / dataset.row_bytes);
+    const std::size_t rows = dataset.row_bytes == 0 ? 0 : this->rows(path);
+    const std::size_t lot = std::max<std::size_t>(1, (std::size_t{4} << 20U) / (dataset.row_bytes + 1));
     for (std::size_t first = 0; first < rows; first += lot) {
       progress("checking", (done + static_cast<double>(first) / static_cast<double>(rows)) /
                                static_cast<double>(handles_->datasets.size()));

@@ -20,7 +20,7 @@ namespace softsim {
 /// One of softsim's kinds of HDF5 file.
 struct FileKind {
   std::string_view format;
-  std::int64_t version;  ///< The newest.
+  std::int64_t version;  ///< The newest, or that of a file to be written.
   std::string_view noun;
   std::string_view writer;  ///< The command.
   bool has_ticks;           ///< The attributes `ticks` and `every`. Without them, the content hash takes both as 0.

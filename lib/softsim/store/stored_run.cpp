@@ -60,6 +60,22 @@ void read_events(RunFile& file, Job& job) {
   set_events(job, std::move(events));
 }
 
+void read_frames(RunFile& file, Job& job) {
+  if (!file.has_group("/frames")) return;
+  std::vector<double> time_s = file.numbers<double>("/frames/time_s", {file.rows("/frames/time_s")}, "s");
+  const std::string mode = file.document("/frames/mode");
+  const std::int64_t max_steps = file.numbers<std::int64_t>("/frames/max_steps", {1}, "")[0];
+  if (mode != "fixed" && mode != "variable") file.fail("/frames/mode is " + in_quotes(mode));
+  try {
+    job.frames =
+        std::make_shared<Frames>(std::move(time_s), mode == "variable", max_steps, job.model.rate_hz, "/frames");
+  } catch (const Error& error) {
+    file.fail(fmt::format("its frames are not valid ({})", error.what()));
+  }
+  if (job.frames->ticks() != job.ticks)
+    file.fail(fmt::format("its frames give {} ticks, not {}", job.frames->ticks(), job.ticks));
+}
+
 void read_poses(RunFile& file, std::size_t trackers, std::int64_t first, std::span<Pose> poses) {
   std::vector<Vec3> positions(poses.size());
   std::vector<Quat> rotations(poses.size());
@@ -74,7 +90,7 @@ void read_poses(RunFile& file, std::size_t trackers, std::int64_t first, std::sp
   }
 }
 
-/// Sends a sink the stored trajectory of a run that is not thinned. The blocks have no poses or hashes.
+/// Sends a sink the stored trajectory of a run that has whole rows. The blocks have no poses or hashes.
 void feed_stored_rows(RunFile& file, const Job& job, const Sink& sink, const Progress& progress) {
   const auto all_rows = static_cast<std::size_t>(job.ticks) + 1;
   for (std::size_t first = 0; first < all_rows; first += block_rows(job.model)) {
@@ -90,7 +106,7 @@ Json stored_conservation_report(const std::filesystem::path& path, const Conserv
   RunFile file(path);
   const Job job = stored_job(file);
   read_json(file, "/input/source");
-  if (file.attributes().every > 1) {
+  if (!has_whole_rows(file, job)) {
     require_verified(file, options.engine, progress);
     const auto replay = [&](const Sink& sink) { simulate(job, options.engine, sink, progress); };
     return conservation_report(job, "replayed", options, replay, progress);
@@ -111,6 +127,10 @@ Job stored_job(RunFile& file) {
   job.ticks = file.attributes().ticks;
   job.source = file.document("/input/source");
   read_events(file, job);
+  read_frames(file, job);
+  if (const std::int64_t stated = file.attributes().format_version; stated != job.format_version()) {
+    file.fail(fmt::format("its format version is {}, and what it holds is of {}", stated, job.format_version()));
+  }
   const auto rows = static_cast<std::size_t>(job.ticks) + 1;
   const std::size_t trackers = job.model.trackers.size();
   file.require("/input/position_m", ElementType::float64, {rows, trackers, 3}, "m");
@@ -119,6 +139,10 @@ Job stored_job(RunFile& file) {
     read_poses(file, trackers, first, poses);
   };
   return job;
+}
+
+bool has_whole_rows(const RunFile& file, const Job& job) {
+  return file.attributes().every == 1 && job.model.is_plain();
 }
 
 StoredRows read_rows(RunFile& file, const Job& job, std::size_t first, std::size_t count) {
@@ -150,6 +174,8 @@ Json describe(RunFile& file) {
   if (!findings.is_object()) file.fail("/probes/findings is not a JSON object");
   json.update(findings);
   json.emplace("events", Json::array());
+  json.emplace("frames", Json());
+  json.emplace("adaptive", Json());
   json["resolved_scene"] = read_json(file, "/scene");
   return json;
 }

@@ -18,7 +18,10 @@ struct StoredRows {
   std::vector<q8::State> states;
 };
 
-/// `count` rows from row `first` on, of a run that is not thinned.
+/// Whether each tick follows from the stored row before it: the run is not thinned, and its model is plain.
+bool has_whole_rows(const RunFile& file, const Job& job);
+
+/// `count` rows from row `first` on, of such a run.
 StoredRows read_rows(RunFile& file, const Job& job, std::size_t first, std::size_t count);
 
 /// The attributes, the resolved scene and the findings. It reads nothing else, so it takes no longer for a long run.
@@ -29,8 +32,7 @@ Json describe(RunFile& file);
 Json info_report(const std::filesystem::path& path, const Progress& progress);
 
 /// The object that `conservation --json` prints. `target` is a run file, a scene file or a preset.
-/// A run's ledgers come from its stored trajectory. A thinned run lacks the rows for that, so it is verified and
-/// replayed.
+/// A run's ledgers come from its stored trajectory. One that lacks whole rows is verified and replayed.
 Json conservation_of(const std::string& target, const SceneOptions& settings, const InputOptions& input,
                      const ConservationOptions& options, const Progress& progress);
 

@@ -69,7 +69,7 @@ class Comparer final : public FieldSink {
   void append(std::size_t index, std::span<const std::byte> rows) override {
     Stored& stored = fields_[index];
     const Field& field = stored.field;
-    if (field.role != Field::Role::replayed) return;
+    if (field.role != Field::Role::replayed || rows.empty()) return;
     const std::size_t first = stored.elements_seen;
     const std::size_t count = rows.size() / field.element_bytes;
     stored.elements_seen += count;

@@ -7,6 +7,15 @@
 #include "softsim/store/write_file.hpp"
 
 namespace softsim {
+namespace {
+
+FileKind kind_for(const Job& job) {
+  FileKind kind = run_file_kind;
+  kind.version = job.format_version();
+  return kind;
+}
+
+}  // namespace
 
 Json write_run(const Job& job, const RunOptions& options, const std::filesystem::path& path,
                const CheckpointOptions& checkpoints, const Progress& progress) {
@@ -19,7 +28,7 @@ Json write_run(const Job& job, const RunOptions& options, const std::filesystem:
                            [&](const Block& block, Midpoint& midpoint) { checkpoint.reach(block, midpoint, sink); }});
   };
   try {
-    write_file(path, run_file_kind, job.ticks, options.every, record, progress);
+    write_file(path, kind_for(job), job.ticks, options.every, record, progress);
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::bad_input) checkpoint.abandon();
     throw;
@@ -30,7 +39,7 @@ Json write_run(const Job& job, const RunOptions& options, const std::filesystem:
 
 Json draft_run(const Job& job, const RunOptions& options, const AtomicFile& file, const Progress& progress) {
   Json findings;
-  write_draft(file, run_file_kind, job.ticks, options.every,
+  write_draft(file, kind_for(job), job.ticks, options.every,
               [&](FileSink& sink) { findings = record_run(job, options, sink, progress); });
   return findings;
 }

@@ -49,7 +49,7 @@ TimeColumn find_time(const Table& table, const TraceFile& file, const SignalOpti
     return same == named.end() ? TimeColumn{column, ""} : *same;
   }
   const auto ticks = std::ranges::find_if(header, counts_ticks);
-  if (ticks != header.end() && (named.empty() || options.rate_hz)) {
+  if (ticks != header.end() && (named.empty() || (options.rate_hz && !options.rate_may_be_unused))) {
     return {static_cast<std::size_t>(ticks - header.begin()), ""};
   }
   if (named.size() > 1) {
@@ -170,14 +170,17 @@ Signal read_signal(const std::filesystem::path& path, const SignalOptions& optio
   }
   if (empty_cells > 0) recording.warnings.push_back(counted(empty_cells, "row") + " with no value left out");
   if (const auto line = table.cut_off_line()) recording.warnings.push_back(cut_off_warning(*line));
-  put_in_seconds(recording, clock, time, table.header()[time.column], file, options.rate_hz);
+  const std::string& name = table.header()[time.column];
+  const bool uses_rate = !options.rate_may_be_unused || (counts_ticks(name) && options.time_unit.empty());
+  put_in_seconds(recording, clock, time, name, file, uses_rate ? options.rate_hz : std::nullopt);
   return trimmed({printable(path.filename().string()), printable(table.header()[column]), std::move(recording.time_s),
                   std::move(values), false, recording.assumptions, recording.warnings},
                  options, file.place);
 }
 
 Signal make_signal(std::vector<double> time_s, std::vector<double> values, const SignalOptions& options) {
-  if (options != SignalOptions{.from_s = options.from_s, .to_s = options.to_s}) {
+  if (!options.column.empty() || !options.time_column.empty() || !options.time_unit.empty() ||
+      (options.rate_hz && !options.rate_may_be_unused)) {
     throw Error("signal", "a column, a unit of time or a rate describes a file", "Give the times in seconds");
   }
   if (time_s.size() != values.size()) {

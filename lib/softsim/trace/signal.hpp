@@ -27,6 +27,7 @@ struct SignalOptions {
   std::optional<double> rate_hz;  ///< The time column counts ticks at this rate.
   std::optional<double> from_s;   ///< Keep only the samples between these times.
   std::optional<double> to_s;
+  bool rate_may_be_unused = false;  ///< It is no fault if the column holds times.
 
   bool operator==(const SignalOptions&) const = default;
 };

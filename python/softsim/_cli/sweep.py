@@ -34,6 +34,9 @@ _SHORT = {
     "amplitude_q8": "--amplitude",
     "kick_q8": "--kick",
     "speed_m_s": "--speed",
+    "speed_cap_m_s": "--speed-cap",
+    "gravity_m_s2": "--gravity",
+    "air_drag_per_s": "--air-drag",
 }
 
 _EPILOG = """\
@@ -57,7 +60,7 @@ def _add_options(parser: Parser) -> None:
         parser.add_argument(*flags, action=action, **more)
 
     parser.add_argument("probe", metavar="PROBE", help=", ".join(PROBES))
-    parser.add_argument("scene", metavar="SCENE", nargs="?", help="A JSON scene, or the preset body")
+    parser.add_argument("scene", metavar="SCENE", nargs="?", help="A JSON scene, or a preset")
     add("--trace", metavar="FILE", action="extend", nargs="+", help="A recording. Several are a dimension")
     for name in READING:
         is_number = name.endswith(("_s", "_hz"))

@@ -9,9 +9,10 @@ from softsim._arguments import Path
 from softsim._check import Check
 from softsim._conservation import Conservation
 from softsim._deadzone import Atlas, Deadzone, SignalDeadzone
-from softsim._plots import atlas, check, conservation, deadzone, diff, response, ringdown, run
+from softsim._plots import atlas, check, conservation, deadzone, diff, rates, response, ringdown, run
 from softsim._plots.figure import finish, format_of, style
 from softsim._ports import Diff
+from softsim._rates import Rates
 from softsim._response import Response
 from softsim._ringdown import Ringdown, SignalRingdown
 from softsim._run import Run
@@ -25,6 +26,7 @@ _PLOTS: dict[type, Callable[[Any], Figure]] = {
     Conservation: conservation.draw,
     Response: response.draw,
     Check: check.draw,
+    Rates: rates.draw,
     Diff: diff.draw,
     Run: run.draw,
 }

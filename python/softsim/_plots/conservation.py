@@ -1,13 +1,14 @@
 """The ledgers as stacked bars: gains to the right, losses to the left, and the change that they add up to."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from softsim._conservation import Conservation, Ledger
+from softsim._conservation import Conservation, Imbalance
 from softsim._plots.figure import (
     BLUE,
     GREEN,
@@ -28,17 +29,46 @@ MOST_POINTS = 12
 _COLOURS = {
     "kicks": GREEN,
     "anchor": SKY,
-    "spring": SKY,
+    "spring": "#a6d8f5",
     "damping": BLUE,
     "damper": BLUE,
     "rounding": ORANGE,
+    "drag": ORANGE,
+    "gravity": GREY,
     "clamp": RED,
     "snap": PURPLE,
+    "rest": PURPLE,
     "branch": YELLOW,
 }
 
 
-def _stack(axes: Axes, terms: Sequence[Mapping[str, float]], changes: Sequence[float]) -> None:
+class _Books(NamedTuple):
+    """A ledger of either solver."""
+
+    name: str
+    closes: bool
+    first_imbalance: Imbalance | None
+    momentum: Mapping[str, Any]
+    momentum_change: Any
+    energy: Mapping[str, float]
+    energy_change: float
+
+
+class _Form(NamedTuple):
+    momentum: str
+    energy: str
+    momentum_unit: str
+    energy_unit: str
+    least_reach: float
+
+
+_FORMS = {
+    "points": _Form("q8", "q8", "Q8 per tick", "Q8² per tick²", 1),
+    "matched_points": _Form("m_s", "j_kg", "m/s", "J/kg", 1e-6),
+}
+
+
+def _stack(axes: Axes, terms: Sequence[Mapping[str, float]], changes: Sequence[float], least: float) -> None:
     rows = np.arange(len(terms))
     gained, lost = np.zeros(len(terms)), np.zeros(len(terms))
     for term in terms[0]:
@@ -49,58 +79,87 @@ def _stack(axes: Axes, terms: Sequence[Mapping[str, float]], changes: Sequence[f
         lost += np.minimum(values, 0)
     axes.plot(changes, rows, "D", color="white", mec=INK, markersize=5, label="change")
     axes.axvline(0, color=INK, linewidth=0.6, zorder=1.5)
-    reach = 1.08 * max(gained.max(), -lost.min(), np.abs(changes).max(), 1)
+    reach = 1.08 * max(gained.max(), -lost.min(), np.abs(changes).max(), least)
     axes.set(xlim=(-reach, reach), ylim=(len(terms) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(False, axis="y")
 
 
-def _label(ledger: Ledger) -> str:
+def _label(ledger: _Books) -> str:
     if ledger.closes:
         return plain(ledger.name, 24)
     since = f" at tick {ledger.first_imbalance.tick}" if ledger.first_imbalance else ""
     return f"{plain(ledger.name, 24)}\nopens{since}"
 
 
-def draw(result: Conservation) -> Figure:
-    def urgency(ledger: Ledger) -> tuple[bool, float]:
-        return ledger.closes, -sum(map(abs, ledger.energy_q8.values()))
-
-    ledgers, total = list(result.points), len(result.points)
-    notes = [
-        "Each term is a sum over the run. Gains stack to the right, losses to the left. k is 10³, M 10⁶."
+def _books_of(ledger: Any, form: _Form) -> _Books:
+    fields = [
+        f"{name}{part}_{unit}"
+        for name, unit in zip(form._fields, form[:2], strict=False)
+        for part in ("", "_change")
     ]
-    if total > MOST_POINTS:
-        ledgers = sorted(ledgers, key=urgency)[:MOST_POINTS]
-        notes.append(
-            f"{MOST_POINTS} of {total:,} points: those that do not close, then those with most energy."
-        )
-    open_count = sum(not ledger.closes for ledger in result.points)
-    verdict = "all close" if result.closes else f"open for {open_count:,} of {counted(total, 'point')}"
-    if result.holds is False:
-        verdict += ", but a law fails" if result.closes else ", and a law fails"
-    title = f"Ledgers over {counted(result.ticks, 'tick')}: {verdict}"
-    figure = new_figure(title, 2.6 + 0.56 * len(ledgers), notes + warning_notes(result.warnings))
-    panels = figure.subplot_mosaic([["energy"] * 3, ["x", "y", "z"]], sharey=True)
+    return _Books(
+        ledger.name, ledger.closes, ledger.first_imbalance, *(getattr(ledger, each) for each in fields)
+    )
 
+
+def _draw_ledgers(figure: Figure | SubFigure, ledgers: Sequence[_Books], form: _Form) -> None:
+    panels = figure.subplot_mosaic([["energy"] * 3, ["x", "y", "z"]], sharey=True)
     energy = panels["energy"]
-    _stack(energy, [each.energy_q8 for each in ledgers], [each.energy_change_q8 for each in ledgers])
-    energy.set_xlabel("energy (Q8² per tick²)")
+    _stack(
+        energy, [each.energy for each in ledgers], [each.energy_change for each in ledgers], form.least_reach
+    )
+    energy.set_xlabel(f"energy ({form.energy_unit})")
     energy.set_yticks(range(len(ledgers)), [_label(each) for each in ledgers])
     for index, axis in enumerate("xyz"):
-        terms = [{term: float(sums[index]) for term, sums in each.momentum_q8.items()} for each in ledgers]
-        _stack(panels[axis], terms, [float(each.momentum_change_q8[index]) for each in ledgers])
-        panels[axis].set_xlabel(f"momentum on {axis} (Q8 per tick)")
+        terms = [{term: float(sums[index]) for term, sums in each.momentum.items()} for each in ledgers]
+        _stack(
+            panels[axis], terms, [float(each.momentum_change[index]) for each in ledgers], form.least_reach
+        )
+        panels[axis].set_xlabel(f"momentum on {axis} ({form.momentum_unit})")
         panels[axis].xaxis.set_major_locator(
-            MaxNLocator(4, integer=True, symmetric=True, steps=[1, 2, 5, 10])
+            MaxNLocator(4, integer=form.momentum == "q8", symmetric=True, steps=[1, 2, 5, 10])
         )
     for axes in (energy, panels["x"]):
         for label, ledger in zip(axes.get_yticklabels(), ledgers, strict=True):
             label.set_color(INK if ledger.closes else RED)
     for axes in (energy, panels["z"]):
         legend = axes.legend(
-            loc="lower right", bbox_to_anchor=(1, 1), ncols=8, borderaxespad=0.1, columnspacing=1.2
+            loc="lower right", bbox_to_anchor=(1, 1), ncols=9, borderaxespad=0.1, columnspacing=1.2
         )
         legend.set_in_layout(axes is energy)
     panels["x"].set_title(" ")  # Room for the second legend, which is wider than its panel.
+
+
+def draw(result: Conservation) -> Figure:
+    def urgency(ledger: _Books) -> tuple[bool, float]:
+        return ledger.closes, -sum(map(abs, ledger.energy.values()))
+
+    notes = [
+        "Each term is a sum over the run. Gains stack to the right, losses to the left. k is 10³, M 10⁶."
+    ]
+    groups = []
+    for key, form in _FORMS.items():
+        ledgers = [_books_of(each, form) for each in getattr(result, key)]
+        if len(ledgers) > MOST_POINTS:
+            notes.append(
+                f"{MOST_POINTS} of {len(ledgers):,} points: those that do not close, then those with most energy."
+            )
+            ledgers = sorted(ledgers, key=urgency)[:MOST_POINTS]
+        if ledgers:
+            groups.append((ledgers, form))
+    closing = [each.closes for each in result.points] + [each.closes for each in result.matched_points]
+    verdict = (
+        "all close"
+        if result.closes
+        else f"open for {closing.count(False):,} of {counted(len(closing), 'point')}"
+    )
+    if result.holds is False:
+        verdict += ", but a law fails" if result.closes else ", and a law fails"
+    title = f"Ledgers over {counted(result.ticks, 'tick')}: {verdict}"
+    heights = [2.6 + 0.56 * len(ledgers) for ledgers, _ in groups]
+    figure = new_figure(title, sum(heights), notes + warning_notes(result.warnings))
+    parts = [figure] if len(groups) == 1 else figure.subfigures(2, height_ratios=heights)
+    for part, (ledgers, form) in zip(parts, groups, strict=True):
+        _draw_ledgers(part, ledgers, form)
     return figure

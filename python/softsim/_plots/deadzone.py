@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from softsim import _core
 from softsim._deadzone import AxisDeadzone, CoupledSearch, Deadzone, SignalDeadzone, Widths
-from softsim._plots import words
+from softsim._plots import matched, words
 from softsim._plots.envelope import draw_envelope, envelope, span_for, span_notes
 from softsim._plots.figure import (
     BLUE,
@@ -34,7 +34,14 @@ _BRANCHES = {"x": (0, 0), "y": (1, 2), "z": (3, 3)}  # Above the anchor, and bel
 
 def _orbit(plant: Plant, offset: tuple[int, ...], velocity: tuple[int, ...], ticks: int) -> Words:
     return _core.orbit(
-        plant.k, plant.c, plant.clamp_units, plant.snap, offset, velocity, min(ticks, MOST_TICKS)
+        plant.k,
+        plant.c,
+        plant.clamp_units or 0,
+        plant.snap,
+        plant.rounding,
+        offset,
+        velocity,
+        min(ticks, MOST_TICKS),
     )
 
 
@@ -47,9 +54,9 @@ def _axis_orbit(plant: Plant, axis: str, offset: int, velocity: int, ticks: int)
 
 def distinct_axes(plant: Plant) -> list[list[str]]:
     """The axes, grouped with those that have the same coefficients."""
-    groups: dict[tuple[int, ...], list[str]] = {}
+    groups: dict[tuple[tuple[float, ...], ...], list[str]] = {}
     for axis, branches in _BRANCHES.items():
-        key = tuple(each[branch] for each in (plant.k, plant.c) for branch in branches)
+        key = tuple(plant.branches[branch] for branch in branches)
         groups.setdefault(key, []).append(axis)
     return list(groups.values())
 
@@ -80,7 +87,7 @@ def _draw_portrait(axes: Axes, plant: Plant, axis: str, found: AxisDeadzone) -> 
     zone = found.dead_zone
     spring = max(zone.spring_above_q8 or 0, zone.spring_below_q8 or 0)
     damper = max(zone.damper_above_q8 or 0, zone.damper_below_q8 or 0)
-    limit = words.Q8_PER_UNIT * plant.clamp_units
+    limit = words.clamp_q8(plant)
     for cycle in found.cycles[:MOST_CYCLES]:
         states = _axis_orbit(plant, axis, cycle.start_offset_q8, cycle.start_velocity_q8, cycle.period_ticks)
         axes.plot(*states, ".-", color=RED, linewidth=0.5, markersize=3, label="limit cycle")
@@ -110,13 +117,13 @@ def _draw_coupled(axes: Axes, plant: Plant, search: CoupledSearch) -> None:
     for cycle in search.cycles:
         states = _orbit(plant, cycle.start_offset_q8, cycle.start_velocity_q8, cycle.period_ticks)
         axes.plot(*states[:, [across, up]].T, ".-", color=RED, linewidth=0.5, label="limit cycle")
-    rim = words.Q8_PER_UNIT * plant.clamp_units * np.exp(1j * np.linspace(0, 2 * np.pi, 121))
+    rim = words.clamp_q8(plant) * np.exp(1j * np.linspace(0, 2 * np.pi, 121))
     axes.plot(rim.real, rim.imag, color=INK, linestyle="--", linewidth=0.8, label="clamp")
     axes.set(xlabel=f"{'xyz'[across]} offset (Q8)", ylabel=f"{'xyz'[up]} offset (Q8)", aspect="equal")
     axes.set_title(f"several axes at once:\n{search.cycling_starts:,} of {search.starts:,} starts never rest")
 
 
-def _notes(result: Deadzone, groups: list[list[str]]) -> list[str]:
+def _notes(result: Deadzone, search: CoupledSearch, groups: list[list[str]]) -> list[str]:
     notes = [f"{words.coefficients(result.plant)}. 1 Q8 is {words.mm_per_q8(result.plant):.3g} mm."]
     for group in groups:
         found, name = result.axes[group[0]], ", ".join(group)
@@ -129,7 +136,6 @@ def _notes(result: Deadzone, groups: list[list[str]]) -> list[str]:
             notes.append(f"On {name}, only {' and '.join(parts)} are drawn.")
         if not found.complete:
             notes.append(f"The search on {name} was cut short, so there may be endings that are not drawn.")
-    search = result.coupled
     if search.cycles:
         notes.append(f"Of the endings on several axes, the first {len(search.cycles)} found are drawn.")
     if search.unsettled_starts:
@@ -144,11 +150,15 @@ def _notes(result: Deadzone, groups: list[list[str]]) -> list[str]:
 
 
 def draw_plant(result: Deadzone) -> Figure:
+    if result.coupled is None:
+        return matched.draw_sleep(result)
     groups = distinct_axes(result.plant)
     count = len(groups) + bool(result.coupled.cycles)
     rows, columns = (2, 2) if count == 4 else (1, count)
     title = f"Dead zone of {plain(result.plant.name)}: {result.verdict}"
-    figure = new_figure(title, 7.5 if rows == 2 else 4.2 if count == 3 else 4.8, _notes(result, groups))
+    figure = new_figure(
+        title, 7.5 if rows == 2 else 4.2 if count == 3 else 4.8, _notes(result, result.coupled, groups)
+    )
     panels = list(figure.subplots(rows, columns, squeeze=False).flat)
     for axes, group in zip(panels, groups, strict=False):
         found = result.axes[group[0]]

@@ -89,7 +89,7 @@ def draw(result: Response) -> Figure:
         verb = "resonates" if result.resonates else "does not resonate"
         title += f"\nIt {verb} with {plain(recording.source['name'], 60)}" if result.stable else ""
     notes = [f"{words.coefficients(plant)}."]
-    if result.axis == "y" and (plant.k[1], plant.c[1]) != (plant.k[2], plant.c[2]):
+    if result.axis == "y" and plant.branches[1] != plant.branches[2]:
         notes.append(
             "Its sides differ, so the prediction is rough: it is of a one-sided spring with the same period."
         )

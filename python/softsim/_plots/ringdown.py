@@ -124,25 +124,41 @@ def _lay_out(
     return figure, panels
 
 
+def _motions(result: Ringdown) -> list[tuple[str, Reals]]:
+    """Each trial's label and its offsets: in Q8, or for a matched spring in mm."""
+    motions = []
+    for trial in result.trials:
+        release, kick = (
+            f"release from {trial.start_offset_q8} Q8",
+            f"kick of {trial.start_velocity_q8} Q8 a tick",
+        )
+        motions.append((release if trial.protocol == "release" else kick, trial.offset_q8.astype(float)))
+    for each in result.matched_trials:
+        release, kick = (
+            f"release from {1000 * each.offset_m[0]:.4g} mm",
+            f"kick of {each.start_velocity_m_s:.3g} m/s",
+        )
+        motions.append((release if each.protocol == "release" else kick, 1000 * each.offset_m))
+    return motions
+
+
 def draw_plant(result: Ringdown) -> Figure:
     plant, mode = result.plant, result.measured
-    has_fit = bool(result.trials) and mode is not None and result.method == "fit"
-    notes = [f"{words.coefficients(plant)}. 1 Q8 is {words.mm_per_q8(plant):.3g} mm."]
+    motions = _motions(result)
+    has_fit = bool(motions) and mode is not None and result.method == "fit"
+    unit, remark = "Q8", f"1 Q8 is {words.mm_per_q8(plant):.3g} mm."
+    if plant.solver == "matched":
+        unit, remark = "mm", "Gravity, the clamp and sleep are off."
+    notes = [f"{words.coefficients(plant)}. {remark}"]
     if mode and result.branches:
         notes.append(
             "Its sides differ, so each is fitted alone. The measured figures join half a period of each."
         )
     title = f"Ringdown of {plain(plant.name)} on {result.axis}"
-    figure, panels = _lay_out(result, title, notes, bool(result.trials), has_fit)
+    figure, panels = _lay_out(result, title, notes, bool(motions), has_fit)
     decay = panels["decay"]
-    for index, (trial, marker) in enumerate(zip(result.trials, "osD^", strict=False)):
-        values = trial.offset_q8.astype(float)
+    for index, ((label, values), marker) in enumerate(zip(motions, "osD^", strict=False)):
         time_s = np.arange(len(values)) / plant.rate_hz
-        label = (
-            f"release from {trial.start_offset_q8} Q8"
-            if trial.protocol == "release"
-            else f"kick of {trial.start_velocity_q8} Q8 a tick"
-        )
         size = 4 if len(values) < 100 else 2 if len(values) < 1000 else 0.7
         fill = "none" if index % 2 else INK
         decay.plot(time_s, values, marker, color=INK, mfc=fill, markersize=size, zorder=3, label=label)
@@ -150,20 +166,21 @@ def draw_plant(result: Ringdown) -> Figure:
             _draw_fit(panels, mode, time_s, values, first=index == 0)
         else:
             decay.plot(time_s, values, color=PALE, linewidth=0.8, zorder=1)
-            _draw_swings(decay, result, trial)
+            if result.trials:
+                _draw_swings(decay, result, result.trials[index])
     if result.trials and result.status == "hit the clamp":
         for sign in {1 if trial.side == "positive" else -1 for trial in result.trials}:
-            limit = sign * words.Q8_PER_UNIT * plant.clamp_units
+            limit = sign * words.clamp_q8(plant)
             decay.axhline(limit, color=RED, linestyle="--", label="clamp, where the trial ends")
-    if result.trials:
-        decay.set_ylabel("offset (Q8)")
+    if motions:
+        decay.set_ylabel(f"offset ({unit})")
         legend_above(decay, 4)
     elif mode or result.status in ("hit the clamp", "too small to measure", "poor fit"):
         say(decay, "A run keeps no trials. softsim.ringdown gives the motion too.")
     else:
         say(decay, "It does not ring down, so no trial was made.")
     if has_fit:
-        panels["left"].set_ylabel("less the fit (Q8)")
+        panels["left"].set_ylabel(f"less the fit ({unit})")
     if result.amplitudes:
         rows = [(float(each.amplitude_q8), each.measured) for each in result.amplitudes]
         draw_against_amplitude(

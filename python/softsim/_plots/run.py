@@ -40,24 +40,31 @@ def plant_of(run: Run, point: int) -> Plant:
 
 
 def _draw_point(
-    panels: Sequence[Axes], curves: Sequence[Envelope], summary: Summary, clamp_mm: float, is_thinned: bool
+    panels: Sequence[Axes],
+    curves: Sequence[Envelope],
+    summary: Summary,
+    clamp_mm: float | None,
+    is_thinned: bool,
 ) -> None:
     """x, y, z and the length, on one scale."""
     peak_mm = 1000 * summary.peak_offset_m
     # A clamp far beyond the motion would flatten it.
-    is_near = clamp_mm <= 5 * peak_mm or peak_mm == 0
-    reach = 1.1 * max(peak_mm, clamp_mm if is_near else 0) or 1
+    is_near = clamp_mm is not None and (clamp_mm <= 5 * peak_mm or peak_mm == 0)
+    shown_mm = (clamp_mm or 0) * is_near
+    reach = 1.1 * max(peak_mm, shown_mm) or 1
     for axes, curve, (name, colour) in zip(panels, curves, _PARTS.items(), strict=True):
         draw_envelope(axes, curve, colour, name)
         axes.set_ylim(-0.03 * reach if name == "length" else -reach, reach)
         axes.tick_params(labelleft=name in ("x", "length"))
         for side in ((1,) if name == "length" else (1, -1)) if is_near else ():
             label = "clamp" if name == "length" else None
-            axes.axhline(side * clamp_mm, color=RED, linestyle="--", linewidth=0.9, label=label)
+            axes.axhline(side * shown_mm, color=RED, linestyle="--", linewidth=0.9, label=label)
     if is_thinned:
         panels[-1].axhline(peak_mm, color=INK, linestyle=":", linewidth=0.9, label="true peak")
     where = f"on it for {words.share(summary.clamp_share)} of ticks" if is_near else "off the scale"
-    figures = f"peak {peak_mm:.4g} mm; clamp {clamp_mm:.4g} mm, {where}"
+    figures = f"peak {peak_mm:.4g} mm; " + (
+        "no clamp" if clamp_mm is None else f"clamp {clamp_mm:.4g} mm, {where}"
+    )
     panels[-1].set_title(figures, loc="right", fontsize=8.5, color=GREY)
     panels[0].set(title=plain(summary.name), ylabel="offset (mm)")
 

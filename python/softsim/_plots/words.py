@@ -1,6 +1,7 @@
 """Figures and springs in words, alike in the plots and in the report."""
 
 import math
+from collections.abc import Sequence
 
 from softsim._results import Plant, counted
 from softsim._ringdown import Measured, Mode
@@ -12,8 +13,16 @@ def mm_per_q8(plant: Plant) -> float:
     return 1000 * plant.unit_m / Q8_PER_UNIT
 
 
-def clamp_mm(plant: Plant) -> float:
-    return 1000 * plant.unit_m * plant.clamp_units
+def clamp_q8(plant: Plant) -> int:
+    """Of a q8 spring."""
+    return Q8_PER_UNIT * (plant.clamp_units or 0)
+
+
+def clamp_mm(plant: Plant) -> float | None:
+    """None if it has no clamp."""
+    if plant.clamp_units is not None:
+        return 1000 * plant.unit_m * plant.clamp_units
+    return None if plant.clamp_m is None else 1000 * plant.clamp_m
 
 
 def share(value: float) -> str:
@@ -25,10 +34,24 @@ def share(value: float) -> str:
 
 def coefficients(plant: Plant) -> str:
     """Four values, where they differ, are for x, y above the anchor, y below it, and z."""
-    k, c = (", ".join(map(str, each if len(set(each)) > 1 else each[:1])) for each in (plant.k, plant.c))
-    snap = "" if plant.snap else "; no snap"
-    rate = f"{plant.rate_hz:g}\N{NO-BREAK SPACE}Hz"
-    return f"K {k}; C {c}; clamp {counted(plant.clamp_units, 'unit')}; {rate}{snap}"
+
+    def listed(values: Sequence[float]) -> str:
+        return ", ".join(f"{each:.4g}" for each in (values if len(set(values)) > 1 else values[:1]))
+
+    if plant.clamp_units is None:
+        parts = [f"matched: {listed(plant.frequency_hz)}\N{NO-BREAK SPACE}Hz", f"ζ {listed(plant.zeta)}"]
+        parts += [f"air drag {listed(plant.air_drag_per_s)}/s"] * any(plant.air_drag_per_s)
+        parts.append("no clamp" if plant.clamp_m is None else f"clamp {1000 * plant.clamp_m:.4g} mm")
+    else:
+        parts = [
+            f"K {listed(plant.k)}",
+            f"C {listed(plant.c)}",
+            f"clamp {counted(plant.clamp_units, 'unit')}",
+        ]
+    parts.append(f"{'ticks at ' * (plant.clamp_units is None)}{plant.rate_hz:g}\N{NO-BREAK SPACE}Hz")
+    parts += [counted(plant.substeps, "sub-step")] * (plant.substeps > 1)
+    parts += ["no snap"] * (not plant.snap) + ["rounding away"] * (plant.rounding == "away")
+    return "; ".join(parts)
 
 
 def figure_of(mode: Mode | None, name: str) -> str:
@@ -41,6 +64,8 @@ def figure_of(mode: Mode | None, name: str) -> str:
     low, high = mode.intervals[name]
     if low is None or high is None:
         return f"{value:.4g} (no bound)"
+    if high - low < 1e-6:
+        return f"{round(value, 6) + 0.0:.6f} (within 1e-6)"
     digits = min(7, max(0, 1 - math.floor(math.log10(max(high - low, 1e-7)))))
     middle, first, last = (f"{round(each, digits) + 0.0:.{digits}f}" for each in (value, low, high))
     return f"{middle} ({first} to {last})"

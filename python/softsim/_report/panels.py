@@ -4,7 +4,7 @@ import base64
 import dataclasses
 import warnings
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
@@ -12,6 +12,7 @@ from softsim._errors import SoftsimWarning
 from softsim._plots import draw
 from softsim._plots import run as run_plot
 from softsim._plots.figure import render, style
+from softsim._plots.matched import scene_of
 from softsim._report.tables import Spring, worst_springs
 from softsim._report.verdicts import some_of
 from softsim._ringdown import Ringdown, ringdown
@@ -46,12 +47,9 @@ def _picture(description: str, figure: Figure) -> Picture:
 
 def _with_trials(stored: Ringdown) -> Ringdown | None:
     """A run keeps no trials, so they are made again. None unless they give the stored figures."""
-    plant = stored.plant
-    point = {"name": "plant", "k": plant.k, "c": plant.c, "clamp_units": plant.clamp_units}
-    scene = {"rate_hz": plant.rate_hz, "unit_m": plant.unit_m, "snap": plant.snap, "points": [point]}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SoftsimWarning)  # The plot carries them.
-        again = ringdown(scene, part="plant", axis=stored.axis)
+        again = ringdown(scene_of(stored.plant), part="plant", axis=stored.axis)
     if again.status != stored.status:
         return None
     if again.measured and stored.measured:
@@ -60,7 +58,9 @@ def _with_trials(stored: Ringdown) -> Ringdown | None:
             value = getattr(stored.measured, name)
             if not abs(getattr(again.measured, name) - value) <= 1e-6 * abs(value) + 1e-9:
                 return None
-    return dataclasses.replace(stored, trials=again.trials, warnings=again.warnings)
+    return dataclasses.replace(
+        stored, trials=again.trials, matched_trials=again.matched_trials, warnings=again.warnings
+    )
 
 
 def _spring_group(spring: Spring, is_open: bool) -> Group:
@@ -73,22 +73,27 @@ def _spring_group(spring: Spring, is_open: bool) -> Group:
     return Group(f"The spring of {names}: ringdown on y, and dead zone", is_open, pictures, note)
 
 
-def _q8(run: Run, points: list[int]) -> Panel:
+def _panel(run: Run, solver: str, points: list[int]) -> Panel:
+    others: dict[str, Any] = {"matched_points" if solver == "q8" else "points": ()}
+    ledgers = dataclasses.replace(run.conservation, **others)
+    ledgers = dataclasses.replace(
+        ledgers, closes=all(each.closes for each in ledgers.points or ledgers.matched_points)
+    )
     with style():
         offsets = run_plot.draw(run, points)
     groups = [
         Group("Offsets against the clamp", True, [_picture("Each point's offset over time", offsets)]),
-        Group("Ledgers", True, [_picture("Energy and momentum, term by term", draw(run.conservation))]),
+        Group("Ledgers", True, [_picture("Energy and momentum, term by term", draw(ledgers))]),
     ]
-    springs = worst_springs(run, MOST_SPRINGS, "q8")
+    springs = worst_springs(run, MOST_SPRINGS, solver)
     groups += [_spring_group(spring, is_open=index == 0) for index, spring in enumerate(springs)]
-    total = sum(each["plant"]["solver"] == "q8" for each in run.findings["plants"])
+    total = sum(each["plant"]["solver"] == solver for each in run.findings["plants"])
     note = f"{len(springs)} of {total:,} springs are drawn, the worst first." * (len(springs) < total)
-    return Panel("Points with the q8 solver", groups, note)
+    return Panel(f"Points with the {solver} solver", groups, note)
 
 
 # By solver. Each is given the indices of its own points.
-_PANELS: dict[str, Callable[[Run, list[int]], Panel]] = {"q8": _q8}
+_PANELS: dict[str, Callable[[Run, str, list[int]], Panel]] = {"q8": _panel, "matched": _panel}
 
 
 def of(run: Run) -> list[Panel]:
@@ -96,6 +101,8 @@ def of(run: Run) -> list[Panel]:
     for index, solver in enumerate(run["points/solver"].tolist()):
         points.setdefault(solver, []).append(index)
     return [
-        _PANELS[solver](run, own) if solver in _PANELS else Panel(solver, [], "This solver has no plots.")
+        _PANELS[solver](run, solver, own)
+        if solver in _PANELS
+        else Panel(solver, [], "This solver has no plots.")
         for solver, own in points.items()
     ]

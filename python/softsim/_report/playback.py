@@ -86,7 +86,7 @@ def of(run: Run) -> dict[str, Any]:
             {
                 "name": summary[point]["name"],
                 "peak_m": summary[point]["peak_offset_m"],
-                "clamp_m": words.clamp_mm(plant_of(run, point)) / 1000,
+                "clamp_m": (words.clamp_mm(plant_of(run, point)) or 0) / 1000,
             }
             for point in points
         ],

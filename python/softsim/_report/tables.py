@@ -46,7 +46,7 @@ class SpringRow(NamedTuple):
 
 class PointRow(NamedTuple):
     summary: Summary
-    clamp_mm: float
+    clamp_mm: float | None
 
 
 def _parsed(stored: dict[str, Any]) -> Spring:
@@ -56,7 +56,7 @@ def _parsed(stored: dict[str, Any]) -> Spring:
 
 def _widest_cycle_q8(deadzone: dict[str, Any]) -> float:
     cycles = [
-        *deadzone["coupled"]["cycles"],
+        *(deadzone["coupled"] or {}).get("cycles", ()),
         *(each for axis in deadzone["axes"].values() for each in axis["cycles"]),
     ]
     return max((float(np.max(np.subtract(each["max_q8"], each["min_q8"]))) for each in cycles), default=0)
@@ -94,14 +94,14 @@ def _spring_row(spring: Spring) -> SpringRow:
     deadzone = spring.deadzone
     groups = distinct_axes(deadzone.plant)
     endings = []
-    for group in groups:
+    for group in groups if deadzone.axes else ():
         found = deadzone.axes[group[0]]
         if not found.rests:
             widest = f", up to ±{1000 * found.cycles[0].amplitude_m:.3g} mm" if found.cycles else ""
             endings.append(f"{', '.join(group)}: {ending_of(found, widest)}")
-    if deadzone.coupled.cycling_starts:
+    if deadzone.coupled and deadzone.coupled.cycling_starts:
         endings.append("on several axes at once: may never rest")
-    elif deadzone.coupled.unsettled_starts:
+    elif deadzone.coupled and deadzone.coupled.unsettled_starts:
         endings.append("on several axes at once: unproved")
     return SpringRow(
         some_of(spring.points),

@@ -10,7 +10,13 @@ from softsim._run import Run
 
 Tone = Literal["good", "bad", "caution", "unknown", "note"]
 
-REST_TONES: dict[str, Tone] = {"rests": "good", "cycles": "bad", "sticks": "bad", "unproved": "unknown"}
+REST_TONES: dict[str, Tone] = {
+    "rests": "good",
+    "cycles": "bad",
+    "sticks": "bad",
+    "unproved": "unknown",
+    "decays": "unknown",
+}
 
 
 class Verdict(NamedTuple):
@@ -48,9 +54,14 @@ def _file(integrity: Integrity | None) -> Verdict:
 
 def _ledgers(run: Run) -> Verdict:
     ledgers = run.findings["conservation"]
+    matched = ledgers.get("matched_points", [])
     if ledgers["closes"]:
-        return Verdict("Ledgers", "good", "They close", "Momentum and energy balance exactly on every tick.")
-    names = [each["name"] for each in ledgers["points"] if not each["closes"]]
+        detail = "Momentum and energy balance exactly on every tick."
+        if matched:
+            worst = max(each["worst_share"] for each in matched)
+            detail = f"Momentum and energy balance on every tick, to {worst:.0e} of a matched point's motion."
+        return Verdict("Ledgers", "good", "They close", detail)
+    names = [each["name"] for each in ledgers["points"] + matched if not each["closes"]]
     return Verdict("Ledgers", "bad", "They do not close", f"Open for {some_of(names)}.")
 
 
@@ -58,7 +69,12 @@ def _rest(run: Run) -> Verdict:
     names: dict[str, list[str]] = {verdict: [] for verdict in REST_TONES}
     for spring in run.findings["plants"]:
         names[spring["deadzone"]["verdict"]] += spring["points"]
-    labels = {"cycles": "Can swing for ever", "sticks": "Can stick off the anchor", "unproved": "Unproved"}
+    labels = {
+        "cycles": "Can swing for ever",
+        "sticks": "Can stick off the anchor",
+        "unproved": "Unproved",
+        "decays": "Never put to sleep",
+    }
     detail = " ".join(f"{label}: {some_of(names[each])}." for each, label in labels.items() if names[each])
     total = counted(len(run.findings["summary"]), "point")
     if restless := len(names["cycles"]) + len(names["sticks"]):
@@ -66,7 +82,14 @@ def _rest(run: Run) -> Verdict:
     if names["unproved"]:
         detail += " softsim deadzone can search further."
         return Verdict("Rest", "unknown", f"Unproved for {len(names['unproved']):,} of {total}", detail)
-    detail = "With a still anchor: proved for each axis, and searched on several at once."
+    if names["decays"]:
+        return Verdict("Rest", "unknown", f"{len(names['decays']):,} of {total} decay without end", detail)
+    how = {
+        "q8": "proved for each axis, and searched on several at once",
+        "matched": "a matched spring fell asleep in each trial",
+    }
+    solvers = {spring["plant"]["solver"] for spring in run.findings["plants"]}
+    detail = f"With a still anchor: {'; '.join(text for solver, text in how.items() if solver in solvers)}."
     return Verdict("Rest", "good", "Every point comes to rest", detail)
 
 

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from softsim import _core
@@ -29,13 +30,14 @@ _OUTRANKED_BY: dict[str, Collection[str]] = {
     "c": [*REQUEST, *(f"c_{branch}" for branch in BRANCHES)],
     "frequency_hz": COEFFICIENTS,
     "zeta": COEFFICIENTS,
+    "clamp_m": ["clamp_units"],
     "offset_m": OFFSETS,
     "firmness": ["seed"],
     "seed": ["firmness"],
 }
 
 
-def _scene_for(scene: Scene | None, given: Collection[str]) -> Scene:
+def _scene_for(scene: Scene | None, given: Mapping[str, Any]) -> Scene:
     if "preset" in given:
         if scene is not None or "part" in given:
             raise InputError("preset: it names a region of the body. With a scene, give part instead.")
@@ -48,6 +50,8 @@ def _scene_for(scene: Scene | None, given: Collection[str]) -> Scene:
 
     if "part" in given or not ((has("k") and has("c")) or all(name in given for name in REQUEST)):
         raise InputError("no plant is given. Give a scene; or preset; or k and c; or frequency_hz and zeta.")
+    if "matched" in np.ravel(given.get("solver", ())).tolist():
+        return {"points": [{"name": "plant", "frequency_hz": 1, "zeta": 0}]}
     return {"points": [{"name": "plant", "k": 0, "c": 0}]}
 
 

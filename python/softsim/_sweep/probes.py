@@ -14,11 +14,14 @@ SPRING = {**COEFFICIENTS, **REQUEST, "clamp_units": int}
 OFFSETS = ("offset_x_m", "offset_y_m", "offset_z_m")
 
 _SCENE = {"rate_hz": float, "unit_m": float, "snap": bool, "firmness": int, "seed": int, "solver": str}
+_SCENE |= {"substeps": int, "rounding": str, "gravity_m_s2": float, "air_drag_per_s": float}
 _PART = {"part": str, "preset": str}
-_DRIVE = {"follow": str, "anchor": str, "ticks": int, **dict.fromkeys(OFFSETS, float)}
+_DRIVE = {"follow": str, "anchor": str, "ticks": int, "speed_cap_m_s": float, **dict.fromkeys(OFFSETS, float)}
 _SEARCH = {"max_states": int, "search": int}
 
 _UNITS = {
+    "_m_s2": "m/s^2",
+    "_per_s": "1/s",
     "_m_s": "m/s",
     "_hz": "Hz",
     "_m": "m",

@@ -12,7 +12,11 @@ from softsim._sweep.probes import OFFSETS
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 
 #: The keys of a scene that take whole numbers. Any other number is real.
-_WHOLE = ("k", "c", "clamp_units", "firmness", "seed", "tick", "velocity_q8")
+_WHOLE: tuple[str, ...] = ("k", "c", "clamp_units", "firmness", "seed", "tick", "velocity_q8")
+_WHOLE += ("substeps", "min", "max", "budget")
+
+#: Those that hold a value for each branch, which one value sets alike.
+_BY_BRANCH = ("k", "c", "frequency_hz", "zeta", "air_drag_per_s")
 
 
 def is_path(name: str) -> bool:
@@ -50,7 +54,7 @@ def kind_at(document: Mapping[str, Any], path: str) -> type:
             raise InputError(f"{path}: the scene has no {step!r} there, but {there}.")
     if steps[-1] in ("k", "c") or (last_key(path) in _WHOLE and isinstance(place, int)):
         return int
-    if isinstance(place, dict | list):
+    if isinstance(place, dict | list) and steps[-1] not in _BY_BRANCH:
         raise InputError(f"{path}: it holds several values. Name one of them, as in kicks[0].velocity_q8[1].")
     return type(place) if isinstance(place, bool | str) else float
 
@@ -78,5 +82,5 @@ def edited(document: dict[str, Any], values: Mapping[str, Any], part: str | None
             place = place[step]
         if last in ("firmness", "seed"):
             place.pop("seed" if last == "firmness" else "firmness", None)
-        place[last] = [value] * 4 if last in ("k", "c") else value
+        place[last] = [value] * 4 if last in _BY_BRANCH and isinstance(place[last], list) else value
     return document

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "softsim/probe/deadzone.hpp"
+#include "softsim/sim/job.hpp"
+
+namespace softsim {
+
+struct TuneOptions {
+  /// It may name a plant, whose own behaviour is then the target. Its rate, firmness and seed are that plant's. Its
+  /// other settings, and its clamp, are for the result. Its `frequency_hz` and `zeta` are not used.
+  PlantOptions plant;
+  std::optional<Signal> signal;  ///< A decay to match, in the place of a plant.
+  InputOptions input;            ///< Or a recording, with `marker` and the settings' `follow`.
+  std::string marker;
+  std::vector<double> frequency_hz;  ///< One value, or the ends of a range. This and the next outrank all others.
+  std::vector<double> zeta;
+  std::string band;
+  std::optional<double> to_rate_hz;
+  std::optional<double> tolerance;       ///< Of a frequency that is one value, as a share. By default 0.03.
+  std::optional<double> zeta_tolerance;  ///< Likewise. By default 0.1.
+  std::optional<std::int64_t> max_states;
+  std::filesystem::path output;              ///< Where to write the scene, if the result is within the target.
+  std::vector<std::filesystem::path> files;  ///< That it may not replace.
+};
+
+/// `reading`, with the span and the unit of time that `options.input` has, which loses them. The rate of the result is
+/// also that of a signal that counts ticks.
+SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options);
+
+/// The object that `tune --json` prints. docs/tune.md gives the method.
+Json tune_report(const TuneOptions& options, const Progress& progress);
+
+}  // namespace softsim

@@ -1,0 +1,32 @@
+#include "softsim/sim/player.hpp"
+
+#include <algorithm>
+
+#include "softsim/math/elementary.hpp"
+
+namespace softsim {
+
+Player::Player(const Job& job, q8::Kernel kernel)
+    : job_(&job), kernel_(matched::kernel_beside(kernel)), trackers_(job.model.trackers.size()) {
+  math::require_strict_arithmetic();
+  read_from(0);
+  state_ = seat(job.model, poses());
+}
+
+void Player::next() {
+  if (is_done()) {
+    finish_tick(job_->model, state_, poses(), {0, kernel_});
+    return;
+  }
+  if (++row_ * trackers_ == poses_.size()) read_from(state_.tick + 1);
+  step(job_->model, state_, poses(), {job_->step_s(state_.tick + 1), kernel_});
+}
+
+void Player::read_from(std::int64_t first) {
+  const auto rows = std::min(1 + 256 / trackers_, static_cast<std::size_t>(job_->ticks + 1 - first));
+  poses_.resize(rows * trackers_);
+  job_->read_input(first, poses_);
+  row_ = 0;
+}
+
+}  // namespace softsim

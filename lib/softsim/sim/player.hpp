@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "softsim/sim/job.hpp"
+#include "softsim/sim/state.hpp"
+
+namespace softsim {
+
+/// Takes a job one tick at a time, for a caller that wants no blocks or hashes.
+class Player {
+ public:
+  /// It starts at row 0. `job` outlives it.
+  explicit Player(const Job& job, q8::Kernel kernel = nullptr);
+
+  [[nodiscard]] bool is_done() const { return state_.tick >= job_->ticks; }
+
+  /// Past the job's end the trackers stay where they are, and there are no more kicks.
+  void next();
+
+  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] std::span<const Pose> poses() const { return std::span(poses_).subspan(row_ * trackers_, trackers_); }
+  [[nodiscard]] Place place(std::size_t point) const { return place_in(job_->model, state_, point, poses()); }
+
+ private:
+  void read_from(std::int64_t first);
+
+  const Job* job_;
+  matched::Kernel kernel_;
+  std::size_t trackers_;
+  std::vector<Pose> poses_;
+  std::size_t row_ = 0;  ///< In `poses_`.
+  State state_;
+};
+
+}  // namespace softsim

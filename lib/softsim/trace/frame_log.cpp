@@ -1,0 +1,108 @@
+#include "softsim/trace/frame_log.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "softsim/core/error.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/trace/clock.hpp"
+#include "softsim/trace/time_column.hpp"
+
+namespace softsim {
+namespace {
+
+/// PresentMon's column of lengths. Its unit comes first.
+bool is_between_presents(std::string_view name) { return squash(name) == "msbetweenpresents"; }
+
+std::optional<TimeColumn> frame_column(std::span<const std::string> header) {
+  if (const auto found = std::ranges::find_if(header, is_between_presents); found != header.end()) {
+    return TimeColumn{static_cast<std::size_t>(found - header.begin()), "ms"};
+  }
+  for (const std::vector<TimeColumn>& named : {time_columns(header), columns_about_time(header)}) {
+    if (!named.empty()) return named[0];
+  }
+  return std::nullopt;
+}
+
+Table open_frame_table(std::string_view text, const std::string& place) {
+  const auto is_header = [](Table::Cells cells) {
+    return frame_column(std::vector<std::string>(cells.begin(), cells.end())).has_value();
+  };
+  std::optional<Table> table = Table::open_above_numbers(text, place, is_header);
+  if (!table) {
+    table = Table::open_bare(text, place, [](Table::Cells cells) { return cells.size() == 1 && is_number(cells[0]); });
+    // A header that is not understood may call the numbers something else, such as frames a second.
+    if (table && !std::ranges::all_of(table->rows_above(), [](const auto& row) { return is_comment(row[0]); }))
+      table.reset();
+  }
+  if (table) return std::move(*table);
+  throw Error(place, "this is not a table of frames",
+              "Give a column called time_s for their times, or frame_time_ms for their lengths");
+}
+
+/// Lengths may rise for a few frames, but they neither start at 0 nor keep rising.
+bool is_running_clock(std::span<const double> values) {
+  std::size_t rises = 0;
+  for (std::size_t row = 1; row < values.size(); ++row) rises += values[row] > values[row - 1] ? 1U : 0U;
+  return 10 * rises >= 8 * (values.size() - 1) && (values[0] == 0 || values.size() >= 12);
+}
+
+/// The one that makes the usual frame last from 0.5 ms to 0.5 s.
+std::string likely_unit(std::span<const double> stamps) {
+  const double step = median_step(stamps);
+  if (step < 0.5) return "s";
+  if (step < 500) return "ms";
+  return step < 5e5 ? "us" : "ns";
+}
+
+}  // namespace
+
+std::vector<double> parse_frame_log(std::string_view bytes, const std::string& place,
+                                    std::vector<std::string>& warnings) {
+  const std::optional<std::string> text = decode_text(bytes);
+  if (!text) throw Error(place, "this is not a table of text", "Save the frames as CSV");
+  Table table = open_frame_table(*text, place);
+  const auto [column, stated_unit] = frame_column(table.header()).value_or(TimeColumn{});
+  const std::string name = table.header()[column];
+
+  std::vector<double> values;
+  std::vector<std::size_t> lines;
+  while (table.next_row()) {
+    const std::optional<double> value = table.number(column);
+    if (!value) table.fail(column, "the frame has no time", "Give one, or remove the row");
+    values.push_back(*value);
+    lines.push_back(table.line());
+  }
+  if (const auto line = table.cut_off_line()) warnings.push_back(cut_off_warning(*line));
+  if (values.empty()) throw Error(place, "there are no frames", "Give a row for each");
+
+  const bool may_be_lengths = may_hold_steps(name) || time_columns({&name, 1}).empty();
+  const bool is_clock = !may_be_lengths || is_running_clock(values);
+  std::vector<double> stamps{0};
+  for (std::size_t row = is_clock ? 1 : 0; row < values.size(); ++row) {
+    const double stamp = is_clock ? values[row] - values[0] : stamps.back() + values[row];
+    if (stamp < stamps.back() || !std::isfinite(stamp)) {
+      throw Error(fmt::format("{}, line {}", place, lines[row]), "time runs backwards, or out of range",
+                  "Keep the rows of one recording, in order");
+    }
+    if (stamp > stamps.back()) stamps.push_back(stamp);
+  }
+  if (const std::size_t empty = values.size() + (is_clock ? 0 : 1) - stamps.size(); empty > 0) {
+    warnings.push_back(counted(empty, "frame") + " of no length left out");
+  }
+
+  const std::string unit = stated_unit.empty() ? likely_unit(stamps) : std::string(stated_unit);
+  if (stated_unit.empty() || (may_be_lengths && is_clock)) {
+    warnings.push_back(
+        fmt::format("the frames are taken to be given by their {}, in {}. A column called time_s or "
+                    "frame_time_ms leaves no doubt",
+                    is_clock ? "times" : "lengths", unit));
+  }
+  const double per_s = per_second(unit, place);
+  for (double& stamp : stamps) stamp /= per_s;
+  return stamps;
+}
+
+}  // namespace softsim
