@@ -24,6 +24,11 @@ def test_the_command_gives_every_golden_case_twice_over_and_the_oracle_agrees(tm
             ["--trace", CORPORA / "traces" / case["trace"]] if case["trace"] else ["--ticks", case["ticks"]]
         )
         words += [f"--{key.replace('_', '-')}={value}" for key, value in case.get("reading", {}).items()]
+        if frames := case.get("frames"):
+            log = tmp_path / "frames.csv"
+            log.write_text("\n".join(["time_s", *map(repr, frames["time_s"]), ""]))
+            pace = "--variable-step" if frames["mode"] == "variable" else f"--max-steps={frames['max_steps']}"
+            words += ["--frames", log, pace]
         path, again = tmp_path / f"{name}.h5", tmp_path / "again"
         if case.get("refused"):
             assert refusal_in(refusal(*words, "-o", path)) == case["expected"]["refusal"]

@@ -4,7 +4,7 @@ Two faults may change the same expression, but one expression may not lie inside
 """
 
 SPRING = "(-tick.start.offset[axis] * spring.k[branch]) / coefficient_one"
-DAMPER = "-((state.velocity[axis] * spring.c[branch]) / coefficient_one)"
+DAMPER = "-((drag + bias(spring.rounding, drag)) / coefficient_one)"
 SPEED = "state.velocity[axis] + tick.spring[axis] + tick.damper[axis]"
 SCALED = "(motion.offset[axis] * limit) / length"
 SNAPS = "spring.snap && k > 0 && c > 0"
@@ -16,7 +16,7 @@ FINE = "std::llround(units * q8::per_unit)"
 FAULTS = {
     "solver/q8.hpp": [
         ("the spring floors", SPRING, "(-tick.start.offset[axis] * spring.k[branch]) >> 10"),
-        ("the damper floors", DAMPER, "-((state.velocity[axis] * spring.c[branch]) >> 10)"),
+        ("the damper floors", DAMPER, "-((drag + bias(spring.rounding, drag)) >> 10)"),
         (
             "the damper acts after the spring",
             DAMPER,
@@ -59,6 +59,12 @@ FAULTS = {
             "a kick replaces the velocity",
             "state.velocity[axis] += velocity[axis]",
             "state.velocity[axis] = velocity[axis]",
+        ),
+        ("rounding away only rounds up", "1 - coefficient_one", "0"),
+        (
+            "the speed cap scales by a rounded ratio",
+            "(each * limit) / speed",
+            "each * (limit * 256 / speed) / 256",
         ),
         ("a huge kick is not refused", "within(state.velocity, most_magnitude)", "true"),
         ("a huge speed is not refused", "!square_fits(tick.integrated.velocity)", "false"),
@@ -105,7 +111,11 @@ FAULTS = {
         ("lanes keep the root's fraction", "hn::Trunc(hn::Sqrt(square))", "hn::Sqrt(square)"),
         ("lanes skip the clamp of a far point", "!hn::AllTrue(tag, near)", "false"),
         ("lanes take products that they round", "pull < exact_in_lanes", "true"),
-        ("lanes take speeds that they round", "speed * std::ranges::max(spring.c) < exact_in_lanes", "true"),
+        (
+            "lanes take speeds that they round",
+            "speed * std::ranges::max(spring.c) + bias(spring.rounding, 1) < exact_in_lanes",
+            "true",
+        ),
     ],
     "solver/q8_tiles.cpp": [
         (
@@ -130,8 +140,46 @@ FAULTS = {
         ),
         ("offsets do not turn", "rotate(pose.rotation, *point.offset_m)", "*point.offset_m"),
     ],
+    "solver/path.cpp": [
+        (
+            "anchors move in straight lines",
+            "slope + (slope - path.slope) * (step_s / (step_s + last_step_s))",
+            "slope",
+        ),
+        ("a tracker is still as soon as it stops", "path.tangent == Basis{}", "true"),
+    ],
+    "solver/matched.cpp": [
+        ("an undamped response is not corrected", "branch.c == 0", "false"),
+        (
+            "axes are taken at a sub-step's start",
+            "static_cast<double>(index) + 0.5",
+            "static_cast<double>(index)",
+        ),
+        ("a rise from the anchor crosses at once", "start.offset == 0 && start.velocity > 0", "false"),
+        ("a sub-step may hold a whole swing", "std::ceil(spring.least_steps_per_s * step_s)", "0.0"),
+        ("a point falls asleep on its anchor", "to_vec(hanging) + Vec3{}", "Vec3{}"),
+    ],
+    "solver/matched_arithmetic.hpp": [
+        ("the clamp takes inward speed too", "outward > zero", "hit_clamp"),
+        ("air drag leaves out the anchor's speed", "branch.drag * drive.velocity", "splat(0)"),
+        ("a switch waits for the sub-step's end", "any(if_switched > splat(1))", "false"),
+    ],
+    "solver/substeps.hpp": [
+        ("the adaptive count has no budget", "budget / active", "wanted"),
+    ],
+    "sim/q8_tick.hpp": [
+        ("sub-steps take the row's anchor", "done == count", "true"),
+    ],
+    "sim/frames.cpp": [
+        (
+            "a long frame drops its newest ticks",
+            "due_[frame] - (taken_[frame] - row)",
+            "frame == 0 ? 0 : due_[frame - 1] + row - taken_[frame - 1]",
+        ),
+    ],
     "sim/state.cpp": [
-        ("a reseat reaches every tracker", "model.is_reseated(index, state.tick + 1)", "true"),
+        ("a q8 point sleeps through its tracker's move", "arc != nullptr && arc->is_still", "arc != nullptr"),
+        ("a reseat reaches every tracker", "model.is_reseated(index, tick)", "true"),
         (
             "kicks come a tick late",
             "model.kicks_in(state.tick + 1, state.tick + 1)",

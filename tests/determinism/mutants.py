@@ -38,7 +38,8 @@ def with_faults(name, text):
         if start + len(sound) > end:
             sys.exit(f"In {name}, this overlaps another fault's expression: {sound}")
         text, end = f"{text[:start]}({switches[sound]}){text[start + len(sound) :]}", start
-    return f'#include "softsim/planted.hpp"\n{text}'
+    # A file with no includes of its own is included within a namespace, by files that have the switch.
+    return f'#include "softsim/planted.hpp"\n{text}' if "#include" in text else text
 
 
 def build():
@@ -49,6 +50,8 @@ def build():
         shutil.copy2(ROOT / name, COPY)
     library = COPY / "lib" / "softsim"
     (library / "planted.hpp").write_text(SWITCH)
+    with (library / "solver" / "marks.hpp").open("a") as everywhere:
+        everywhere.write('#include "softsim/planted.hpp"\n')
     for name in FAULTS:
         (library / name).write_text(with_faults(name, (library / name).read_text()))
     subprocess.run(["cmake", "--preset", BUILD], cwd=COPY, stdout=subprocess.DEVNULL, check=True)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -12,14 +13,23 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/file.hpp"
 #include "softsim/core/hash.hpp"
+#include "softsim/sim/player.hpp"
 #include "softsim/sim/simulate.hpp"
-#include "softsim/sim/state.hpp"
 #include "softsim/sim/variants.hpp"
 
 namespace softsim {
 namespace {
 
 namespace fs = std::filesystem;
+
+FrameOptions frames_of(const Json& golden) {
+  if (!golden.contains("frames")) return {};
+  const Json& frames = golden["frames"];
+  FrameOptions options{.time_s = frames.at("time_s").get<std::vector<double>>(),
+                       .variable_step = frames.at("mode") == "variable"};
+  if (!options.variable_step) options.max_steps = frames.at("max_steps").get<std::int64_t>();
+  return options;
+}
 
 Job job_of(const fs::path& corpus, const Json& golden) {
   Scene scene = load_scene(corpus / "scenes" / golden.at("scene").get<std::string>());
@@ -36,7 +46,8 @@ Job job_of(const fs::path& corpus, const Json& golden) {
                                                 .to_s = number("to_s"),
                                                 .breaks = reading.value("breaks", ""),
                                                 .max_gap_s = number("max_gap_s"),
-                                                .low_pass_hz = number("low_pass_hz")}});
+                                                .low_pass_hz = number("low_pass_hz")},
+                                    .frames = frames_of(golden)});
 }
 
 Json words_of(const q8::State& state) {
@@ -44,25 +55,36 @@ Json words_of(const q8::State& state) {
   return Json::array({p[0], p[1], p[2], v[0], v[1], v[2]});
 }
 
+/// Under `of_q8` and `of_matched`, by name.
+void add_states(const Model& model, const State& state, const char* of_q8, const char* of_matched, Json& result) {
+  result[of_q8] = Json::object();
+  for (const Point& point : model.points) {
+    if (point.is_matched()) {
+      const auto [x, u] = model.crowd.read(state.crowd, point.slot).motion;
+      result[of_matched][point.name] = {x.x, x.y, x.z, u.x, u.y, u.z};
+    } else {
+      result[of_q8][point.name] = words_of(state.points[point.slot]);
+    }
+  }
+}
+
 /// The path of `softsim run`.
 void replay_run(const Job& job, const q8::Engine& engine, Json& result) {
-  const std::size_t points = job.model.points.size();
   Fnv1a input;
   Fnv1a trajectory;
-  std::vector<q8::State> last;
+  State last;
   simulate(job, engine, [&](const Block& block) {
     for (const auto& [p, q] : block.poses) {
       for (const double real : {p.x, p.y, p.z, q.x, q.y, q.z, q.w}) input.add_word(std::bit_cast<std::int64_t>(real));
     }
     for (const std::uint64_t hash : block.hashes) trajectory.add_word(std::bit_cast<std::int64_t>(hash));
-    last.assign(block.states.last(points).begin(), block.states.end());
+    last = *block.last;
   });
-  result["final_checksum"] = q8::checksum(last);
+  result["final_checksum"] = q8::checksum(last.points);
   result["input_hash"] = hash_text(input.value());
   result["trajectory_hash"] = hash_text(trajectory.value());
-  for (std::size_t point = 0; point < points; ++point) {
-    result["final_state_q8"][job.model.points[point].name] = words_of(last[point]);
-  }
+  add_states(job.model, last, "final_state_q8", "final_state_m", result);
+  if (job.frames) result["dropped_ticks"] = job.frames->dropped();
   for (const Event& event : job.events) {
     result["events"].push_back(
         {event.start_tick, event.tick, job.model.trackers[event.tracker], event.kind, event.action});
@@ -86,6 +108,34 @@ Json replay_sweep(const Job& job, const q8::Engine& engine) {
   return result;
 }
 
+/// The path of a sweep whose model is not plain, and of `rates`.
+Json replay_alone(const Job& job, const q8::Engine& engine) {
+  Json result;
+  std::vector<std::array<std::int64_t, 2>> counts(job.model.points.size());
+  std::int64_t tick = 0;
+  try {
+    Player player(job, engine.kernel);
+    for (tick = 1; !player.is_done(); ++tick) {
+      player.next();
+      for (std::size_t point = 0; point < counts.size(); ++point) {
+        const Marks marks = player.place(point).marks;
+        counts[point][0] += has(marks, mark::clamped) ? 1 : 0;
+        counts[point][1] += has(marks, mark::capped) ? 1 : 0;
+      }
+    }
+    add_states(job.model, player.state(), "swept_state_q8", "swept_state_m", result);
+    player.next();
+    result["held_hash"] = hash_text(state_hash(job.model, player.state()));  // No golden file has this.
+  } catch (const Error&) {
+    for (const Point& point : job.model.points) result["swept_fault_tick"][point.name] = tick;
+  }
+  for (std::size_t point = 0; point < counts.size(); ++point) {
+    result["clamp_ticks"][job.model.points[point].name] = counts[point][0];
+    if (job.model.has_cap()) result["cap_ticks"][job.model.points[point].name] = counts[point][1];
+  }
+  return result;
+}
+
 std::vector<q8::Q8Vec> path_of_first_point(const Job& job) {
   std::vector<Pose> poses(job.model.trackers.size());
   std::vector<q8::Q8Vec> path;
@@ -105,13 +155,13 @@ std::string shared_path_hash(const Job& job, const q8::Engine& engine, std::span
     if (tally.fault != q8::Fault::none) continue;
     for (const std::int64_t word : {static_cast<std::int64_t>(tally.sum_of_squares), tally.peak_square,
                                     tally.clamp_ticks, variants.ticks_to_rest[point].value_or(-1),
-                                    std::bit_cast<std::int64_t>(state_hash(0, std::span(&tally.state, 1)))}) {
+                                    std::bit_cast<std::int64_t>(state_hash({0, std::span(&tally.state, 1)}))}) {
       hash.add_word(word);
     }
   }
   std::vector<q8::State> states(job.model.points.size(), {path[0], {}});
   const auto refusal = q8::advance(job.model.springs, states, path, engine);
-  hash.add_word(std::bit_cast<std::int64_t>(refusal ? refusal->row : state_hash(0, states)));
+  hash.add_word(std::bit_cast<std::int64_t>(refusal ? refusal->row : state_hash({0, states})));
   return hash_text(hash.value());
 }
 
@@ -122,7 +172,7 @@ Json replay(const Job& job, const q8::Engine& engine, std::span<const q8::Q8Vec>
   } catch (const Error& refusal) {
     result["refused"] = refusal.what();
   }
-  result["shared_path_hash"] = shared_path_hash(job, engine, path);
+  if (job.model.is_plain()) result["shared_path_hash"] = shared_path_hash(job, engine, path);
   return result;
 }
 
@@ -132,7 +182,7 @@ void replay_corpus(const fs::path& corpus, std::span<char*> thread_counts) {
     const Job job = job_of(corpus, Json::parse(read_file(file)));
     const std::vector<q8::Q8Vec> path = path_of_first_point(job);
     for (const std::string& kernel : q8::kernel_names()) {
-      const Json swept = replay_sweep(job, {q8::find_kernel(kernel)});
+      const Json swept = (job.model.is_plain() ? replay_sweep : replay_alone)(job, {q8::find_kernel(kernel)});
       for (const char* count : thread_counts) {
         const q8::Engine engine{q8::find_kernel(kernel), std::stoul(count)};
         const Json line{{"case", file.stem().string()},

@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "corpora"
 CASES = {path.stem: json.loads(path.read_text()) for path in sorted(CORPUS.glob("golden/*.json"))}
-CAUSES = {"the anchor is": "anchor", "the kick is": "kick", "a jump of": "jump"}
+CAUSES = {"the anchor is": "anchor", "the kick is": "kick", "a jump of": "jump", "the motion has": "growth"}
 
 
 class ReplayError(Exception):
@@ -55,6 +55,7 @@ def differences(line):
         wanted["swept_fault_tick"] = refusal["tick"]
         found["swept_fault_tick"] = found.get("swept_fault_tick", {}).get(refusal["point"])
     else:
-        wanted = {"refusal": None, "events": None, "swept_state_q8": wanted["final_state_q8"], **wanted}
+        swept = {f"swept_state_{unit}": wanted.get(f"final_state_{unit}") for unit in ("q8", "m")}
+        wanted = {"refusal": None, "events": None, **swept, **wanted}
     wanted["ticks"] = case["ticks"]
     return [key for key, value in wanted.items() if found.get(key) != value]
