@@ -45,7 +45,7 @@ void run(const char* path) {
   double with_metrics =
       seconds_of([&] { q8::advance_and_tally(springs, tallies, anchors, 0, q8::Phase::driven, engine); });
   std::uint64_t hashes = 0;
-  for (const q8::Tally& tally : tallies) hashes ^= state_hash(ticks, {&tally.state, 1});
+  for (const q8::Tally& tally : tallies) hashes ^= state_hash({ticks, {&tally.state, 1}});
   with_metrics += seconds_of([&] { q8::advance_and_tally(springs, tallies, held, ticks, q8::Phase::held, engine); });
 
   std::vector<q8::State> states(springs.size(), {anchors.front(), {}});

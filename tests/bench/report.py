@@ -54,6 +54,35 @@ def report_kernel(medians):
     )
 
 
+def report_scene_tick(medians):
+    ns = {
+        name: row["real_time"] / row["point_ticks"] for name, row in medians.items() if "point_ticks" in row
+    }
+
+    def line(label, name, remark=""):
+        print(f"  {label:<34}{ns[name]:6.2f}  {remark}".rstrip())
+
+    def faster(than, name, goal):
+        return f"{ns[than] / ns[name]:.2f}x (goal {goal}x: {verdict(ns[than] >= goal * ns[name])})"
+
+    print("\nA scene's tick: 1000 points on 2 turning trackers, one thread. Median ns a point-tick of 15.")
+    line("matched, plain loop", "matched_loop")
+    line("matched, SIMD", "matched_1", faster("matched_loop", "matched_1", 3))
+    line("with gravity, SIMD", "weighted", faster("matched_loop", "weighted", 3))
+    line("10,000 points, plain loop", "large_loop")
+    line("10,000 points, SIMD", "large", faster("large_loop", "large", 3))
+    line("all two-sided, plain loop", "two_sided_loop")
+    line("all two-sided, SIMD", "two_sided", faster("two_sided_loop", "two_sided", 3))
+    line("matched, 90% asleep", "matched_asleep", faster("matched_1", "matched_asleep", 5))
+    line("q8, 1 sub-step", "q8_1")
+    for solver in ("matched", "q8"):
+        for count in (2, 4, 8):
+            ratio = ns[f"{solver}_{count}"] / ns[f"{solver}_{count // 2}"]
+            remark = f"{ratio:.2f}x the cost of {count // 2} (goal 2.2x at most: {verdict(ratio <= 2.2)})"
+            line(f"{solver}, {count} sub-steps", f"{solver}_{count}", remark)
+    line("q8, 2 sub-steps, 90% asleep", "q8_asleep", faster("q8_2", "q8_asleep", 5))
+
+
 def report_proof(medians):
     proof, visit = (medians[name]["real_time"] / 1e6 for name in ("proof", "every_state"))
     print(
@@ -97,6 +126,7 @@ def report_main_job(trace, folder):
 if __name__ == "__main__":
     results = run_benchmarks(sys.argv[1])
     report_kernel(results)
+    report_scene_tick(results)
     report_proof(results)
     with tempfile.TemporaryDirectory() as name:
         recording = five_minutes(Path(name))
