@@ -20,11 +20,11 @@ target_compile_options(softsim_tests PRIVATE -O1)
 add_executable(softsim_threads lib/threads_test.cpp)  # Under TSan, these tests are all that is built.
 target_link_libraries(softsim_threads PRIVATE softsim_probe GTest::gtest_main)
 
-add_executable(softsim_bench bench/step_batch.cpp bench/plain_loop.cpp bench/proof.cpp)
+add_executable(softsim_bench bench/step_batch.cpp bench/plain_loop.cpp bench/proof.cpp bench/matched.cpp bench/matched_loop.cpp)
 set_target_properties(softsim_bench PROPERTIES UNITY_BUILD OFF)  # No loop under test may be inlined into its timer.
 target_link_libraries(softsim_bench PRIVATE softsim::softsim benchmark::benchmark)
 add_executable(softsim_bare_sweep bench/bare_sweep.cpp)
 target_link_libraries(softsim_bare_sweep PRIVATE softsim::softsim)
 add_dependencies(softsim_bench softsim_bare_sweep)
-# The peer gets the best that the compiler can do for this processor.
-set_source_files_properties(bench/plain_loop.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fno-math-errno")
+# Each peer gets the best that the compiler can do for this processor.
+set_source_files_properties(bench/plain_loop.cpp bench/matched_loop.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fno-math-errno")

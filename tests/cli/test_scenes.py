@@ -53,6 +53,25 @@ def test_the_corpus_scenes_fit_the_schema(path):
         (point(clamp_units=-1), "$.points[0].clamp_units: -1 is out of range"),
         (point(offset_m=[0, 1]), "three numbers"),
         (point(solver="verlet"), "$.points[0].solver: there is no solver"),
+        (point(solver="matched"), "the matched solver has no k"),
+        (point(clamp_m=0.1), "the q8 solver has no clamp_m"),
+        (point(rounding="up"), "there is no rounding"),
+        (point(substeps=65), "Give 1 to 64"),
+        (point(substeps="many"), 'or "adaptive"'),
+        (point() | {"substeps": {"point": 0}}, "$.substeps.point: 0 is out of range"),
+        (point() | {"adaptive": {"budget": 0}}, "1 or more"),
+        (point() | {"speed_cap_m_s": 0}, "$.speed_cap_m_s: 0 is out of range"),
+        ({"points": [{"frequency_hz": [4, 4, 4, 4], "zeta": 1}]}, "Give a number"),
+        (
+            {"points": [{"solver": "matched", "frequency_hz": [4, 0, 4, 4], "zeta": 1}]},
+            "frequency_hz[1]: 0 is out",
+        ),
+        (
+            {"points": [{"solver": "matched", "frequency_hz": 4, "zeta": 1, "axes": "up"}]},
+            '"tracker" or "world"',
+        ),
+        ({"bodies": [{"gravity_m_s2": [0, -9, 0]}]}, "the q8 solver has no gravity_m_s2"),
+        (point() | {"kicks": [{"tick": 1, "time_s": 0, "velocity_m_s": [0, 1, 0]}]}, "both tick and time_s"),
         (point(name=""), "not empty"),
         (point(name="a\nb"), "no control character"),
         (point(frequency_hz=4, zeta=0.5), "two ways"),
@@ -98,9 +117,12 @@ def test_the_parser_and_the_schema_refuse_the_same(scene, words, tmp_path):
     ],
 )
 def test_the_parser_and_the_schema_know_the_same_keys(definition, place, tmp_path):
-    message = refusal("run", write_json(tmp_path / "scene.json", place({"?": 1})), "--ticks", 5)
+    keys = set()
+    for solver in ({}, {"solver": "matched"}) if definition in ("point", "body") else ({},):
+        message = refusal("run", write_json(tmp_path / "scene.json", place({"?": 1} | solver)), "--ticks", 5)
+        keys |= set(message.rstrip(".").split("Choose from: ")[1].split(", "))
     known = SCHEMA.schema["$defs"][definition] if definition else SCHEMA.schema
-    assert message.rstrip(".").split("Choose from: ")[1].split(", ") == list(known["properties"])
+    assert keys == set(known["properties"])
 
 
 def test_the_parser_and_the_schema_know_the_same_metrics(tmp_path):

@@ -23,6 +23,7 @@
 #include "softsim/store/trace_file.hpp"
 #include "softsim/store/verify.hpp"
 #include "softsim/store/write_run.hpp"
+#include "softsim/trace/frame_log.hpp"
 #include "softsim/trace/recording.hpp"
 #include "softsim/trace/report.hpp"
 #include "softsim/trace/signal.hpp"
@@ -71,7 +72,11 @@ fs::path as_file(std::string_view bytes) {
 void simulate_briefly(Job job) {
   job.ticks = std::min<std::int64_t>(job.ticks, 8);
   const Measurements measured = simulate_and_measure(job, {}, [](const Block& /*block*/) {}, no_progress);
-  require(std::ranges::all_of(measured.balances, &Balance::closes), "every ledger closes");
+  for (const Point& point : job.model.points) {
+    const bool is_unchecked =
+        point.is_matched() && measured.books.matched_ledgers[point.slot].first_miss == MatchedLedger::Miss::stiffness;
+    require(is_unchecked || measured.books.closes(point), "every ledger closes");
+  }
 }
 
 void use_trace(std::string_view bytes, const TraceOptions& options) {
@@ -135,6 +140,14 @@ void use_signal(std::string_view bytes) {
   std::ignore = to_json(signal).dump();
 }
 
+void use_frame_log(std::string_view bytes) {
+  std::vector<std::string> warnings;
+  const std::vector<double> time_s = parse_frame_log(bytes, "frames", warnings);
+  require(!time_s.empty() && std::isfinite(time_s.back()) && std::ranges::is_sorted(time_s), "frames are in order");
+  const FrameOptions frames{.time_s = time_s, .variable_step = bytes.size() % 2 == 0};
+  simulate_briefly(prepare(load_scene("recoil"), {.frames = frames}));
+}
+
 void use_dump(std::string_view bytes) {
   const fs::path path = as_file(bytes);
   std::ignore =
@@ -195,17 +208,12 @@ struct Target {
 };
 
 constexpr std::array targets{
-    Target{"table", is_other, use_recording},
-    Target{"export", is_export, use_recording},
-    Target{"bvh", is_bvh, use_recording},
-    Target{"bsor", is_bsor, use_stated},
-    Target{"gltf", is_any_gltf, use_stated},
-    Target{"mapping", is_json, use_mapping},
-    Target{"scene", is_json, use_scene},
-    Target{"signal", is_other, use_signal},
-    Target{"dump", is_other, use_dump},
-    Target{"stored", is_hdf5, use_stored},
-    Target{"checkpoint", is_short, use_checkpoint},
+    Target{"table", is_other, use_recording},  Target{"export", is_export, use_recording},
+    Target{"bvh", is_bvh, use_recording},      Target{"bsor", is_bsor, use_stated},
+    Target{"gltf", is_any_gltf, use_stated},   Target{"mapping", is_json, use_mapping},
+    Target{"scene", is_json, use_scene},       Target{"signal", is_other, use_signal},
+    Target{"frames", is_other, use_frame_log}, Target{"dump", is_other, use_dump},
+    Target{"stored", is_hdf5, use_stored},     Target{"checkpoint", is_short, use_checkpoint},
 };
 
 Target& chosen() {

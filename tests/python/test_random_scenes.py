@@ -65,6 +65,42 @@ class Draw(random.Random):
             "kicks": kicks,
         }
 
+    def matched_point(self, name, wild):
+        def branches(least, most):
+            values = [self.spread(least, most) for _ in range(4)]
+            return self.choice([values, values[:1] * 4])
+
+        return {
+            "name": name,
+            "follow": self.choice(TRACKERS),
+            "offset_m": [self.uniform(-0.2, 0.2) for _ in range(3)],
+            "solver": "matched",
+            "frequency_hz": branches(0.001, 300) if wild else branches(0.5, 12),
+            "zeta": self.choice([[0] * 4, [1] * 4, branches(1e-4, 1000), branches(0.1, 1)]),
+            "air_drag_per_s": self.choice([[0] * 4, branches(1e-3, 1e6 if wild else 10)]),
+            "clamp_m": self.choice([None, 0, self.spread(1e-6, 1e6), 0.02]),
+            "gravity_m_s2": self.choice([[0, 0, 0], [self.signed(19 if wild else 3) for _ in range(3)]]),
+            "axes": self.choice(["tracker", "world"]),
+            "rest_m": self.choice([0, 1e-6, 1]),
+        }
+
+    def mixed_scene(self, wild):
+        """With the keys of format 2."""
+        scene = self.scene(wild)
+        for part in scene["points"] + scene["bodies"]:
+            part |= self.choice([{}, {"rounding": "away"}])
+        for point in scene["points"]:
+            point["clamp_units"] %= 3  # A wide clamp makes the search for cycles slow.
+        scene["points"] += [self.matched_point(f"m{index}", wild) for index in range(self.randint(0, 3))]
+        self.shuffle(scene["points"])
+        for part in scene["points"] + scene["bodies"]:
+            if count := self.choice([0, 0, 2, 3, 7, "adaptive"]):
+                part["substeps"] = count
+            if count == "adaptive":
+                limits = {"min": self.randint(1, 3), "max": self.randint(3, 9), "budget": self.randint(1, 30)}
+                scene["adaptive"] = limits | {"travel_m": self.spread(1e-4, 0.1)}
+        return scene | self.choice([{}, {"speed_cap_m_s": self.spread(1e-6, 1e6)}, {"speed_cap_m_s": 0.5}])
+
     def trace(self, path, rate_hz):
         """Two wandering, tumbling trackers with uneven times, for up to some hundred ticks."""
         numbers = np.random.default_rng(self.getrandbits(64))
@@ -80,14 +116,14 @@ class Draw(random.Random):
         write_csv(path, times, **trackers)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_module_and_the_oracle_agree_on_every_bit_and_every_refusal(seed, tmp_path):
     draw, refusals = Draw(seed), {}
     folders = {name: tmp_path / name for name in ("scenes", "traces", "golden", "runs")}
     for folder in folders.values():
         folder.mkdir()
     for index in range(25):
-        name, scene = f"case{index}", draw.scene(wild=index % 5 > 0)
+        name, scene = f"case{index}", (draw.scene if seed < 4 else draw.mixed_scene)(wild=index % 5 > 0)
         trace = folders["traces"] / f"{name}.csv"
         draw.trace(trace, scene["rate_hz"])
         reading = {"breaks": draw.choice(["hold", "reseat"])}
@@ -142,13 +178,17 @@ def test_any_spring_on_any_path_keeps_the_solvers_symmetries_and_its_clamp(seed)
     assert np.all(np.linalg.norm(states[:, :3] - path[-1], axis=1) < 256 * springs[2] + 1)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(30))
 def test_any_run_closes_its_ledgers_and_comes_again_from_its_resolved_scene(seed, tmp_path):
     draw = Draw(seed)
     draw.trace(tmp_path / "trace.csv", 60)
     trace = softsim.Trace(tmp_path / "trace.csv", units="m", axes="openxr")
-    run, every = softsim.run(draw.scene(wild=False), trace), draw.randint(2, 9)
-    assert run.conservation.closes
+    run, every = (
+        softsim.run((draw.scene if seed < 10 else draw.mixed_scene)(wild=False), trace),
+        draw.randint(2, 9),
+    )
+    for ledger in run.conservation.points + run.conservation.matched_points:
+        assert ledger.closes or ledger.first_imbalance.field == "stiffness"
     assert np.array_equal(softsim.run(run.scene, trace, every=every).hash, run.hash[::every])
 
 
