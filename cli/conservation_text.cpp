@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "findings.hpp"
@@ -15,6 +16,7 @@ namespace softsim::cli {
 namespace {
 
 constexpr std::size_t most_points = 12;
+constexpr double least_term = 1e-12;  ///< One under this is rounding, and is shown as 0.
 
 std::string holds_phrase(const Json& law) {
   return law["holds"].get<bool>() ? paint(Tone::good, "holds") : paint(Tone::bad, "fails");
@@ -130,12 +132,14 @@ void print_ledgers(const Json& report, const LedgerForm& form) {
       for (std::size_t axis = 0; axis < (has_axes ? 3 : 1); ++axis) {
         Row& row = rows.emplace_back(Row{axis == 0 ? text_of(point["name"]) : ""});
         if (has_axes) row.emplace_back(axis_names[axis]);
-        const auto add = [&](const Json& sum) {
+        const auto add = [&](const Json& sum, double least) {
           const Json& value = has_axes ? sum[axis] : sum;
-          row.push_back(value.is_number_float() ? figure(value) : value.dump());
+          row.push_back(value.is_number_float() ? figure(std::abs(value.get<double>()) < least ? Json(0.0) : value)
+                                                : value.dump());
         };
-        std::ranges::for_each(point[quantity + unit], add);
-        for (const char* total : {"_change", "_residual"}) add(point[fmt::format("{}{}{}", quantity, total, unit)]);
+        for (const Json& term : point[quantity + unit]) add(term, least_term);
+        add(point[fmt::format("{}_change{}", quantity, unit)], least_term);
+        add(point[fmt::format("{}_residual{}", quantity, unit)], 0);
       }
     }
     print_table(alignment, rows);

@@ -46,7 +46,7 @@ std::string fields_phrase(const Json& fields) {
 
 void print_side(std::string_view letter, const Json& side) {
   print_line(fmt::format("{}: {}{}", letter, text_of(side["file"]),
-                         side["trajectory"] == "replayed" ? " (thinned, so replayed)" : ""));
+                         side["trajectory"] == "replayed" ? " (replayed)" : ""));
 }
 
 void print_gaps(std::string_view letter, const Json& side) {

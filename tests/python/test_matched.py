@@ -35,6 +35,7 @@ def test_ringdown_measures_what_was_asked_over_the_whole_range():
         solver="matched",
     )
     assert (found.status == "ok").all()
+    assert (found.warning == "").all()
     assert abs(found.measured_natural_hz / found.frequency_hz - 1).max() < 1e-6
     assert abs(found.measured_zeta / found.zeta - 1).max() < 1e-6
 
@@ -88,7 +89,7 @@ def test_on_a_real_trace_it_agrees_with_solve_ivp():
     """SciPy has a spline of its own through the same rows. docs/matched.md states these bounds."""
     trace = softsim.Trace(real_trace("beatsaber_steam.bsor"), from_s=20, to_s=30)
     omega, zeta = 2 * np.pi * 4, 0.2
-    for rate_hz, bound in ((90, 0.01), (30, 0.05)):
+    for rate_hz, bound in ((90, 0.003), (30, 0.03)):
         run = softsim.run(scene(rate_hz, frequency_hz=4, zeta=zeta, offset_m=[0, 0.05, 0.12]), trace)
         anchor = CubicSpline(run.time, run.points.anchor_m[:, 0])
         wanted = solved(anchor, run.time, lambda _, x, u: -(omega**2) * x - 2 * zeta * omega * u)

@@ -191,6 +191,8 @@ Reading join_sides(const Reading& above, const Reading& below) {
 
 std::vector<std::string> Readings::warnings() const {
   if (!whole.measured || checks.agree_with(mode_of(whole.measured->pole))) return {};
+  // One mode fits exactly, so it is the checks that are rough, as they are with few samples a swing.
+  if (sides.empty() && whole.residual.value_or(1) < 1e-9) return {};
   return {
       "the zero crossings or the log decrement disagree with the fit, so this motion is not that of one linear "
       "spring, and the figures depend on how it is measured"};

@@ -142,9 +142,8 @@ def draw(result: Conservation) -> Figure:
     for key, form in _FORMS.items():
         ledgers = [_books_of(each, form) for each in getattr(result, key)]
         if len(ledgers) > MOST_POINTS:
-            notes.append(
-                f"{MOST_POINTS} of {len(ledgers):,} points: those that do not close, then those with most energy."
-            )
+            shown = f"{MOST_POINTS} of {len(ledgers):,} points"
+            notes.append(f"{shown}: those that do not close, then those with most energy.")
             ledgers = sorted(ledgers, key=urgency)[:MOST_POINTS]
         if ledgers:
             groups.append((ledgers, form))
@@ -159,7 +158,7 @@ def draw(result: Conservation) -> Figure:
     title = f"Ledgers over {counted(result.ticks, 'tick')}: {verdict}"
     heights = [2.6 + 0.56 * len(ledgers) for ledgers, _ in groups]
     figure = new_figure(title, sum(heights), notes + warning_notes(result.warnings))
-    parts = [figure] if len(groups) == 1 else figure.subfigures(2, height_ratios=heights)
-    for part, (ledgers, form) in zip(parts, groups, strict=True):
-        _draw_ledgers(part, ledgers, form)
+    grid = figure.add_gridspec(len(groups), height_ratios=heights)
+    for row, (ledgers, form) in enumerate(groups):
+        _draw_ledgers(figure if len(groups) == 1 else figure.add_subfigure(grid[row]), ledgers, form)
     return figure

@@ -74,7 +74,8 @@ def draw(result: Rates) -> Figure:
     best, points = result.best, result.reference.points
     verdict = "no setting is within the tolerance"
     if best:
-        verdict = f"the cheapest within the tolerance is {best.rate_hz:g} Hz with {counted(best.substeps, 'sub-step')}"
+        setting = f"{best.rate_hz:g} Hz with {counted(best.substeps, 'sub-step')}"
+        verdict = f"the cheapest within the tolerance is {setting}"
     notes = [
         f"Against the matched solver at {result.reference.rate_hz:g} Hz, over {result.duration_s:.3g} s."
     ]

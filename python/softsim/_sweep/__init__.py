@@ -57,8 +57,8 @@ def sweep(
         threads: 0 means one a core. A cluster's workers have their own.
         parameters: For every point, or for the one that `part` keeps: `k`, `c`, `frequency_hz`, `zeta`,
             `clamp_units`; one branch, as `k_y_down`; `offset_x_m`, `offset_y_m`, `offset_z_m`. For the scene:
-            `rate_hz`, `unit_m`, `snap`, `firmness`, `seed`, `follow`, `anchor`, `ticks`, `solver`, `substeps`,
-            `rounding`, `gravity_m_s2`, `air_drag_per_s`, `speed_cap_m_s`. And the probe's
+            `rate_hz`, `unit_m`, `snap`, `firmness`, `seed`, `follow`, `anchor`, `ticks`, `solver`,
+            `substeps`, `rounding`, `gravity_m_s2`, `air_drag_per_s`, `speed_cap_m_s`. And the probe's
             own options, such as `axis`. "run" has `hold_s`: how long to wait for rest after the trace ends.
             The options of `Trace`, such as `units` and `breaks`, take one value, for every recording.
 
