@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "findings.hpp"
 #include "phrases.hpp"
@@ -117,37 +118,43 @@ struct LedgerForm {
   std::string_view energy_title;
 };
 
+/// With no axis, each sum is one number.
+void add_ledger_cells(const Json& point, const std::string& quantity, const std::string& unit,
+                      std::optional<std::size_t> axis, Row& row) {
+  const auto add = [&](const Json& sum, double least) {
+    const Json& value = axis ? sum[*axis] : sum;
+    const bool is_slight = value.is_number() && std::abs(value.get<double>()) < least;
+    row.push_back(value.is_number_float() ? figure(is_slight ? Json(0.0) : value) : value.dump());
+  };
+  for (const Json& term : point[quantity + unit]) add(term, least_term);
+  add(point[fmt::format("{}_change{}", quantity, unit)], least_term);
+  add(point[fmt::format("{}_residual{}", quantity, unit)], 0);
+}
+
+void print_ledger(const Json& points, Row heading, const std::string& quantity, const std::string& unit) {
+  const bool has_axes = heading.size() == 2;
+  const Json& terms = points[0][quantity + unit];
+  const std::string alignment = std::string(heading.size(), 'l') + std::string(terms.size() + 2, 'r');
+  for (const auto& term : terms.items()) heading.push_back(term.key());
+  heading.insert(heading.end(), {"= change", "residual"});
+  std::vector<Row> rows{std::move(heading)};
+  for (std::size_t index = 0; index < std::min(points.size(), most_points); ++index) {
+    for (std::size_t axis = 0; axis < (has_axes ? axis_names.size() : 1U); ++axis) {
+      Row& row = rows.emplace_back(Row{axis == 0 ? text_of(points[index]["name"]) : ""});
+      if (has_axes) row.emplace_back(axis_names[axis]);
+      add_ledger_cells(points[index], quantity, unit, has_axes ? std::optional(axis) : std::nullopt, row);
+    }
+  }
+  print_table(alignment, rows);
+}
+
 void print_ledgers(const Json& report, const LedgerForm& form) {
   const Json& points = report[form.points];
   if (points.empty()) return;
-  const auto table = [&](Row heading, const std::string& quantity, const std::string& unit) {
-    const bool has_axes = heading.size() == 2;
-    const std::string alignment =
-        std::string(heading.size(), 'l') + std::string(points[0][quantity + unit].size() + 2, 'r');
-    for (const auto& term : points[0][quantity + unit].items()) heading.push_back(term.key());
-    heading.insert(heading.end(), {"= change", "residual"});
-    std::vector<Row> rows{std::move(heading)};
-    for (std::size_t index = 0; index < std::min(points.size(), most_points); ++index) {
-      const Json& point = points[index];
-      for (std::size_t axis = 0; axis < (has_axes ? 3 : 1); ++axis) {
-        Row& row = rows.emplace_back(Row{axis == 0 ? text_of(point["name"]) : ""});
-        if (has_axes) row.emplace_back(axis_names[axis]);
-        const auto add = [&](const Json& sum, double least) {
-          const Json& value = has_axes ? sum[axis] : sum;
-          row.push_back(value.is_number_float() ? figure(std::abs(value.get<double>()) < least ? Json(0.0) : value)
-                                                : value.dump());
-        };
-        for (const Json& term : point[quantity + unit]) add(term, least_term);
-        add(point[fmt::format("{}_change{}", quantity, unit)], least_term);
-        add(point[fmt::format("{}_residual{}", quantity, unit)], 0);
-      }
-    }
-    print_table(alignment, rows);
-  };
   print_line(form.momentum_title);
-  table({"point", "axis"}, "momentum", form.momentum_unit);
+  print_ledger(points, {"point", "axis"}, "momentum", form.momentum_unit);
   print_line(form.energy_title);
-  table({"point"}, "energy", form.energy_unit);
+  print_ledger(points, {"point"}, "energy", form.energy_unit);
   if (points.size() > most_points)
     print_line(fmt::format("  and {} more, which --json lists", points.size() - most_points));
 }

@@ -45,8 +45,8 @@ std::string fields_phrase(const Json& fields) {
 }
 
 void print_side(std::string_view letter, const Json& side) {
-  print_line(fmt::format("{}: {}{}", letter, text_of(side["file"]),
-                         side["trajectory"] == "replayed" ? " (replayed)" : ""));
+  print_line(
+      fmt::format("{}: {}{}", letter, text_of(side["file"]), side["trajectory"] == "replayed" ? " (replayed)" : ""));
 }
 
 void print_gaps(std::string_view letter, const Json& side) {

@@ -58,7 +58,8 @@ static_assert(momentum_terms[snap_momentum] == "snap" && energy_terms[branch_ene
       in_force(stages.clamped) - in_force(stages.integrated),
       in_force(stages.snapped) - in_force(stages.clamped),
       in_force(stages.start) - as_before(x1, v1) + energy_of(spring, axis, stages.snapped) - in_force(stages.snapped)};
-  for (std::size_t term = 0; term < energies.size(); ++term) sums.energy[term + 1] += energies[term] * (count * count);
+  for (std::size_t term = 0; term < energies.size(); ++term)
+    sums.energy[term + 1] += energies[term] * product(count, count);
 }
 
 /// From the kicks on, for a tick that starts at the offset `x0`.
@@ -73,7 +74,7 @@ void add_substeps(const q8::Spring& spring, const SplitTick& split, std::size_t 
     x0 = stages.snapped.offset[axis];
     sums.momentum[clamp_momentum][axis] += product(velocity[axis] - stages.snapped.velocity[axis], count);
     sums.energy[clamp_energy] +=
-        (energy_of(spring, axis, x0, velocity[axis]) - energy_of(spring, axis, stages.snapped)) * (count * count);
+        (energy_of(spring, axis, x0, velocity[axis]) - energy_of(spring, axis, stages.snapped)) * product(count, count);
   }
 }
 

@@ -29,6 +29,18 @@ void measure_row(const Model& model, const Player& player, const Point& point, W
   watched.cap_ticks += has(state.marks[point.slot], mark::capped) ? 1 : 0;
 }
 
+void time_rest(const Place& place, bool is_kicked, Watched& watched) {
+  if (place.anchor_m != watched.anchor_m) {
+    watched.restless_ticks = 0;
+  } else if (is_kicked) {
+    watched.restless_ticks = 1;
+  } else if (!watched.is_at_rest) {
+    ++watched.restless_ticks;
+  }
+  watched.anchor_m = place.anchor_m;
+  watched.is_at_rest = has(place.marks, mark::asleep);
+}
+
 }  // namespace
 
 LoneRun run_alone(const Job& job, std::int64_t hold_ticks, q8::Kernel kernel, const Progress& progress) {
@@ -48,17 +60,8 @@ LoneRun run_alone(const Job& job, std::int64_t hold_ticks, q8::Kernel kernel, co
     for (std::size_t point = 0; point < points.size(); ++point) {
       Watched& watched = points[point];
       if (tick <= job.ticks) measure_row(model, player, model.points[point], watched);
-      const Place place = player.place(point);
-      if (place.anchor_m != watched.anchor_m) {
-        watched.restless_ticks = 0;
-      } else if (std::ranges::any_of(
-                     kicks, [&](const Kick& kick) { return kick.reaches(point) && kick.velocity_m_s != Vec3{}; })) {
-        watched.restless_ticks = 1;
-      } else if (!watched.is_at_rest) {
-        ++watched.restless_ticks;
-      }
-      watched.anchor_m = place.anchor_m;
-      watched.is_at_rest = has(place.marks, mark::asleep);
+      const auto moves = [&](const Kick& kick) { return kick.reaches(point) && kick.velocity_m_s != Vec3{}; };
+      time_rest(player.place(point), std::ranges::any_of(kicks, moves), watched);
     }
     if (tick == job.ticks) run.final_hash = state_hash(model, player.state());
   }

@@ -95,9 +95,10 @@ class MarkerProblem {
     constexpr int frequencies = 48;
     for (int index = 0; index <= frequencies; ++index) {
       progress("fitting", static_cast<double>(index) / frequencies);
-      for (const double zeta : {0.05, 0.2, 0.7})
+      for (const double zeta : {0.05, 0.2, 0.7}) {
         attempt(least_marker_hz * std::pow(most_hz() / least_marker_hz, static_cast<double>(index) / frequencies),
                 zeta);
+      }
     }
     for (int halvings = 0, moves = 0; halvings < 12 && moves < 400; ++moves) {
       progress("fitting", 1);
@@ -124,9 +125,10 @@ std::vector<MarkerRow> marker_rows(const Trace& trace, const Tracker& anchor, co
     Basis rigid = basis_of(pose);
     rigid.origin = pose.position_m - pose_at(marker, trace.from_s + row * step_s).position_m;
     const Arc arc = extend(path, pose, step_s, step_s);
-    if (row > 2)
+    if (row > 2) {
       rows.push_back(
           {to_columns(rigid), to_columns(arc.acceleration), to_columns(arc.jerk)});  // The first two start from rest.
+    }
   }
   return rows;
 }
@@ -172,9 +174,10 @@ MarkerFit fit_marker(const Trace& trace, const Tracker& anchor, const Tracker& m
   const Mode late = MarkerProblem(std::span(rows).last(rows.size() / 2), step_s).best_mode(progress);
   const MarkerFit fit{mode, offset_m, explained, std::abs(early.natural_hz - late.natural_hz) / mode.natural_hz,
                       std::abs(early.zeta - late.zeta) / mode.zeta};
-  if (fit.frequency_spread > 0.2)
+  if (fit.frequency_spread > 0.2) {
     refuse(fmt::format("the first half of the span gives {:.3g} Hz, and the second {:.3g}", early.natural_hz,
                        late.natural_hz));
+  }
   return fit;
 }
 

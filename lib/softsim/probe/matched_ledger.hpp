@@ -36,6 +36,7 @@ struct MatchedTick {
 /// One point's books, as plain numbers that a checkpoint can hold. The forces' terms come from an integration of their
 /// own, and the change is read from the rows, so a step that does not solve the equation fails to close.
 struct MatchedLedger {
+  // NOLINTNEXTLINE(performance-enum-size): a whole word leaves no padding for a checkpoint to store.
   enum class Miss : std::int64_t { none, offset, velocity, energy, stiffness };
 
   std::array<Vec3, matched_momentum_terms.size()> momentum_m_s{};

@@ -19,7 +19,8 @@ void RateTrial::follow(const Reference& reference) {
       for (std::size_t point = 0; point < tallies_.size(); ++point)
         tallies_[point].position_m = player_->place(point).position_m;
     }
-    while (!player_->is_done() && job_->time_s(ticks_ + 1) <= reference.end_s() + 1e-9) take_tick(*player_, reference);
+    while (player_ && !player_->is_done() && job_->time_s(ticks_ + 1) <= reference.end_s() + 1e-9)
+      take_tick(*player_, reference);
   } catch (const Error& error) {
     refusal_ = error.what();
   }

@@ -157,7 +157,7 @@ class RateStudy {
       settings[index]["cost_ns"] =
           trials[index].refusal().empty() ? Json(cost_ns(jobs_[index], engine_.kernel)) : Json();
     }
-    return {std::move(settings), {{"rate_hz", finest.model.rate_hz}, {"points", std::move(points)}}};
+    return {std::move(settings), Json{{"rate_hz", finest.model.rate_hz}, {"points", std::move(points)}}};
   }
 
  private:

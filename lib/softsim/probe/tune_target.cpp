@@ -116,9 +116,10 @@ Goal goal_from(const std::vector<double>& given, const Range& allowed, double to
 }
 
 std::vector<double> band_of(const std::string& band, std::string_view metric) {
-  if (band != "soft_tissue")
+  if (band != "soft_tissue") {
     throw Error("--band", "there is no band " + in_quotes(band),
                 "Give soft_tissue, or ranges such as --frequency 4:5.2");
+  }
   const Limit& limit = *std::ranges::find(bands(band), metric, [](const Limit& each) { return each.metric->name; });
   return {limit.least.value_or(0), limit.most.value_or(0)};
 }

@@ -178,6 +178,18 @@ std::vector<JsonNode> list_at(const JsonNode& parent, const std::string& key) {
   return node ? node->list() : std::vector<JsonNode>();
 }
 
+void parse_settings(const JsonNode& root, Scene& scene) {
+  if (const auto node = root.find("$schema")) std::ignore = node->text();
+  if (const auto node = root.find("description")) scene.description = node->text();
+  if (const auto node = root.find("rate_hz")) scene.rate_hz = number_in(rate_range, *node);
+  if (const auto node = root.find("unit_m")) scene.unit_m = number_in(unit_range, *node);
+  if (const auto node = root.find("anchor")) scene.anchor = parse_anchor_form(node->text(), node->place());
+  if (const auto node = root.find("snap")) scene.snap = node->boolean();
+  if (const auto node = root.find("speed_cap_m_s"); node && !node->is_null())
+    scene.speed_cap_m_s = number_in(cap_range, *node);
+  if (const auto node = root.find("adaptive")) scene.adaptive = parse_adaptive(*node);
+}
+
 }  // namespace
 
 Scene parse_scene(std::string_view text, const std::string& place) {
@@ -193,15 +205,7 @@ Scene parse_scene(std::string_view text, const std::string& place) {
   require_point_count(count("points"), count("bodies"), place);
   Scene scene;
   scene.place = place;
-  if (const auto node = root.find("$schema")) std::ignore = node->text();
-  if (const auto node = root.find("description")) scene.description = node->text();
-  if (const auto node = root.find("rate_hz")) scene.rate_hz = number_in(rate_range, *node);
-  if (const auto node = root.find("unit_m")) scene.unit_m = number_in(unit_range, *node);
-  if (const auto node = root.find("anchor")) scene.anchor = parse_anchor_form(node->text(), node->place());
-  if (const auto node = root.find("snap")) scene.snap = node->boolean();
-  if (const auto node = root.find("speed_cap_m_s"); node && !node->is_null())
-    scene.speed_cap_m_s = number_in(cap_range, *node);
-  if (const auto node = root.find("adaptive")) scene.adaptive = parse_adaptive(*node);
+  parse_settings(root, scene);
   Methods methods(root);
   for (const JsonNode& node : list_at(root, "points"))
     scene.points.push_back(parse_point(node, scene.points.size(), methods));

@@ -171,7 +171,7 @@ double substeps_in(const Job& job) {
   const Model& model = job.model;
   double substeps = 0;
   for (const Point& point : model.points) {
-    const double asked = static_cast<double>(model.adaptive.most_for(point.method.substeps) * job.ticks);
+    const auto asked = static_cast<double>(model.adaptive.most_for(point.method.substeps) * job.ticks);
     const double per_s = point.is_matched() ? model.crowd.members()[point.slot].spring.least_steps_per_s : 0;
     substeps += std::max(asked, per_s * job.time_s(job.ticks));
   }

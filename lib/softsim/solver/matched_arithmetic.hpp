@@ -53,8 +53,8 @@ struct Stages {
   MotionOf<Real> integrated;
   MotionOf<Real> clamped;
   MotionOf<Real> capped;  ///< The result.
-  Mask hit_clamp;
-  Mask hit_cap;
+  Mask hit_clamp{};
+  Mask hit_cap{};
 };
 
 template <typename Held, typename Load>

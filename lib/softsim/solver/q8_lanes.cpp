@@ -38,8 +38,8 @@ HWY_INLINE Vector coefficient(const Tile& tile, Lanes BranchLanes::* which, std:
 template <std::size_t axis, bool has_bias>
 HWY_INLINE void integrate(const Tile& tile, std::size_t first, Mask below, Vector& offset, Vector& velocity) {
   const Vector spring = hn::Trunc(hn::Mul(offset, coefficient<axis>(tile, &BranchLanes::k, first, below)));
-  Vector drag = hn::Mul(velocity, coefficient<axis>(tile, &BranchLanes::c, first, below));
-  if constexpr (has_bias) drag = hn::Add(drag, hn::CopySignToAbs(load(tile.bias, first), drag));
+  const Vector exact = hn::Mul(velocity, coefficient<axis>(tile, &BranchLanes::c, first, below));
+  const Vector drag = has_bias ? hn::Add(exact, hn::CopySignToAbs(load(tile.bias, first), exact)) : exact;
   velocity = hn::Sub(hn::Sub(velocity, hn::Trunc(drag)), spring);
   offset = hn::Add(offset, velocity);
 }

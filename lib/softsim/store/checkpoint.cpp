@@ -24,9 +24,10 @@ std::uint64_t hash_of(std::string_view text) {
 std::uint64_t hash_of_recording(const Job& job) {
   std::string text = job.source;
   for (const Event& event : job.events) text += fmt::format(" {} {} {}", event.tick, event.tracker, event.action);
-  if (job.frames)
+  if (job.frames) {
     text += fmt::format(" {} {} {}", job.frames->mode(), job.frames->max_steps(),
                         crc_of(std::as_bytes(std::span(job.frames->time_s())), 0));
+  }
   return hash_of(text);
 }
 

@@ -57,6 +57,21 @@ std::string likely_unit(std::span<const double> stamps) {
   return step < 5e5 ? "us" : "ns";
 }
 
+/// From 0, in the unit of `values`, which are times or lengths. Frames of no length are left out.
+std::vector<double> stamps_of(std::span<const double> values, std::span<const std::size_t> lines, bool is_clock,
+                              const std::string& place) {
+  std::vector<double> stamps{0};
+  for (std::size_t row = is_clock ? 1 : 0; row < values.size(); ++row) {
+    const double stamp = is_clock ? values[row] - values[0] : stamps.back() + values[row];
+    if (stamp < stamps.back() || !std::isfinite(stamp)) {
+      throw Error(fmt::format("{}, line {}", place, lines[row]), "time runs backwards, or out of range",
+                  "Keep the rows of one recording, in order");
+    }
+    if (stamp > stamps.back()) stamps.push_back(stamp);
+  }
+  return stamps;
+}
+
 }  // namespace
 
 std::vector<double> parse_frame_log(std::string_view bytes, const std::string& place,
@@ -80,15 +95,7 @@ std::vector<double> parse_frame_log(std::string_view bytes, const std::string& p
 
   const bool may_be_lengths = may_hold_steps(name) || time_columns({&name, 1}).empty();
   const bool is_clock = !may_be_lengths || is_running_clock(values);
-  std::vector<double> stamps{0};
-  for (std::size_t row = is_clock ? 1 : 0; row < values.size(); ++row) {
-    const double stamp = is_clock ? values[row] - values[0] : stamps.back() + values[row];
-    if (stamp < stamps.back() || !std::isfinite(stamp)) {
-      throw Error(fmt::format("{}, line {}", place, lines[row]), "time runs backwards, or out of range",
-                  "Keep the rows of one recording, in order");
-    }
-    if (stamp > stamps.back()) stamps.push_back(stamp);
-  }
+  std::vector<double> stamps = stamps_of(values, lines, is_clock, place);
   if (const std::size_t empty = values.size() + (is_clock ? 0 : 1) - stamps.size(); empty > 0) {
     warnings.push_back(counted(empty, "frame") + " of no length left out");
   }
