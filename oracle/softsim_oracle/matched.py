@@ -77,10 +77,10 @@ class MatchedMass:
             if self._two_sided:
                 n = max(n, ceil(self._least_rate * curve.h))
             x0, u0, d = self._x, self._u, curve.h / float(n)
-            for substep in divide_tick(curve, n, self.point.world_axes):
+            for j, substep in enumerate(divide_tick(curve, n, self.point.world_axes)):
                 self._heartbeat()
                 self._integrate(substep, d)
-                clamped |= self._clamp()
+                clamped |= self._clamp(curve, j, n)
                 if self._cap is not None:
                     capped |= self._limit_speed(self._cap, at(curve.velocity(substep.end_s), self._offset_m))
             if not dot3(self._x, self._x) + dot3(self._u, self._u) <= 1e100:
@@ -122,7 +122,8 @@ class MatchedMass:
         self._x = add(self._x, world(axes, (dx, dy, dz)))
         self._u = add(self._u, world(axes, (dsx, dsy, dsz)))
 
-    def _clamp(self) -> bool:
+    def _clamp(self, curve: Curve, j: int, n: int) -> bool:
+        """Step 4 of spec 12.3, in sub-step j of n."""
         x, limit = self._x, self.point.clamp_m
         squared = dot3(x, x)
         if not squared > limit * limit:
@@ -131,6 +132,9 @@ class MatchedMass:
         normal = x[0] / length, x[1] / length, x[2] / length
         self._x = _plus_zero(scale(normal, limit))
         out = dot3(self._u, normal)
+        slack = dot3(at(curve.overshoot(j, n), self._offset_m), normal)
+        if slack < 0:
+            out += slack
         if out > 0:
             self._u = subtract(self._u, scale(normal, out))
         return True

@@ -1,9 +1,11 @@
 """A tracker's path between two rows: a cubic Hermite curve whose tangents come from the past (spec 11.2)."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
-from .geometry import Pose, Quat, Vec3, dot, negate, rotate
+from .geometry import Pose, Quat, Vec3, dot, dot3, negate, rotate, scale
 
 Basis = Sequence[float]  # Twelve numbers: the vectors P, X, Y and Z.
 Axes = tuple[Vec3, Vec3, Vec3]
@@ -57,6 +59,7 @@ class Curve:
         ends = list(zip(s1, m0, m1, strict=True))
         self.h = h
         self.old = old
+        self._start = start
         self.end = Path(new, s1, m1)
         self.jerk: Basis = [(((first - s) + (last - s)) * 6) / hh for s, first, last in ends]
         a = [((s - first) * 4 + (s - last) * 2) / h for s, first, last in ends]
@@ -76,3 +79,27 @@ class Curve:
 
     def acceleration(self, t: float) -> Basis:
         return [a + j * t for _, a, j in self._terms]
+
+    def overshoot(self, j: int, n: int) -> Basis:
+        """How far the velocity is over a steadier one, at the end of sub-step j of n."""
+        velocity = self.velocity(float(j + 1) * (self.h / float(n)))
+        ramp = float(2 * (j + 1) - n) / float(n)
+        terms = zip(velocity, self.end.slope, self._lead, strict=True)
+        return [v - (s + lead * ramp) for v, s, lead in terms]
+
+    @cached_property
+    def _lead(self) -> Basis:
+        pairs = zip(_tangent_less_slope(self._start), _tangent_less_slope(self.end), strict=True)
+        return [value for before, now in pairs for value in _borne_out(before, now)]
+
+
+def _tangent_less_slope(path: Path) -> list[Vec3]:
+    _, s, m = path
+    return [(m[i] - s[i], m[i + 1] - s[i + 1], m[i + 2] - s[i + 2]) for i in (0, 3, 6, 9)]
+
+
+def _borne_out(before: Vec3, now: Vec3) -> Vec3:
+    """One vector of the lead."""
+    along, squared = dot3(before, now), dot3(now, now)
+    share = along / squared if squared else along * inf  # As IEEE 754 divides by +0.
+    return scale(now, min(share, 1.0) if share > 0 else 0.0)

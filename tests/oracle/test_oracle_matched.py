@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import mpmath
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.integrate import solve_ivp
 
 from oracle_fixtures import Json, at, kick, matched, scene
 from oracle_motion import along_x, integrate, push, run, states, still, sway, turn
@@ -184,6 +186,54 @@ def test_the_clamp_leaves_an_inward_velocity() -> None:
     free, held = run(scene(rate_hz=8, points=bobs, kicks=[push(1, [1, 0, 0])]), still(1))[0][1].matched
     assert held.offset == (0.01, 0, 0)
     assert held.velocity == free.velocity < (0, 0, 0)
+
+
+def hanging(height: Callable[[float], float], rate_hz: int, substeps: int, lever: bool = False) -> Any:
+    """The states of a point that hangs on its clamp, from the row at which its anchor starts to rise.
+
+    With `lever`, the tracker raises the anchor by turning, at the end of an arm of 100 m.
+    """
+    bob = matched(frequency_hz=1, zeta=0.1, clamp_m=0.05, gravity_m_s2=[0, -9.81, 0], axes="world")
+    if substeps > 1:
+        bob["substeps"] = substeps
+    heights = [height(max(tick, 0) / rate_hz) for tick in range(-rate_hz // 2, rate_hz // 2)]
+    poses = [at((0, y, 0)) for y in heights]
+    if lever:
+        bob["offset_m"] = [100, 0, 0]
+        poses = [[((0.0, 0.0, 0.0), turn(0, 0, math.asin(y / 100)))] for y in heights]
+    found = states(run(scene(rate_hz=rate_hz, points=[bob]), poses)[0])[rate_hz // 2 :]
+    assert found[0].tolist() == [0, -0.05, 0, 0, 0, 0]
+    return found
+
+
+@pytest.mark.parametrize("lever", [False, True], ids=["lifted", "turned"])
+@pytest.mark.parametrize("substeps", [1, 16])
+@pytest.mark.parametrize(("rate_hz", "most_m"), [(60, 1e-3), (240, 3e-4), (960, 1e-4)])
+def test_a_hanging_point_does_not_bounce_when_its_anchor_starts_to_rise(
+    rate_hz: int, most_m: float, substeps: int, lever: bool
+) -> None:
+    """The clamp is a string that does not stretch, so it gives the point the anchor's speed and no more."""
+    assert hanging(lambda t: t, rate_hz, substeps, lever)[:, 1].max() + 0.05 < most_m
+
+
+@pytest.mark.parametrize("substeps", [1, 16])
+@pytest.mark.parametrize("rate_hz", [60, 240])
+def test_a_hanging_point_flies_on_at_its_anchors_speed_when_that_stops(rate_hz: int, substeps: int) -> None:
+    omega = 2 * math.pi
+
+    def rates(_: float, state: Any) -> list[float]:
+        y, s = state
+        return [s, -9.81 - omega * omega * y - 0.2 * omega * s]
+
+    flight = solve_ivp(rates, (0, 0.2), [-0.05, 1], max_step=1e-3)
+    found = hanging(lambda t: min(t, 0.1), rate_hz, substeps)
+    assert found[:, 1].max() == pytest.approx(flight.y[0].max(), rel=0, abs=5e-4)
+
+
+@pytest.mark.parametrize("substeps", [1, 16])
+def test_a_hanging_point_keeps_up_with_an_anchor_that_gains_speed_steadily(substeps: int) -> None:
+    found = hanging(lambda t: 2 * t * t, 60, substeps)[5:]
+    assert np.abs(found - [0, -0.05, 0, 0, 0, 0]).max() < 1e-12
 
 
 def test_the_speed_cap_bounds_the_speed_in_the_world() -> None:
