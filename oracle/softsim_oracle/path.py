@@ -60,6 +60,7 @@ class Curve:
         self.h = h
         self.old = old
         self._start = start
+        self._step_ratio = h / last_step
         self.end = Path(new, s1, m1)
         self.jerk: Basis = [(((first - s) + (last - s)) * 6) / hh for s, first, last in ends]
         a = [((s - first) * 4 + (s - last) * 2) / h for s, first, last in ends]
@@ -90,7 +91,7 @@ class Curve:
     @cached_property
     def _lead(self) -> Basis:
         pairs = zip(_tangent_less_slope(self._start), _tangent_less_slope(self.end), strict=True)
-        return [value for before, now in pairs for value in _borne_out(before, now)]
+        return [value for last, now in pairs for value in _borne_out(scale(last, self._step_ratio), now)]
 
 
 def _tangent_less_slope(path: Path) -> list[Vec3]:

@@ -188,20 +188,30 @@ def test_the_clamp_leaves_an_inward_velocity() -> None:
     assert held.velocity == free.velocity < (0, 0, 0)
 
 
-def hanging(height: Callable[[float], float], rate_hz: int, substeps: int, lever: bool = False) -> Any:
+def hanging(
+    height: Callable[[float], float],
+    rate_hz: int,
+    substeps: int,
+    lever: bool = False,
+    steps: tuple[float, ...] = (),
+) -> Any:
     """The states of a point that hangs on its clamp, from the row at which its anchor starts to rise.
 
     With `lever`, the tracker raises the anchor by turning, at the end of an arm of 100 m.
+    With `steps`, the ticks last that many seconds, each in turn.
     """
     bob = matched(frequency_hz=1, zeta=0.1, clamp_m=0.05, gravity_m_s2=[0, -9.81, 0], axes="world")
     if substeps > 1:
         bob["substeps"] = substeps
-    heights = [height(max(tick, 0) / rate_hz) for tick in range(-rate_hz // 2, rate_hz // 2)]
+    start = rate_hz // 2
+    times = [0.0, *np.resize(steps, rate_hz - 1).cumsum().tolist()] if steps else None
+    since = [t - times[start] for t in times] if times else [tick / rate_hz for tick in range(-start, start)]
+    heights = [height(max(t, 0)) for t in since]
     poses = [at((0, y, 0)) for y in heights]
     if lever:
         bob["offset_m"] = [100, 0, 0]
         poses = [[((0.0, 0.0, 0.0), turn(0, 0, math.asin(y / 100)))] for y in heights]
-    found = states(run(scene(rate_hz=rate_hz, points=[bob]), poses)[0])[rate_hz // 2 :]
+    found = states(run(scene(rate_hz=rate_hz, points=[bob]), poses, times=times)[0])[start:]
     assert found[0].tolist() == [0, -0.05, 0, 0, 0, 0]
     return found
 
@@ -231,8 +241,11 @@ def test_a_hanging_point_flies_on_at_its_anchors_speed_when_that_stops(rate_hz: 
 
 
 @pytest.mark.parametrize("substeps", [1, 16])
-def test_a_hanging_point_keeps_up_with_an_anchor_that_gains_speed_steadily(substeps: int) -> None:
-    found = hanging(lambda t: 2 * t * t, 60, substeps)[5:]
+@pytest.mark.parametrize("steps", [(), (0.0117, 0.0217)], ids=["fixed", "variable"])
+def test_a_hanging_point_keeps_up_with_an_anchor_that_gains_speed_steadily(
+    steps: tuple[float, ...], substeps: int
+) -> None:
+    found = hanging(lambda t: 2 * t * t, 60, substeps, steps=steps)[5:]
     assert np.abs(found - [0, -0.05, 0, 0, 0, 0]).max() < 1e-12
 
 
