@@ -107,6 +107,14 @@ void print_pace(const Json& findings) {
                          lead, seconds("simulated_s"), seconds("dropped_s"), seconds("unspent_s"), seconds("input_s")));
 }
 
+std::string rate_phrase(const Json& findings) {
+  const Json frames = findings.value("frames", Json());
+  if (frames.is_null() || frames.at("mode") != "variable")
+    return fmt::format("{} Hz", findings.at("rate_hz").get<double>());
+  return fmt::format("a mean of {:.4g} Hz",
+                     findings.at("ticks").get<double>() / findings.at("duration_s").get<double>());
+}
+
 /// Returns whether there was one to print.
 bool print_open_matched_ledger(const Json& points) {
   const auto open = std::ranges::find_if(points, [](const Json& point) { return point.at("closes") == false; });
@@ -156,8 +164,8 @@ void print_findings(const Json& findings) {
   const bool has_q8 = !findings.at("conservation").at("points").empty();
   const std::string_view anchors = findings.at("anchor") == "q8" ? ", anchors in Q8" : ", anchors in whole units";
   print_line(fmt::format("{} on {}", text_of(findings.at("scene")), source_phrase(findings.at("source"))));
-  print_line(fmt::format("{}, {} at {} Hz ({:.1f} s){}", counted(findings.at("summary").size(), "point"),
-                         counted(findings.at("ticks").get<std::size_t>(), "tick"), findings.at("rate_hz").get<double>(),
+  print_line(fmt::format("{}, {} at {} ({:.1f} s){}", counted(findings.at("summary").size(), "point"),
+                         counted(findings.at("ticks").get<std::size_t>(), "tick"), rate_phrase(findings),
                          findings.at("duration_s").get<double>(), has_q8 ? anchors : ""));
   print_pace(findings);
   print_assumptions(findings.at("source"));

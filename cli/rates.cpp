@@ -161,7 +161,7 @@ Command rates_command() {
                    {"--part", "NAME", "Try this point alone", &options.part},
                    {"--rates,--rates-hz", "HZ,...", "The tick rates (default: 30,45,60,72,90,120,144,240)",
                     &arguments->rates},
-                   {"--substeps", "N,...", "The counts of sub-steps (default: 1,2,4,8,16)", &options.substeps},
+                   {"--substeps", "N,...", "The fixed counts of sub-steps (default: 1,2,4,8,16)", &options.substeps},
                    {"--tolerance", "SHARE", "Of each point's RMS error, as a share of its swing (default: 0.05)",
                     &options.tolerance},
                    {"--tolerance-m", "M", "The same in metres, in its place", &options.tolerance_m}},

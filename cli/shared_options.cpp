@@ -120,9 +120,10 @@ Scene SceneFlags::load(const std::string& scene) const {
 }
 
 Options InputFlags::options() {
-  return joined({{{"--trace", "FILE", "The recording that drives the scene", &trace},
-                  {"--ticks", "N", "Stop after N ticks. With no recording, the anchors stay still", &ticks}},
-                 reading_options(reading)});
+  return joined(
+      {{{"--trace", "FILE", "The recording that drives the scene", &trace},
+        {"--ticks", "N", "Stop after the time of N ticks. With no recording, the anchors stay still", &ticks}},
+       reading_options(reading)});
 }
 
 Options InputFlags::frame_options() {

@@ -96,7 +96,9 @@ void print_tune(const Json& report, const std::string& output) {
     print_line(fmt::format("{} near that target is proved to rest. {}", paint(Tone::bad, "No spring"), advice));
     return;
   }
-  if (report["passed"] == false) {
+  if (report["passed"] == false && is_matched(after["plant"])) {
+    print_line(paint(Tone::bad, "Outside the target.") + " Air drag alone damps it more than that: lower --air-drag.");
+  } else if (report["passed"] == false) {
     print_line(fmt::format("{} This is the nearest that is proved to rest. {}", paint(Tone::bad, "Outside the target."),
                            advice));
   } else if (is_matched(after["plant"])) {

@@ -54,6 +54,7 @@ class Setting(_Errors):
     rate_hz: float
     substeps: int
     substeps_per_s: float
+    kick_shift_s: float
     status: str
     refusal: str | None
     within: bool

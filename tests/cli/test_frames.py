@@ -69,7 +69,16 @@ def test_with_variable_steps_q8_runs_as_fast_as_the_frames_and_says_so():
     fixed, fast = softsim.run(scene, ticks=120), softsim.run(scene, ticks=60, fps=120, variable_step=True)
     assert np.array_equal(fast.points.position_q8, fixed.points.position_q8)
     assert fast.time[-1] == 1
-    assert "as fast as the frames" in fast.warnings[0]
+    assert "given for 60 Hz, and in this run they are 2 times those" in fast.warnings[0]
+    assert (
+        "120 ticks at a mean of 120 Hz"
+        in cli("run", "body", "--ticks", 60, "--fps", 120, "--variable-step").stdout
+    )
+
+
+def test_a_hitch_that_outlasts_the_input_is_a_warning():
+    run = softsim.run("body", ticks=240, hitch_s=3)
+    assert "the last whole frame ends after 2 s of the input's 4" in run.warnings
 
 
 def test_a_stepper_takes_steps_of_any_length_and_keeps_the_time():
@@ -112,6 +121,10 @@ STAMPS_MS = np.cumsum([0, *LENGTHS_MS]).round(1).tolist()
         ),
         (["dt", *(each / 1000 for each in LENGTHS_MS)], True),
         (["ms", *LENGTHS_MS], False),
+        (["Frame time, ms", *(str(each).replace(".", ",") for each in LENGTHS_MS)], False),
+        (["frame,frame_time_ms", *(f"{n},{each:E}" for n, each in enumerate(LENGTHS_MS))], False),
+        (["frame,time_us", *(f"{n},{round(1000 * each)}" for n, each in enumerate(STAMPS_MS))], False),
+        (["frame,delta_time,note", "-,ms,", *(f"{n},{each},ok" for n, each in enumerate(LENGTHS_MS))], False),
         (["# from the profiler", *LENGTHS_MS], True),
         (STAMPS_MS, True),
     ],
@@ -130,6 +143,7 @@ def test_a_table_gives_frames_by_their_times_or_their_lengths(lines, is_guessed,
         (["--frames", "recording"], "", "no recording"),
         (["--frames", "log.csv"], "time_s\n0\n0.2\n0.1\n", "line 4: time runs backwards"),
         (["--frames", "log.csv"], "fps\n90\n89\n", "not a table of frames"),
+        (["--frames", "log.csv"], "frame,time_s\n0,\n1,\n", "the frame has no time"),
         (["--frames", "log.csv"], "a,b\n1,2\n3,4\n", "not a table of frames"),
         (["--frames", "log.csv"], "time_s\n0\n0.001\n", "less than one tick"),
         (["--frames", "log.csv", "--fps", 90], "time_s\n0\n1\n", "made up"),

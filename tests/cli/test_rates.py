@@ -40,9 +40,9 @@ def test_the_observed_order_is_the_integrators(solver, least, most):
 
 def test_it_names_the_cheapest_setting_within_the_tolerance_or_exits_1():
     words = ["rates", "body", "--solver", "matched", "--trace", GAIT]
-    found = report(*words, "--tolerance", 0.1)
+    found = report(*words, "--tolerance", 0.06)
     assert len(found["settings"]) == 40
-    within = [each for each in found["settings"] if each["error_share"] <= 0.1]
+    within = [each for each in found["settings"] if each["error_share"] <= 0.06]
     assert 0 < len(within) < 40
     assert found["settings"][found["cheapest"]]["substeps_per_s"] == min(
         each["substeps_per_s"] for each in within
@@ -68,6 +68,17 @@ def test_a_kick_keeps_its_time_and_its_speed_at_every_rate():
     }
     result = softsim.rates(scene, ticks=120, rates_hz=[30, 144], substeps=1)
     assert max(each.error_share for each in result.settings) < 1e-9
+
+
+def test_a_kick_between_two_ticks_is_named_as_the_cause_of_its_error_and_gives_no_order():
+    scene = {
+        "points": [{"solver": "matched", "frequency_hz": 3, "zeta": 0.3}],
+        "kicks": [{"time_s": 0.5, "velocity_m_s": [1, 0, 0]}],
+    }
+    result = softsim.rates(scene, ticks=90, rates_hz=[30, 45, 60], substeps=1)
+    assert [each.kick_shift_s for each in result.settings] == pytest.approx([0, 1 / 90, 0])
+    assert "at 45 Hz a kick falls between two ticks, and comes up to 11 ms early" in result.warnings[-1]
+    assert result.order_by_substeps[0].order is None
 
 
 def test_a_setting_that_the_solver_refuses_is_a_row_and_not_the_end():

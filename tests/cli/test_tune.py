@@ -88,6 +88,17 @@ def test_a_q8_plant_becomes_the_matched_one_that_it_really_is():
     assert result.point["clamp_m"] == 2 / 64
 
 
+def test_air_drag_counts_toward_the_damping_of_a_matched_spring():
+    asked = {"frequency_hz": 4, "zeta": 0.3, "solver": "matched"}
+    result = softsim.tune(**asked, air_drag_per_s=5)
+    assert result
+    assert result.point["zeta"] == pytest.approx(0.3 - 5 / (16 * np.pi), rel=1e-5)
+    assert softsim.ringdown(result.scene).measured.zeta == pytest.approx(0.3, rel=1e-5)
+    again = softsim.tune(result.scene)
+    assert (again.point, again.warnings) == (result.point, ())
+    assert not softsim.tune(**asked, air_drag_per_s=50)
+
+
 def test_a_band_or_a_range_is_met_in_its_middle():
     assert softsim.tune(band="soft_tissue", solver="matched").point == {
         "name": "tuned",

@@ -141,6 +141,8 @@ FAULTS = {
         ("offsets do not turn", "rotate(pose.rotation, *point.offset_m)", "*point.offset_m"),
     ],
     "solver/path.cpp": [
+        ("a longer tick looks like an overshoot", "step_s / last_step_s", "1.0"),
+        ("a lead may outgrow the curve's own", "std::min(share, 1.0)", "share"),
         (
             "anchors move in straight lines",
             "slope + (slope - path.slope) * (step_s / (step_s + last_step_s))",
@@ -161,6 +163,8 @@ FAULTS = {
     ],
     "solver/matched_arithmetic.hpp": [
         ("the clamp takes inward speed too", "outward > zero", "hit_clamp"),
+        ("the clamp keeps the curve's overshoot", "pick(slack < zero, slack, zero)", "zero"),
+        ("the clamp adds inward speed", "pick(slack < zero, slack, zero)", "slack"),
         ("air drag leaves out the anchor's speed", "branch.drag * drive.velocity", "splat(0)"),
         ("a switch waits for the sub-step's end", "any(if_switched > splat(1))", "false"),
     ],

@@ -192,6 +192,18 @@ def test_the_clamp_removes_only_outward_velocity():
     assert state.velocity_m_s[0] == pytest.approx(arriving - normal * (arriving @ normal), abs=1e-6)
 
 
+@pytest.mark.parametrize(("rate_hz", "substeps", "most_m"), [(60, 1, 1e-9), (60, 16, 1e-3), (960, 16, 1e-4)])
+def test_a_point_that_hangs_on_its_clamp_does_not_bounce_when_its_anchor_starts_to_rise(
+    rate_hz, substeps, most_m
+):
+    time_s = np.arange(3 * rate_hz + 1) / rate_hz
+    trace = {"time_s": time_s, "head": np.outer(np.maximum(time_s - 2, 0), [0, 1, 0])}
+    hanging = scene(rate_hz, frequency_hz=1, zeta=0.1, clamp_m=0.05, gravity_m_s2=[0, -9.81, 0])
+    run = softsim.run(hanging, trace, substeps=substeps)
+    assert run.points.offset_m[run.time > 2, 0, 1].max() + 0.05 < most_m
+    assert run.conservation.closes
+
+
 def test_the_axes_turn_with_the_tracker_unless_they_are_the_worlds():
     quarter_turn = [0, 0, 0, 0, np.sqrt(0.5), 0, np.sqrt(0.5)]
     for axes, hz in (("tracker", 5), ("world", 2)):

@@ -18,6 +18,25 @@ def test_a_part_takes_its_own_count_or_else_its_kinds_or_else_the_scenes():
         softsim.run(scene | {"substeps": {"ropes": 8, "rope": 8}}, ticks=1)
 
 
+@pytest.mark.parametrize(
+    ("kind", "rest", "warns"), [("Rope", {"*": 2}, True), ("cord", {}, True), ("cord", {"*": 2}, False)]
+)
+def test_a_kind_that_looks_misspelt_is_a_warning(kind, rest, warns):
+    points = [MATCHED | {"kind": each} for each in ("rope", kind)]
+    run = softsim.run({"substeps": {"rope": 8} | rest, "points": points}, ticks=1)
+    assert any(f'do not list the kind "{kind}"' in each for each in run.warnings) == warns
+
+
+def test_substeps_that_let_the_snap_hold_a_point_are_a_warning():
+    time_s = np.arange(301) / 60
+    sway = {"time_s": time_s, "head": np.outer(0.02 * np.sin(6 * time_s), [1, 0, 0])}
+    hair = {"points": [{"k": 200, "c": 60}]}
+    held = softsim.run(hair, sway, substeps=4)
+    assert held.summary["point0"].peak_offset_m == 0
+    assert "the snap takes most of the motion of point0" in held.warnings[-1]
+    assert softsim.run(hair, sway, substeps=4, snap=False).warnings == ()
+
+
 def test_one_substep_is_the_games_own_tick():
     plain, same = softsim.run("body", GAIT), softsim.run("body", GAIT, substeps=1, rounding="truncate")
     assert np.array_equal(plain.hash, same.hash)

@@ -36,7 +36,24 @@ std::vector<std::string> Books::warnings(const Model& model) const {
   std::ranges::transform(model.points, summaries.begin(), [&](const Point& point) {
     return point.is_matched() ? matched_excursions[point.slot].summary() : Summary{.cap_ticks = cap_ticks[point.slot]};
   });
-  return motion_warnings(model, summaries);
+  std::vector<std::string> warnings = motion_warnings(model, summaries);
+  const auto is_held = [&](const Point& point) {
+    if (point.is_matched() || point.method.substeps == 1) return false;
+    const auto energy = ledgers[point.slot].balance().energy_q8;
+    const auto lost = [&](std::string_view term) {
+      return -energy[static_cast<std::size_t>(std::ranges::find(energy_terms, term) - energy_terms.begin())];
+    };
+    return lost("snap") > lost("damping") + std::max(0.0, lost("clamp"));
+  };
+  if (const auto held = std::ranges::find_if(model.points, is_held);
+      held != model.points.end() && model.reseats.empty()) {
+    const auto others = static_cast<std::size_t>(std::count_if(held + 1, model.points.end(), is_held));
+    warnings.push_back(fmt::format(
+        "the snap takes most of the motion of {}{}, since sub-steps shrink K and C and so widen its reach. Use fewer, "
+        "--no-snap or --solver matched",
+        held->name, others == 0 ? "" : " and " + counted(others, "other point")));
+  }
+  return warnings;
 }
 
 Bookkeeper::Bookkeeper(const Model& model, Books& books, std::size_t threads)

@@ -40,7 +40,7 @@ struct Books {
 
   [[nodiscard]] bool closes(const Point& point) const;
 
-  /// Those of `motion_warnings`.
+  /// Those of `motion_warnings`, and that the snap holds a q8 point which has sub-steps.
   [[nodiscard]] std::vector<std::string> warnings(const Model& model) const;
 };
 

@@ -23,6 +23,9 @@ constexpr double least_reference_hz = 5760;
 /// A swing under this is no motion, and an error is taken as a share of it instead.
 constexpr double least_swing_m = 1e-6;
 
+/// An error under this is rounding, and has no order.
+constexpr double least_error_share = 1e-9;
+
 template <typename Number>
 std::set<Number> choices_of(const std::vector<Number>& given, const std::set<Number>& usual, const Range& range,
                             const char* flag) {
@@ -46,6 +49,16 @@ Json delivered_by(const Plant& plant) {
   return {{"status", reading.status}, {"predicted", to_json(reading.predicted)}, {"measured", to_json(mode)}};
 }
 
+/// A kick comes at the start of the tick that holds its time. This is the most that one is moved by.
+double kick_shift_s(const Job& job) {
+  double most_s = 0;
+  for (const KickSpec& kick : job.scene.kicks) {
+    const std::int64_t tick = kick.tick_at(job.model.rate_hz);
+    if (tick <= job.ticks) most_s = std::max(most_s, std::abs(kick.time_s.value_or(0) - job.time_s(tick - 1)));
+  }
+  return most_s < 1e-9 ? 0 : most_s;
+}
+
 /// Without its cost.
 Json describe_setting(const Job& job, const RateTrial& trial, const Reference& reference) {
   const Model& model = job.model;
@@ -56,6 +69,7 @@ Json describe_setting(const Job& job, const RateTrial& trial, const Reference& r
   Json setting{{"rate_hz", model.rate_hz},
                {"substeps", model.points[0].method.substeps},
                {"substeps_per_s", model.rate_hz * mean_substeps(job)},
+               {"kick_shift_s", kick_shift_s(job)},
                {"status", is_refused ? "refused" : stability},
                {"refusal", is_refused ? Json(trial.refusal()) : Json()}};
   const DistinctPlants distinct = distinct_plants(model);
@@ -89,7 +103,8 @@ Json orders_of(const std::vector<Json>& settings, const char* held, const char* 
   std::map<Json, std::vector<std::pair<double, double>>> lines;
   for (const Json& setting : settings) {
     auto& line = lines[setting[held]];
-    if (setting["status"] != "ok" || setting["error_share"] == 0) continue;
+    if (setting["status"] != "ok" || setting["error_share"] < least_error_share || setting["kick_shift_s"] != 0)
+      continue;
     line.emplace_back(-std::log(setting[varied].get<double>()), std::log(setting["error_share"].get<double>()));
   }
   Json orders = Json::array();
@@ -188,6 +203,18 @@ void warn_of_doubts(const std::vector<Json>& settings, const Json& reference, co
         "{}: the reference moves by {:.2g} mm when its rate is halved, so an error near the tolerance is in doubt",
         point["name"].get<std::string>(), 1000 * point["own_error_m"].get<double>()));
   }
+  std::set<double> shifted_hz;
+  double shift_s = 0;
+  for (const Json& setting : settings) {
+    if (setting["kick_shift_s"] != 0) shifted_hz.insert(setting["rate_hz"].get<double>());
+    shift_s = std::max(shift_s, setting["kick_shift_s"].get<double>());
+  }
+  if (!shifted_hz.empty()) {
+    warnings.push_back(fmt::format(
+        "at {:g} Hz a kick falls between two ticks, and comes up to {:.2g} ms early. The error there includes that, "
+        "and is left out of the orders",
+        fmt::join(shifted_hz, ", "), 1000 * shift_s));
+  }
   const auto is_capped = [](const Json& setting) {
     return std::ranges::any_of(setting["points"], [](const Json& point) { return point["cap_ticks"] != 0; });
   };
@@ -203,9 +230,8 @@ Json rates_report(const Scene& scene, const InputOptions& input, const RatesOpti
   if (options.tolerance && options.tolerance_m)
     throw Error("--tolerance-m", "it takes the place of --tolerance", "Give one");
   if (input.has_frames()) throw Error("--frames", "rates compares steady ticks", "Leave the frames out");
-  const double tolerance = options.tolerance_m
-                               ? require_in({1e-9, 1e6}, *options.tolerance_m, "--tolerance-m")
-                               : require_in({1e-6, 10}, options.tolerance.value_or(0.05), "--tolerance");
+  const double tolerance = options.tolerance_m ? require_in({1e-9, 1e6}, *options.tolerance_m, "--tolerance-m")
+                                               : require_in({1e-6, 1}, options.tolerance.value_or(0.05), "--tolerance");
   const Scene tried = with_timeless_kicks(options.part.empty() ? scene : only_part(scene, options.part));
   const InputOptions loaded = with_trace_loaded(input);
   const Job own = prepare(tried, loaded);
@@ -216,7 +242,8 @@ Json rates_report(const Scene& scene, const InputOptions& input, const RatesOpti
   const auto is_per_tick = [](const Point& point) {
     return !point.is_matched() && !(point.offset_m && point.requested);
   };
-  if (std::ranges::any_of(own.model.points, is_per_tick)) {
+  const auto is_other_rate = [&](const Json& setting) { return setting["rate_hz"] != tried.rate_hz; };
+  if (std::ranges::any_of(own.model.points, is_per_tick) && std::ranges::any_of(settings, is_other_rate)) {
     warnings.push_back(
         fmt::format("K and C are for one tick, so at any rate but {} Hz they give another spring. softsim tune "
                     "--to-rate carries them over",

@@ -44,7 +44,8 @@ bool find_spring(TuneTarget& target, const DeadzoneOptions& proof, const Progres
     const auto six_figures = [](double value) { return parse_number(fmt::format("{:.6g}", value)).value_or(value); };
     for (std::size_t branch = 0; branch < target.aims.size(); ++branch) {
       point.matched.frequency_hz[branch] = six_figures(target.aims[branch].frequency_hz.value);
-      point.matched.zeta[branch] = six_figures(target.aims[branch].zeta.value);
+      point.matched.zeta[branch] =
+          six_figures(std::max(0.0, target.aims[branch].zeta.value - zeta_of_drag(point.matched, branch)));
     }
     return true;
   }
@@ -164,7 +165,8 @@ Json tune_report(const TuneOptions& options, const Progress& progress) {
                                         each["predicted"]["natural_hz"] <= goal["most"];
                                });
   // To ask for a safe plant in the place of another is to ask for no damping in particular.
-  const bool is_zeta_free = target.plant && options.zeta.empty() && options.band.empty() && !options.zeta_tolerance;
+  const bool is_zeta_free = target.plant && plant && !plant->matched && options.zeta.empty() && options.band.empty() &&
+                            !options.zeta_tolerance;
   const bool passes = keeps_frequency && (is_zeta_free || !misses("predicted"));
   std::vector<std::string>& warnings = target.warnings;
   if (passes && misses("predicted")) {

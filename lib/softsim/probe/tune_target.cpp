@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "softsim/core/choice.hpp"
 #include "softsim/probe/marker_fit.hpp"
 #include "softsim/probe/signal_ringdown.hpp"
@@ -26,7 +28,10 @@ BranchModes modes_of(const Plant& plant, std::vector<std::string>& warnings) {
   bool is_nominal = false;
   for (std::size_t branch = 0; branch < modes.size(); ++branch) {
     modes[branch] = {asked.frequency_hz[branch], 0, asked.zeta[branch]};
-    if (plant.matched) continue;
+    if (plant.matched) {
+      modes[branch].zeta += zeta_of_drag(asked, branch);
+      continue;
+    }
     const Prediction prediction = predict(Side{plant.spring.k[branch], plant.spring.c[branch]}, plant.rate_hz);
     if (prediction.pole && prediction.status != "alternates every tick") {
       modes[branch] = mode_of(*prediction.pole);
@@ -126,6 +131,10 @@ std::vector<double> band_of(const std::string& band, std::string_view metric) {
 
 }  // namespace
 
+double zeta_of_drag(const matched::Params& params, std::size_t branch) {
+  return params.air_drag_per_s[branch] / (4 * std::numbers::pi * params.frequency_hz[branch]);
+}
+
 TuneTarget tune_target(const TuneOptions& options, const Progress& progress) {
   const bool has_marker = !options.marker.empty() || !options.input.is_empty();
   if (std::ranges::count(std::array{names_plant(options.plant), options.signal.has_value(), has_marker}, true) > 1) {
@@ -155,6 +164,9 @@ TuneTarget tune_target(const TuneOptions& options, const Progress& progress) {
     throw Error("", "there is no whole target",
                 "Give --frequency and --zeta; --band NAME; --signal FILE; --trace FILE with --marker; or a plant, as "
                 "in --preset skirt");
+  }
+  if ((options.tolerance && frequency_hz.size() == 2) || (options.zeta_tolerance && zeta.size() == 2)) {
+    throw Error("", "a tolerance is about one value, and this target is a range", "Leave the tolerance out");
   }
   for (std::size_t branch = 0; branch < target.aims.size(); ++branch) {
     const Mode mode = modes ? (*modes)[branch] : Mode{};

@@ -20,6 +20,9 @@ struct TuneTarget {
   std::vector<std::string> warnings;
 };
 
+/// What air drag adds to the damping ratio of a branch.
+double zeta_of_drag(const matched::Params& params, std::size_t branch);
+
 /// Throws unless the options give a frequency and a damping ratio for each branch.
 TuneTarget tune_target(const TuneOptions& options, const Progress& progress);
 

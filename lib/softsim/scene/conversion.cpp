@@ -45,7 +45,7 @@ void to_q8_point(PointSpec& point, Scene& scene) {
 matched::Params nominal(const q8::Params& params, double rate_hz, double unit_m, std::string_view place) {
   matched::Params result{.clamp_m = static_cast<double>(params.clamp_units) * unit_m};
   for (std::size_t branch = 0; branch < params.k.size(); ++branch) {
-    if (params.k[branch] <= 0) throw Error(place, "a K of 0 is no spring, and the matched solver needs one", "Raise K");
+    if (params.k[branch] <= 0) throw Error(place, "a K of 0 is no spring, so it has no frequency", "Raise K");
     const double turn = std::sqrt(static_cast<double>(params.k[branch]) / q8::coefficient_one);
     const double loss = static_cast<double>(std::max<std::int64_t>(0, params.c[branch])) / q8::coefficient_one;
     result.frequency_hz[branch] = require_in(frequency_range, turn * rate_hz / (2 * std::numbers::pi), place);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
 
@@ -34,6 +36,7 @@ Methods::Methods(const JsonNode& scene) {
     const std::int64_t count = parse_substeps(node);
     if (kind == "*") {
       usual_.substeps = count;
+      has_count_for_rest_ = true;
     } else {
       substeps_by_kind_.emplace(kind, node);
     }
@@ -47,6 +50,7 @@ Method Methods::of(const JsonNode& part, const std::string& usual_kind) {
   const std::string& kind = *kinds_seen_.insert(named ? named->text() : usual_kind).first;
   if (const auto found = substeps_by_kind_.find(kind); found != substeps_by_kind_.end())
     method.substeps = parse_substeps(found->second);
+  if (named && !substeps_by_kind_.contains(kind) && !part.find("substeps")) kinds_without_count_.insert(kind);
   if (const auto node = part.find("substeps")) method.substeps = parse_substeps(*node);
   if (const auto node = part.find("rounding")) method.rounding = parse_rounding(node->text(), node->place());
   return method.solver == Solver::q8 ? method : Method{method.solver, method.substeps};
@@ -58,6 +62,19 @@ void Methods::require_every_kind_used() const {
     throw Error(node.place(), "no part is of the kind " + in_quotes(kind),
                 "A * stands for the rest. " + suggest(kind, std::vector(kinds_seen_.begin(), kinds_seen_.end())));
   }
+}
+
+std::vector<std::string> Methods::warnings() const {
+  std::vector<std::string> warnings;
+  for (const std::string& kind : kinds_without_count_) {
+    const auto is_meant = [&](const auto& listed) {
+      return !has_count_for_rest_ || squash(listed.first) == squash(kind);
+    };
+    if (std::ranges::none_of(substeps_by_kind_, is_meant)) continue;
+    warnings.push_back("the scene's substeps do not list the kind " + in_quotes(kind) +
+                       ", so it has the count of the rest");
+  }
+  return warnings;
 }
 
 Adaptive parse_adaptive(const JsonNode& node) {

@@ -75,7 +75,10 @@ void apply(const SceneOptions& options, Scene& scene) {
   if (options.rate_hz) scene.rate_hz = require_in(rate_range, *options.rate_hz, "--rate");
   convert_to(Solver::q8);
 
-  if (!options.anchor.empty()) scene.anchor = parse_anchor_form(options.anchor, "--anchor");
+  if (!options.anchor.empty()) {
+    scene.anchor = parse_anchor_form(options.anchor, "--anchor");
+    if (options.anchor == "units") for_each_part_of(Solver::q8, "--anchor", scene, [](const auto&) {});
+  }
   scene.snap = options.snap.value_or(scene.snap);
   if (options.firmness || options.seed) set_chests(options, scene);
   if (!options.follow.empty()) for_each_part(scene, [&](auto& part) { part.follow = printable(options.follow); });

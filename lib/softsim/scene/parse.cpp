@@ -215,6 +215,7 @@ Scene parse_scene(std::string_view text, const std::string& place) {
         parse_body(node, bodies.size() == 1 ? "" : fmt::format("body{}", scene.bodies.size()), methods));
   }
   methods.require_every_kind_used();
+  scene.warnings = methods.warnings();
   for (const JsonNode& node : list_at(root, "kicks")) scene.kicks.push_back(parse_kick(node));
   if (const auto node = root.find("limits")) scene.limits = parse_limits(*node);
   for (const JsonNode& node : list_at(root, "waivers")) scene.waivers.push_back(parse_waiver(node));

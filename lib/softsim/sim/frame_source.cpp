@@ -98,13 +98,13 @@ Frames make_frames(const FrameOptions& options, const Trace* trace, double durat
                   "Leave them out, or give --frames steady");
     }
     time_s = is_listed ? listed_frames(options, warnings) : recorded_frames(trace);
-    if (is_listed && trace != nullptr && !time_s.empty() && time_s.back() < 0.95 * duration_s) {
-      warnings.push_back(
-          fmt::format("the frames end after {:.3g} s of the recording's {:.3g}", time_s.back(), duration_s));
-    }
     std::erase_if(time_s, [&](double each) { return each > duration_s + slack_s; });
   } else {
     time_s = made_up_frames(options, duration_s);
+  }
+  if (std::isfinite(duration_s) && !time_s.empty() && time_s.back() < 0.95 * duration_s) {
+    warnings.push_back(
+        fmt::format("the last whole frame ends after {:.3g} s of the input's {:.3g}", time_s.back(), duration_s));
   }
   return {std::move(time_s), options.variable_step,
           options.variable_step ? 1 : options.max_steps.value_or(usual_max_steps), rate_hz,

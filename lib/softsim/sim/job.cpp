@@ -87,7 +87,10 @@ void place_kicks(Scene& scene, const Frames& frames) {
 void add_frame_warnings(Job& job) {
   const Frames& frames = *job.frames;
   if (frames.is_variable() && !job.model.q8_points.empty()) {
-    job.warnings.emplace_back("q8 has no time step, so with --variable-step its springs run as fast as the frames do");
+    job.warnings.push_back(fmt::format(
+        "q8 has no time step, so with --variable-step its springs run as fast as the frames do. Their frequencies are "
+        "given for {:g} Hz, and in this run they are {:.3g} times those, on average",
+        job.model.rate_hz, static_cast<double>(job.ticks) / job.time_s(job.ticks) / job.model.rate_hz));
   }
   if (frames.dropped_ticks() > 0) {
     job.warnings.push_back(fmt::format("{:.4g} s of the input was dropped, in frames that needed over {}",

@@ -104,11 +104,13 @@ Moment moment_of(const Arc& arc, bool turns, std::int64_t index, std::int64_t co
   }
   const double span_s = arc.span_s(count);
   const double start_s = static_cast<double>(index) * span_s;
+  const Basis end_velocity = arc.velocity_at(static_cast<double>(index + 1) * span_s);
   return {axes,
           along(axes, arc.velocity_at(start_s)),
           along(axes, arc.acceleration_at(start_s)),
           along(axes, arc.jerk),
-          arc.velocity_at(static_cast<double>(index + 1) * span_s),
+          end_velocity,
+          arc.overshoot(end_velocity, index + 1, count),
           span_s,
           cap_m_s};
 }

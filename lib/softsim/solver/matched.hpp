@@ -121,7 +121,8 @@ struct Moment {
   Basis velocity;  ///< This and the next two are along `axes`, at the start of the sub-step.
   Basis acceleration;
   Basis jerk;
-  Basis end_velocity;  ///< In world axes.
+  Basis end_velocity;  ///< This and the next are in world axes, at its end.
+  Basis overshoot;
   double span_s = 0;
   double cap_m_s = unbounded;
 };

@@ -117,7 +117,9 @@ template <bool has_medium = true, typename Held, typename Load>
     const auto& [x, u] = integrated;
     const Real distance = root(square);
     const Vec normal{x.x / distance, x.y / distance, x.z / distance};
-    const Real outward = inner(u, normal);
+    // What is outward only because the anchor's curve overshoots is left, or it would come back as a bounce.
+    const Real slack = inner(at(moment.overshoot, place), normal);
+    const Real outward = inner(u, normal) + pick(slack < zero, slack, zero);
     clamped = {either(hit_clamp, normal * clamp_m + Vec{zero, zero, zero}, x),
                either(hit_clamp, either(outward > zero, u - normal * outward, u), u)};
   }

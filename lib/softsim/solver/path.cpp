@@ -1,5 +1,6 @@
 #include "softsim/solver/path.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -15,6 +16,16 @@ Basis operator-(const Basis& a, const Basis& b) { return {a.origin - b.origin, a
 Basis operator*(const Basis& a, double b) { return {a.origin * b, a.x * b, a.y * b, a.z * b}; }
 Basis operator/(const Basis& a, double b) { return {a.origin / b, a.x / b, a.y / b, a.z / b}; }
 
+Vec3 borne_out(const Vec3& now, const Vec3& before) {
+  const double share = dot(before, now) / dot(now, now);
+  return now * (share > 0 ? std::min(share, 1.0) : 0.0);
+}
+
+Basis borne_out(const Basis& now, const Basis& before) {
+  return {borne_out(now.origin, before.origin), borne_out(now.x, before.x), borne_out(now.y, before.y),
+          borne_out(now.z, before.z)};
+}
+
 }  // namespace
 
 Basis basis_of(const Pose& pose) {
@@ -29,6 +40,10 @@ Basis Arc::travel_at(double time_s) const {
 Basis Arc::velocity_at(double time_s) const { return velocity + (acceleration + jerk * (time_s * 0.5)) * time_s; }
 
 Basis Arc::acceleration_at(double time_s) const { return acceleration + jerk * time_s; }
+
+Basis Arc::overshoot(const Basis& velocity_then, std::int64_t done, std::int64_t count) const {
+  return velocity_then - (slope + lead * (static_cast<double>(2 * done - count) / static_cast<double>(count)));
+}
 
 Arc extend(Path& path, const Pose& pose, double step_s, double last_step_s) {
   const Quat rotation = dot(path.pose.rotation, pose.rotation) < 0 ? -pose.rotation : pose.rotation;
@@ -48,7 +63,8 @@ Arc extend(Path& path, const Pose& pose, double step_s, double last_step_s) {
                 slope,
                 path.tangent,
                 ((slope - path.tangent) * 4 + (slope - tangent) * 2) / step_s,
-                (((path.tangent - slope) + (tangent - slope)) * 6) / (step_s * step_s)};
+                (((path.tangent - slope) + (tangent - slope)) * 6) / (step_s * step_s),
+                borne_out(tangent - slope, (path.tangent - path.slope) * (step_s / last_step_s))};
   path = {pose, slope, tangent};
   return arc;
 }

@@ -43,10 +43,15 @@ struct Arc {
   Basis velocity;
   Basis acceleration;
   Basis jerk;
+  Basis lead;  ///< Of the final velocity over `slope`, as far as the last tick bears it out.
 
   [[nodiscard]] Basis travel_at(double time_s) const;
   [[nodiscard]] Basis velocity_at(double time_s) const;
   [[nodiscard]] Basis acceleration_at(double time_s) const;
+
+  /// After `done` of `count` sub-steps, how far the curve's velocity is past a steadier one. It is small for a smooth
+  /// motion, and up to half of a sudden change of velocity.
+  [[nodiscard]] Basis overshoot(const Basis& velocity_then, std::int64_t done, std::int64_t count) const;
 
   /// The length of one of `count` sub-steps.
   [[nodiscard]] double span_s(std::int64_t count) const { return step_s / static_cast<double>(count); }

@@ -26,11 +26,30 @@ std::optional<TimeColumn> frame_column(std::span<const std::string> header) {
   return std::nullopt;
 }
 
+bool is_bare_unit(std::string_view name) {
+  const std::string word = squash(name);
+  return !word.empty() && time_unit_in(word) == word;
+}
+
+/// One name with a comma is two, whose rows could pass for decimals. "Frame time, ms" is the exception.
+bool hides_columns(Table::Cells cells) {
+  const std::size_t comma = cells.size() == 1 ? cells[0].find(',') : nowhere;
+  if (comma == nowhere) return false;
+  const std::string before(cells[0].substr(0, comma));
+  return !is_bare_unit(cells[0].substr(comma + 1)) || !frame_column({&before, 1});
+}
+
+std::optional<Table> open_under_header(std::string_view text, const std::string& place, bool may_be_unit) {
+  return Table::open_above_numbers(text, place, [&](Table::Cells cells) {
+    const std::optional<TimeColumn> found = frame_column(std::vector<std::string>(cells.begin(), cells.end()));
+    return found && !hides_columns(cells) && (may_be_unit || !is_bare_unit(cells[found->column]));
+  });
+}
+
 Table open_frame_table(std::string_view text, const std::string& place) {
-  const auto is_header = [](Table::Cells cells) {
-    return frame_column(std::vector<std::string>(cells.begin(), cells.end())).has_value();
-  };
-  std::optional<Table> table = Table::open_above_numbers(text, place, is_header);
+  // "ms" alone may name a column, but not where it is the row of units under one.
+  std::optional<Table> table = open_under_header(text, place, false);
+  if (!table) table = open_under_header(text, place, true);
   if (!table) {
     table = Table::open_bare(text, place, [](Table::Cells cells) { return cells.size() == 1 && is_number(cells[0]); });
     // A header that is not understood may call the numbers something else, such as frames a second.

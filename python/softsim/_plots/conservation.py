@@ -81,7 +81,8 @@ def _stack(axes: Axes, terms: Sequence[Mapping[str, float]], changes: Sequence[f
     axes.axvline(0, color=INK, linewidth=0.6, zorder=1.5)
     reach = 1.08 * max(gained.max(), -lost.min(), np.abs(changes).max(), least)
     axes.set(xlim=(-reach, reach), ylim=(len(terms) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    if reach >= 1000:
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(False, axis="y")
 
 

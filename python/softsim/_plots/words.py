@@ -49,7 +49,12 @@ def coefficients(plant: Plant) -> str:
             f"clamp {counted(plant.clamp_units, 'unit')}",
         ]
     parts.append(f"{'ticks at ' * (plant.clamp_units is None)}{plant.rate_hz:g}\N{NO-BREAK SPACE}Hz")
-    parts += [counted(plant.substeps, "sub-step")] * (plant.substeps > 1)
+    if plant.substeps > 1:
+        parts[-1] += (
+            f" in {plant.substeps} sub-steps"
+            if plant.clamp_units is None
+            else f" (one of {plant.substeps} sub-steps)"
+        )
     parts += ["no snap"] * (not plant.snap) + ["rounding away"] * (plant.rounding == "away")
     return "; ".join(parts)
 
