@@ -1,4 +1,4 @@
-"""From a tracker's pose to a q8 point's anchor, in a row (spec 3.3) and between two rows (spec 11.4)."""
+"""From a tracker's pose to a q8 point's anchor, in a row (spec 3.3, 3.7) and between two rows (spec 11.4)."""
 
 from math import isfinite
 
@@ -30,6 +30,13 @@ class Anchors:
     def of(self, point: Point, pose: Pose) -> Q8:
         """The anchor of a point whose tracker has this pose. Raises OutOfRange."""
         return self._round(point, _carried(point, pose))
+
+    def hanging(self, point: Point, pose: Pose, parent: Q8) -> Q8:
+        """The anchor of a point that hangs from one at `parent`. Raises OutOfRange."""
+        x, y, z = self._to_q8(rotate(pose[1], point.offset_m or ORIGIN))
+        q = parent[0] + x, parent[1] + y, parent[2] + z
+        check_components(q, "anchor", "the anchor")
+        return q
 
     def within(self, point: Point, curve: Curve, t: float) -> Q8:
         """The anchor at `t` seconds into a tick. Raises OutOfRange."""

@@ -14,6 +14,8 @@ from .runfile import Contents
 
 Values = Sequence[int] | Sequence[float] | Sequence[str]  # Whole rows of a dataset, in row-major order.
 
+_PART_DIMENSIONS = ("point", "q8_point", "matched_point", "joint", "collider", "bone")
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -22,7 +24,7 @@ class Difference:
     field: str  # The dataset's path.
     index: tuple[int, ...]  # Within the dataset.
     tick: int | None  # None for a dataset that has no row for each tick.
-    part: str | None  # The point's name, if the element belongs to one.
+    part: str | None  # The name of the point, joint, collider or humanoid bone that the element belongs to.
     term: str | None  # The ledger's term.
     axis: str | None  # The axis, or the branch.
     stored: str  # Values are text, so that JSON loses neither a bit nor a NaN.
@@ -82,7 +84,7 @@ class Comparer:
             field=path,
             index=index,
             tick=at.get("tick", at.get("input_tick")),
-            part=at.get("point", at.get("q8_point", at.get("matched_point"))),
+            part=next((at[dimension] for dimension in _PART_DIMENSIONS if dimension in at), None),
             term=at.get("momentum_term", at.get("energy_term")),
             axis=at.get("xyz", at.get("xyzw", at.get("branch"))),
             stored=_show(kind, rows.ravel()[first].item()),

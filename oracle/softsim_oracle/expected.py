@@ -1,10 +1,10 @@
-"""What the oracle expects of each compared dataset of a run file (spec 6.2, 6.7)."""
+"""What the oracle expects of each compared dataset of a run file (spec 6.2, 6.7, 6.8)."""
 
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from . import layout
+from . import expected_rig, layout
 from .compare import Values
 from .geometry import Vec3, add
 from .layout import FRAMES, Coordinates
@@ -41,6 +41,8 @@ def constants(scene: Scene, pacing: Pacing | None, coordinates: Coordinates) -> 
     }
     if pacing is not None:
         values |= {f"{FRAMES}/steps": pacing.steps, f"{FRAMES}/dropped_ticks": pacing.dropped}
+    if scene.rig is not None:
+        values |= expected_rig.constants(scene.rig)
     for path in layout.COORDINATES:
         if layout.name_of(path) not in ("tick", "input_tick"):
             values[path] = coordinates[layout.name_of(path)]
@@ -48,10 +50,12 @@ def constants(scene: Scene, pacing: Pacing | None, coordinates: Coordinates) -> 
 
 
 def trajectory(scene: Scene, every: int, rows: Sequence[Row]) -> dict[str, Values]:
-    """The datasets that have a row for each tick, in the order of preference of spec 6.5 and 6.7."""
+    """The datasets that have a row for each tick, in the order of preference of spec 6.5 to 6.8."""
     stored = [row for row in rows if row.tick % every == 0]
     matched = [point for row in stored for point in row.matched]
     metres = [place for row in stored for place in _in_metres(scene, row)]
+    rig = expected_rig.trajectory(scene.rig, [row.rig for row in stored if row.rig]) if scene.rig else {}
+    ticks = [row.tick for row in stored]
     return {
         "/points/anchor_q8": [word for row in stored for q in row.anchors for word in q],
         "/points/position_q8": [word for row in stored for p in row.positions for word in p],
@@ -61,14 +65,15 @@ def trajectory(scene: Scene, every: int, rows: Sequence[Row]) -> dict[str, Value
         "/points/asleep": [int(point.asleep) for point in matched],
         "/points/anchor_m": [x for anchor, _ in metres for x in anchor],
         "/points/position_m": [x for _, position in metres for x in position],
+        **rig,
         "/time": [row.time_s for row in stored],
         "/input/substeps": [row.substeps for row in rows],
         "/hash": [row.state_hash for row in stored],
         "/input/state_hash": [row.state_hash for row in rows],
         "/points/checksum": [row.checksum for row in stored],
-        "/tick": [row.tick for row in stored],
+        "/tick": ticks,
         "/input/input_tick": [row.tick for row in rows],
-        "/points/tick": [row.tick for row in stored],
+        **{f"{group}/tick": ticks for group in ("/points", "/chains", "/colliders", "/humanoid")},
     }
 
 

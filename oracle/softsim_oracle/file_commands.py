@@ -22,10 +22,14 @@ def verify_files(paths: Sequence[str], quiet: bool) -> Report:
         except Failure as error:
             return failed(path, error, "" if isinstance(error, AddedAttributes) else _REMEDY)
         synthetic = " The input is synthetic, not a recording." if verified.synthetic else ""
+        parts, analysis = count(verified.points, "point"), " and the ringdown and deadzone"
+        if verified.chains:
+            parts += f", {count(verified.chains, 'chain')}"
+            analysis = ", the model and the ringdown, deadzone and clipping"
         text = (
-            f"PASS {printable(path)}: {count(verified.ticks, 'tick')}, {count(verified.points, 'point')}, "
+            f"PASS {printable(path)}: {count(verified.ticks, 'tick')}, {parts}, "
             f"{verified.words_compared} words compared, final hash {verified.final_hash}\n"
-            "  The findings and the ringdown and deadzone analysis are covered only by the content hash."
+            f"  The findings{analysis} analysis are covered only by the content hash."
             f"{synthetic}"
         )
         return Result(path, Status.PASSED, text, asdict(verified))

@@ -1,7 +1,9 @@
 """What a golden case says, and the results that the oracle gives for it (spec 7, 7.1)."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -131,8 +133,12 @@ def _replay(
 ) -> dict[str, object]:
     run = Run(scene, reseats(events), pacing)
     input_hash = trajectory_hash = FNV_START
+    owners = [chain.name for chain in scene.rig.chains for _ in chain.bones] if scene.rig else []
+    touches: Counter[str] = Counter()
     for poses in input_rows:
         row = run.advance(poses)
+        if row.rig is not None:
+            touches.update(compress(owners, row.rig.touched))
         reals = [x for position, rotation in poses for x in position + rotation]
         input_hash = fnv1a(real_bytes(reals), input_hash)
         trajectory_hash = fnv1a(word_bytes([row.state_hash]), trajectory_hash)
@@ -148,6 +154,10 @@ def _replay(
     if row.matched:
         matched = zip(scene.matched_points.values(), row.matched, strict=True)
         results["final_state_m"] = {point.name: [*last.offset, *last.velocity] for point, last in matched}
+    if scene.rig is not None and row.rig is not None:
+        chains, posed = scene.rig.chains, row.rig.posed
+        results["final_tip_m"] = {chain.name: list(posed.origin(chain.joints[-1])) for chain in chains}
+        results["touched_ticks"] = {chain.name: touches[chain.name] for chain in chains}
     if scene.speed_cap_m_s is not None:
         results["cap_ticks"] = {name: report.cap_ticks for name, report in reports.items()}
     results["clamp_ticks"] = {name: report.clamp_ticks for name, report in reports.items()}

@@ -1,4 +1,4 @@
-"""What a run file holds (spec 6.1 to 6.3, 6.7), as tables."""
+"""What a run file holds (spec 6.1 to 6.3, 6.7, 6.8), as tables."""
 
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
@@ -7,14 +7,16 @@ from .ledgers import ENERGY_TERMS, MOMENTUM_TERMS
 from .scene import Scene
 
 FORMAT = "softsim-run"
-FORMAT_VERSION = 2  # The newest.
+FORMAT_VERSION = 3  # The newest.
 ROOT_ATTRIBUTES = ("format", "format_version", "softsim_version", "ticks", "every", "content_hash")
 EVENTS = "/events"
 FRAMES = "/frames"
 ANALYSIS_GROUPS = ("/probes/ringdown", "/probes/deadzone")
+VERSION_3_ANALYSIS_GROUPS = ("/probes/clipping", "/model")
 
 Coordinates = dict[str, Sequence[int] | Sequence[str]]  # The labels along each dimension.
-Feature = Literal["matched", "cap", "adaptive", "frames"]  # What a run may have that adds datasets.
+# What a run may have that adds datasets.
+Feature = Literal["matched", "cap", "adaptive", "frames", "chains", "colliders", "humanoid"]
 
 
 class Field(NamedTuple):
@@ -85,6 +87,15 @@ VARIABLES = {
     "/frames/max_steps": Field(("document",), "int64", None, "frames"),
     "/frames/steps": Field(("frame",), "int64", "tick", "frames"),
     "/frames/dropped_ticks": Field(("frame",), "int64", "tick", "frames"),
+    "/chains/name": Field(("joint",), "text", None, "chains"),
+    "/chains/chain": Field(("joint",), "text", None, "chains"),
+    "/chains/parent": Field(("joint",), "int64", None, "chains"),
+    "/chains/position_m": Field(("tick", "joint", "xyz"), "float64", "m", "chains"),
+    "/chains/rotation": Field(("tick", "joint", "xyzw"), "float64", "1", "chains"),
+    "/chains/touched": Field(("tick", "joint"), "int64", None, "chains"),
+    "/colliders/start_m": Field(("tick", "collider", "xyz"), "float64", "m", "colliders"),
+    "/colliders/end_m": Field(("tick", "collider", "xyz"), "float64", "m", "colliders"),
+    "/humanoid/position_m": Field(("tick", "bone", "xyz"), "float64", "m", "humanoid"),
 }
 
 
@@ -118,12 +129,17 @@ def features(scene: Scene, has_frames: bool) -> set[Feature]:
         "cap": scene.speed_cap_m_s is not None,
         "adaptive": scene.adaptive is not None,
         "frames": has_frames,
+        "chains": scene.rig is not None,
+        "colliders": scene.rig is not None and bool(scene.rig.colliders),
+        "humanoid": scene.rig is not None and bool(scene.rig.humanoid),
     }
     return {feature for feature, is_present in present.items() if is_present}
 
 
 def version(scene: Scene, has_frames: bool) -> int:
     """The one format version that the file of such a run may have."""
+    if scene.rig is not None or scene.has_hanging_points:
+        return 3
     return 2 if scene.matched_points or scene.has_further_keys or has_frames else 1
 
 
@@ -138,12 +154,14 @@ def required(events: int, features: Collection[Feature] = ()) -> list[str]:
     return [*variables, *dict.fromkeys(scales)]
 
 
-def is_analysis(path: str) -> bool:
+def is_analysis(path: str, version: int) -> bool:
     """Whether a path is one of the groups that the manual describes, or lies in one."""
-    return any(f"{path}/".startswith(f"{group}/") for group in ANALYSIS_GROUPS)
+    groups = ANALYSIS_GROUPS + (VERSION_3_ANALYSIS_GROUPS if version >= 3 else ())
+    return any(f"{path}/".startswith(f"{group}/") for group in groups)
 
 
 def coordinates(scene: Scene, ticks: int, every: int, events: int, frames: int = 0) -> Coordinates:
+    rig = scene.rig
     return {
         "tick": range(0, ticks + 1, every),
         "input_tick": range(ticks + 1),
@@ -154,6 +172,9 @@ def coordinates(scene: Scene, ticks: int, every: int, events: int, frames: int =
         "q8_point": [point.name for point in scene.q8_points.values()],
         "matched_point": [point.name for point in scene.matched_points.values()],
         "tracker": scene.trackers,
+        "joint": [rig.tree.nodes[joint].name for joint in rig.joints] if rig else [],
+        "collider": [collider.name for collider in rig.colliders] if rig else [],
+        "bone": list(rig.humanoid) if rig else [],
         "xyz": ["x", "y", "z"],
         "xyzw": ["x", "y", "z", "w"],
         "branch": ["x", "y_up", "y_down", "z"],

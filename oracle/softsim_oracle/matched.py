@@ -94,12 +94,9 @@ class MatchedMass:
         return MatchedReport(**vars(self._tally.summary(float)), sleep_ticks=self._sleep_ticks)
 
     def _follow(self, pose: Pose) -> None:
+        check_tracker(pose)
         position, rotation = pose
         x, y, z = position
-        if not (abs(x) <= 1e12 and abs(y) <= 1e12 and abs(z) <= 1e12):
-            raise OutOfRange("anchor", "a component of its tracker's position exceeds 1e12 m in magnitude")
-        if not 0.25 <= dot(rotation, rotation) <= 4:
-            raise OutOfRange("anchor", "the norm of its tracker's rotation is not from 0.5 to 2")
         if self.point.offset_m is None:
             self._anchor = x, y + self._height_m, z
         else:
@@ -160,6 +157,15 @@ class MatchedMass:
             moved = _squared_reach(subtract(self._x, x0), subtract(self._u, u0), k)
             if moved / ((k * h) * h) <= rest * rest:
                 self._u, self._asleep = ORIGIN, True
+
+
+def check_tracker(pose: Pose) -> None:
+    """Step 1 of spec 12.5. Raises OutOfRange."""
+    (x, y, z), rotation = pose
+    if not (abs(x) <= 1e12 and abs(y) <= 1e12 and abs(z) <= 1e12):
+        raise OutOfRange("anchor", "a component of its tracker's position exceeds 1e12 m in magnitude")
+    if not 0.25 <= dot(rotation, rotation) <= 4:
+        raise OutOfRange("anchor", "the norm of its tracker's rotation is not from 0.5 to 2")
 
 
 def _plus_zero(v: Vec3) -> Vec3:

@@ -46,6 +46,7 @@ class Point(_Placed):
     c: Branches
     clamp_units: int
     away: bool  # True for `"rounding": "away"`.
+    parent: str | None = None  # The point that it hangs from (spec 3.7).
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,10 +67,10 @@ def parse_point(node: Node, rate_hz: float) -> AnyPoint:
     if node.has("solver") and node.member("solver").choice("q8", "matched") == "matched":
         return _matched_point(node)
     if node.has("k") or node.has("c"):
-        keys = node.members((*_POINT_KEYS, "clamp_units", "k", "c"), _Q8_OPTIONS)
+        keys = node.members((*_POINT_KEYS, "clamp_units", "k", "c"), (*_Q8_OPTIONS, "parent"))
         k, c = integer_branches(keys["k"]), integer_branches(keys["c"])
     else:
-        keys = node.members((*_POINT_KEYS, "clamp_units", "frequency_hz", "zeta"), _Q8_OPTIONS)
+        keys = node.members((*_POINT_KEYS, "clamp_units", "frequency_hz", "zeta"), (*_Q8_OPTIONS, "parent"))
         d = round_half_away((rate_hz * rate_hz) * 1000000)
         stiffness = coefficients.k_sym(_thousandths(keys["frequency_hz"]), d)
         damping = coefficients.damping(stiffness, _thousandths(keys["zeta"]))
@@ -78,14 +79,15 @@ def parse_point(node: Node, rate_hz: float) -> AnyPoint:
         k, c = all_branches(stiffness), all_branches(damping)
     offset_m = vector(keys["offset_m"], inf)
     clamp_units = keys["clamp_units"].integer(0, GREATEST_CLAMP_UNITS)
-    name, follow = _point_name(keys["name"]), _tracker(keys["follow"])
-    return Point(name, follow, offset_m, 0, _substeps(keys), k, c, clamp_units, rounds_away(keys))
+    name, follow = filled_name(keys["name"]), _tracker(keys["follow"])
+    parent = keys["parent"].text() if "parent" in keys else None
+    return Point(name, follow, offset_m, 0, _substeps(keys), k, c, clamp_units, rounds_away(keys), parent)
 
 
 def _matched_point(node: Node) -> MatchedPoint:
     keys = node.members((*_POINT_KEYS, *_MATCHED_KEYS), ("substeps",))
     return MatchedPoint(
-        name=_point_name(keys["name"]),
+        name=filled_name(keys["name"]),
         follow=_tracker(keys["follow"]),
         offset_m=vector(keys["offset_m"]),
         height_units=0,
@@ -188,7 +190,8 @@ def _name(node: Node) -> str:
     return name
 
 
-def _point_name(node: Node) -> str:
+def filled_name(node: Node) -> str:
+    """A name that is not empty."""
     return _name(node) or node.reject("must not be empty")
 
 

@@ -40,6 +40,7 @@ class Q8Mass:
 
     def __init__(self, point: Point, scene: Scene, anchors: Anchors, heartbeat: Callable[[], None]) -> None:
         self.point = point
+        self.parent: Q8Mass | None = None  # For the run to set, if the point hangs.
         self._scene = scene
         self._anchors = anchors
         self._heartbeat = heartbeat
@@ -50,7 +51,7 @@ class Q8Mass:
 
     def seat(self, pose: Pose) -> None:
         """Row 0. Raises OutOfRange."""
-        self.anchor = self.position = self._anchors.of(self.point, pose)
+        self.anchor = self.position = self._anchor_in_row(pose)
 
     def reseat(self) -> None:
         """The new anchor waits for the step, since one out of range is refused there, after the kicks."""
@@ -112,7 +113,12 @@ class Q8Mass:
             d = curve.h / float(n)
             for j in range(1, n):
                 yield self._anchors.within(self.point, curve, float(j) * d)
-        yield self._anchors.of(self.point, pose)
+        yield self._anchor_in_row(pose)
+
+    def _anchor_in_row(self, pose: Pose) -> Q8:
+        if self.parent is None:
+            return self._anchors.of(self.point, pose)
+        return self._anchors.hanging(self.point, pose, self.parent.position)
 
     def _divide(self, n: int) -> _Divided:
         if n not in self._divided:

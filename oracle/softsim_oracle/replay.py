@@ -1,4 +1,4 @@
-"""A run: seating, reseats, kicks and steps in their order, and the state hash (spec 3.4, 3.5)."""
+"""A run: seating, reseats, kicks and steps in their order, and the state hash (spec 3.4, 3.5, 13.7)."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from .parts import Point
 from .path import Curve, Path
 from .q8 import Q8, OutOfRange
 from .q8_mass import Q8Mass
+from .rig_run import RigRow, RigRun
 from .scene import Kick, Scene
 from .summary import Summary
 
@@ -36,6 +37,7 @@ class Row(NamedTuple):
     matched: list[MatchedRow]
     time_s: float
     substeps: int  # The adaptive count. Zero in row 0, and in a scene that has none.
+    rig: RigRow | None
 
 
 class Run:
@@ -66,6 +68,11 @@ class Run:
         self._q8 = [mass for mass in self._masses if isinstance(mass, Q8Mass)]
         self._matched = [mass for mass in self._masses if isinstance(mass, MatchedMass)]
         self.ledgers = [mass.ledger for mass in self._q8]
+        by_name = {mass.point.name: mass for mass in self._q8}
+        for mass in self._q8:
+            if mass.point.parent is not None:
+                mass.parent = by_name[mass.point.parent]
+        self._rig = None if scene.rig is None else RigRun(scene, scene.rig, self._beat)
 
         tracker_index = {name: index for index, name in enumerate(scene.trackers)}
         self._followers = [(mass, tracker_index[mass.point.follow]) for mass in self._masses]
@@ -91,7 +98,12 @@ class Run:
             return self._row(0)
         self._reseat(poses)
         self._apply_kicks(poses)
-        return self._row(self._step(poses, self._move_trackers(poses)))
+        times, tick = self._variable_times, self._tick
+        h = 1 / self._scene.rate_hz if times is None else times[tick] - times[tick - 1]
+        substeps = self._step(poses, self._move_trackers(poses, h))
+        if self._rig is not None:
+            self._rig.step(tick, poses, self._reseats.get(tick, ()), h)
+        return self._row(substeps)
 
     def check_end(self) -> None:
         """Raises Refused if the run cannot end here, because a momentum sum is beyond 64 bits (spec 5.3)."""
@@ -114,6 +126,8 @@ class Run:
                 mass.seat(poses[tracker])
             except OutOfRange as error:
                 raise self._refusal(mass, error) from None
+        if self._rig is not None:
+            self._rig.seat(poses)
 
     def _reseat(self, poses: Sequence[Pose]) -> None:
         for reseated in self._reseats.get(self._tick, ()):
@@ -136,12 +150,10 @@ class Run:
                 except OutOfRange as error:
                     raise self._refusal(mass, error) from None
 
-    def _move_trackers(self, poses: Sequence[Pose]) -> list[Curve]:
+    def _move_trackers(self, poses: Sequence[Pose], h: float) -> list[Curve]:
         """Each tracker's curve over this tick, or none if the scene has no paths."""
         if not self._paths:
             return []
-        times, tick = self._variable_times, self._tick
-        h = 1 / self._scene.rate_hz if times is None else times[tick] - times[tick - 1]
         curves = [
             Curve(path, pose, h, self._last_step) for path, pose in zip(self._paths, poses, strict=True)
         ]
@@ -174,6 +186,8 @@ class Run:
             state += [real_bytes(row.offset + row.velocity) + word_bytes([row.asleep]) for row in matched]
             state += [real_bytes(path.reals()) for path in self._paths]
             state.append(real_bytes([self._last_step]))
+        if self._rig is not None:
+            state.append(real_bytes(self._rig.reals()))
         return Row(
             tick=tick,
             anchors=[mass.anchor for mass in self._q8],
@@ -184,14 +198,16 @@ class Run:
             matched=matched,
             time_s=float(tick) / self._scene.rate_hz if times is None else times[tick],
             substeps=substeps,
+            rig=None if self._rig is None else self._rig.row(),
         )
 
     def _refusal(self, mass: Q8Mass | MatchedMass, error: OutOfRange) -> Refused:
         return Refused(self._tick, mass.point.name, str(error), error.cause)
 
-    def _beat(self) -> None:
-        self._beats += 1
-        if self._heartbeat is not None and self._beats % _SUBSTEPS_PER_HEARTBEAT == 0:
+    def _beat(self, cost: int = 1) -> None:
+        self._beats += cost
+        if self._heartbeat is not None and self._beats >= _SUBSTEPS_PER_HEARTBEAT:
+            self._beats = 0
             self._heartbeat(self._tick)
 
 

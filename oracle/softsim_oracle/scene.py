@@ -1,4 +1,4 @@
-"""A resolved scene, checked and with its coefficients derived (spec 3.1, 3.2, 3.6)."""
+"""A resolved scene, checked and with its coefficients derived (spec 3.1, 3.2, 3.6, 3.7)."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from .document import Node, parse_json
 from .geometry import Vec3
 from .parts import MOST_SUBSTEPS, AnyPoint, MatchedPoint, Point, parse_body, parse_point, vector
 from .q8 import Q8, to_m
+from .rig import Rig, parse_rig, rig_keys
 
 _SCENE_KEYS = ("description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks")
 _LISTS = ("points", "bodies", "kicks")
@@ -44,6 +45,7 @@ class Scene:
     speed_cap_m_s: float | None
     adaptive: Adaptive | None
     has_further_keys: bool  # Whether the scene, a part or a kick has an optional key of spec 3.6.
+    rig: Rig | None  # None if it has no chain.
 
     @property
     def q8_points(self) -> dict[int, Point]:
@@ -55,6 +57,10 @@ class Scene:
         return {i: point for i, point in enumerate(self.points) if isinstance(point, MatchedPoint)}
 
     @property
+    def has_hanging_points(self) -> bool:
+        return any(point.parent is not None for point in self.q8_points.values())
+
+    @property
     def has_paths(self) -> bool:
         """Spec 11.1."""
         return any(isinstance(point, MatchedPoint) or point.substeps != 1 for point in self.points)
@@ -63,7 +69,7 @@ class Scene:
 def parse_scene(text: str | bytes) -> Scene:
     """Reads the JSON of a resolved scene. Raises BadInput for anything else: it fills in no default."""
     root = Node(parse_json(text, "scene"), "scene")
-    keys = root.members(_SCENE_KEYS, optional=("speed_cap_m_s", "adaptive"))
+    keys = root.members((*_SCENE_KEYS, *rig_keys(root)), optional=("speed_cap_m_s", "adaptive"))
     keys["description"].text()
     rate_hz, unit_m = keys["rate_hz"].real(1, 100000), keys["unit_m"].real(1e-6, 1000)
 
@@ -80,15 +86,21 @@ def parse_scene(text: str | bytes) -> Scene:
         name_part(node, point.name, len(points) - 1)
 
     for node in keys["points"].items():
-        add_point(node, parse_point(node, rate_hz))
+        point = parse_point(node, rate_hz)
+        if isinstance(point, Point) and point.parent is not None:
+            _check_hanging(node.member("parent"), point, [points[i] for i in parts.get(point.parent, ())])
+        add_point(node, point)
     for node in keys["bodies"].items():
         name, regions = parse_body(node, unit_m)
         for region in regions:
             add_point(node, region)
         if name:
             name_part(node, name, len(points) - len(regions))
-    if not points:
-        root.reject("must have a point or a body")
+    rig = parse_rig(keys, parts) if "chains" in keys else None
+    if not points and rig is None:
+        root.reject("must have a point or a body, or else a chain")
+    if not points and keys["kicks"].items():
+        keys["kicks"].reject("must be empty in a scene with no point")
     parts[""] = range(len(points))
     if any(point.substeps == "adaptive" for point in points) != ("adaptive" in keys):
         root.reject("must have the key 'adaptive' if a point or a body asks for it, and only then")
@@ -100,12 +112,23 @@ def parse_scene(text: str | bytes) -> Scene:
         whole_units=keys["anchor"].choice("q8", "units") == "units",
         snap=keys["snap"].boolean(),
         points=tuple(points),
-        trackers=tuple(dict.fromkeys(point.follow for point in points)),
+        trackers=tuple(dict.fromkeys([*(point.follow for point in points), *(rig.trackers if rig else ())])),
         kicks=tuple(_kick(node, parts, points, rate_hz, unit_m) for node in keys["kicks"].items()),
         speed_cap_m_s=keys["speed_cap_m_s"].real(1e-6, 1e6) if "speed_cap_m_s" in keys else None,
         adaptive=_adaptive(keys["adaptive"]) if "adaptive" in keys else None,
         has_further_keys=any(node.has(key) for node in objects for key in _FURTHER_KEYS),
+        rig=rig,
     )
+
+
+def _check_hanging(key: Node, point: Point, named: Sequence[AnyPoint]) -> None:
+    """`named` has the earlier point that its key `parent` names, if there is one."""
+    if not named or not isinstance(named[0], Point):
+        key.reject(f"names no earlier q8 point: {point.parent!r}")
+    if named[0].follow != point.follow:
+        key.reject("must name a point with the same 'follow'")
+    if named[0].substeps != 1 or point.substeps != 1:
+        key.reject("is only for a point and a parent with no 'substeps'")
 
 
 def _adaptive(node: Node) -> Adaptive:

@@ -31,7 +31,7 @@ def check_format(file: h5py.File) -> None:
 
 
 def check_version(file: h5py.File, wanted: int) -> None:
-    """Fails unless the file has the format version that its run calls for (spec 6.7)."""
+    """Fails unless the file has the format version that its run calls for (spec 6.7, 6.8)."""
     if (version := root_integer(file, "format_version")) != wanted:
         raise Failure(f"the attribute format_version is {version}, and this run calls for {wanted}")
 
@@ -69,17 +69,19 @@ def check_field(contents: Contents, path: str, coordinates: Coordinates) -> None
         raise Failure(f"{path} has {_unit_text(unit)}, and must have {_unit_text(field.unit)}")
 
 
-def check_storage(contents: Contents, required: Collection[str]) -> None:
+def check_storage(contents: Contents, required: Collection[str], version: int) -> None:
     """The rest of spec 6.2 and 6.3: checksums, dimension scales, and no other group or dataset.
 
     No value depends on these, but what a reader shows does: xarray obeys scales.
     """
     groups = set(map(layout.group_of, required))
     for path in contents.groups:
-        if path not in groups and not layout.is_analysis(path):
-            raise Failure(f"the group {path} does not belong in a run file")
+        if path not in groups and not layout.is_analysis(path, version):
+            known = path in map(layout.group_of, FIELDS) or layout.is_analysis(path, layout.FORMAT_VERSION)
+            place = "the file of this run" if known else "a run file"
+            raise Failure(f"the group {path} does not belong in {place}")
     for path, dataset in contents.datasets.items():
-        if path not in required and not layout.is_analysis(layout.group_of(path)):
+        if path not in required and not layout.is_analysis(layout.group_of(path), version):
             place = "the file of this run" if path in FIELDS else "a run file"
             raise Failure(f"the dataset {path} does not belong in {place}")
         with reading(path):

@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 _PATIENCE_S = 30.0  # How long the child may go without progress.
 _BYTES_PER_EXTRA_S = 5e6  # It shows none while it computes the content hash.
-_BLOCK_POINT_ROWS = 4096  # Rows times points in a block, which bounds memory.
+_BLOCK_POINT_ROWS = 4096  # Rows times points and nodes in a block, which bounds memory.
 _DOCUMENTS = ("/scene", "/input/source", "/probes/findings")
 _EVENTS = tuple(path for path in layout.VARIABLES if layout.group_of(path) == layout.EVENTS)
 _NOT_COMPARED = (*_DOCUMENTS, "/input/position_m", "/input/rotation", *_EVENTS, *stored_frames.GIVEN)
@@ -40,6 +40,7 @@ class Verified:
     ticks: int
     every: int
     points: int
+    chains: int
     words_compared: int  # Stored numbers that the replay reproduced. Names are compared but not counted.
     final_hash: str  # The state hash of row T.
     content_hash: str
@@ -93,7 +94,8 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
     stored_hash = root_text(file, "content_hash")
     contents = Contents(file)
     scene, source = _read_documents(contents)
-    structure.check_version(file, layout.version(scene, layout.FRAMES in contents.groups))
+    version = layout.version(scene, layout.FRAMES in contents.groups)
+    structure.check_version(file, version)
     pacing = stored_frames.read(contents, scene.rate_hz, ticks)
     events = stored_events.count(contents)
     coordinates = layout.coordinates(scene, ticks, every, events, len(pacing.time_s) if pacing else 0)
@@ -119,7 +121,7 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
             comparer.require(path, values)
     words = _count_words(comparer, contents, required)
 
-    structure.check_storage(contents, required)
+    structure.check_storage(contents, required, version)
     content_hash = hash_contents(file, contents)
     if content_hash != stored_hash:
         raise Failure(
@@ -131,6 +133,7 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
         ticks=ticks,
         every=every,
         points=len(scene.points),
+        chains=len(scene.rig.chains) if scene.rig else 0,
         words_compared=words,
         final_hash=hash_text(rows[-1].state_hash),
         content_hash=content_hash,
@@ -152,7 +155,8 @@ def _read_documents(contents: Contents) -> tuple[Scene, object]:
 
 def _replay_in_blocks(run: Run, scene: Scene, contents: Contents, ticks: int) -> Iterator[list[Row]]:
     """Rows 0 to T. A fault is raised after the rows before it, so that an earlier difference wins."""
-    size = max(1, _BLOCK_POINT_ROWS // len(scene.points))
+    parts = len(scene.points) + (len(scene.rig.tree.nodes) if scene.rig else 0)
+    size = max(1, _BLOCK_POINT_ROWS // parts)
     for start in range(0, ticks + 1, size):
         rows: list[Row] = []
         try:

@@ -37,7 +37,7 @@ VARIABLE = {"time_s": [0, 0.02, 0.05, 0.055, 0.15, 0.17, 0.2], "mode": "variable
 ADAPTIVE = {"min": 1, "max": 4, "travel_m": 0.01, "budget": 9}
 
 GIVEN = ["/frames/time_s", "/frames/mode", "/frames/max_steps"]
-ADDED = sorted(set(layout.FIELDS) - set(layout.required(events=1)))
+ADDED = sorted(set(layout.required(1, ("matched", "cap", "adaptive", "frames"))) - set(layout.required(1)))
 
 # Each is version 2 for one reason alone.
 REASONS: dict[str, tuple[Json, Json | None]] = {
