@@ -154,7 +154,7 @@ def required(events: int, features: Collection[Feature] = ()) -> list[str]:
     return [*variables, *dict.fromkeys(scales)]
 
 
-def is_analysis(path: str, version: int) -> bool:
+def is_analysis(path: str, version: int = FORMAT_VERSION) -> bool:
     """Whether a path is one of the groups that the manual describes, or lies in one."""
     groups = ANALYSIS_GROUPS + (VERSION_3_ANALYSIS_GROUPS if version >= 3 else ())
     return any(f"{path}/".startswith(f"{group}/") for group in groups)

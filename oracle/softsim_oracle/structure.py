@@ -77,7 +77,7 @@ def check_storage(contents: Contents, required: Collection[str], version: int) -
     groups = set(map(layout.group_of, required))
     for path in contents.groups:
         if path not in groups and not layout.is_analysis(path, version):
-            known = path in map(layout.group_of, FIELDS) or layout.is_analysis(path, layout.FORMAT_VERSION)
+            known = path in map(layout.group_of, FIELDS) or layout.is_analysis(path)
             place = "the file of this run" if known else "a run file"
             raise Failure(f"the group {path} does not belong in {place}")
     for path, dataset in contents.datasets.items():
