@@ -1,8 +1,8 @@
 """Scenes, inputs and a run-file writer for the oracle's tests.
 
-The writer takes the states and the two ledgers from the oracle, and with paths the state hashes too. The
-layout, the other hashes, the conversions and the summary are written again here from the spec, so that a slip
-in either copy shows.
+The writer takes the states, the two ledgers and a rig's poses from the oracle, and with paths or a rig the
+state hashes too. The layout, the other hashes, the conversions and the summary are written again here from
+the spec, so that a slip in either copy shows.
 """
 
 import json
@@ -10,7 +10,7 @@ import math
 import random
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -216,6 +216,56 @@ def needs_version_2(document: Json) -> bool:
     return any(further & set(each) or each.get("solver") == "matched" for each in objects)
 
 
+def version_of(document: Json, frames: Json | None) -> int:
+    if "chains" in document or any("parent" in each for each in document["points"]):
+        return 3
+    return 2 if frames or needs_version_2(document) else 1
+
+
+def put_rig(put: Callable[..., None], coordinates: Json, document: Json, rows: Sequence[Row]) -> None:
+    """Writes what spec 6.8 adds for the stored rows, and makes up the analysis."""
+    nodes = {node["name"]: index for index, node in enumerate(document["nodes"])}
+    joints = [(chain["name"], joint) for chain in document["chains"] for joint in chain["joints"]]
+    names = [joint for _, joint in joints]
+    parents = np.array(
+        [i - 1 if i and joints[i - 1][0] == chain else -1 for i, (chain, _) in enumerate(joints)]
+    )
+    humanoid = {node["bone"]: nodes[node["name"]] for node in document["nodes"] if "bone" in node}
+    posed = [row.rig.posed for row in rows]
+    touched = np.zeros((len(rows), len(joints)), int)
+    touched[:, parents >= 0] = [row.rig.touched for row in rows]
+    coordinates["joint"], coordinates["bone"] = text(names), text(list(humanoid))
+    coordinates["collider"] = text([collider["name"] for collider in document["colliders"]])
+    coordinates["block"], coordinates["word"] = np.arange(2), np.arange(4)
+
+    put("/chains/name", "joint", text(names))
+    put("/chains/chain", "joint", text([chain for chain, _ in joints]))
+    put("/chains/parent", "joint", parents)
+    put("/chains/position_m", "tick joint xyz", [[p.origin(nodes[n]) for n in names] for p in posed], "m")
+    put(
+        "/chains/rotation",
+        "tick joint xyzw",
+        [[p.world_rotation(nodes[n]) for n in names] for p in posed],
+        "1",
+    )
+    put("/chains/touched", "tick joint", touched)
+    if document["colliders"]:
+        planes = np.array([[collider["shape"] == "plane"] for collider in document["colliders"]])
+        placed = np.array([[p.collider(i)[1:4] for i in range(len(planes))] for p in posed])
+        a, b, normal = np.moveaxis(placed, 2, 0)
+        put("/colliders/start_m", "tick collider xyz", a, "m")
+        put("/colliders/end_m", "tick collider xyz", np.where(planes, a + normal, b), "m")
+    if humanoid:
+        put(
+            "/humanoid/position_m",
+            "tick bone xyz",
+            [list(map(p.origin, humanoid.values())) for p in posed],
+            "m",
+        )
+    put("/probes/clipping/depth_m", "tick joint", np.zeros(touched.shape), "m")
+    put("/model/words", "block word", np.ones((2, 4), "<u8"))
+
+
 def write_run(
     path: Path,
     document: Json,
@@ -254,7 +304,7 @@ def write_run(
     asleep = np.array([[bob.asleep for bob in row.matched] for row in rows], dtype="<i8")
     states = np.concatenate([p, v], axis=2)
     hashes = np.array([fnv(struct.pack("<q", t) + s.tobytes()) for t, s in enumerate(states)], dtype="<u8")
-    if model.has_paths:
+    if model.has_paths or model.rig:
         hashes = np.array([row.state_hash for row in rows], dtype="<u8")
     asked = [
         document["adaptive"]["min"] if each.substeps == "adaptive" else each.substeps for each in springs
@@ -270,7 +320,7 @@ def write_run(
     d = p - q
     squares = (d * d).sum(axis=2)
     squares_m = (x[..., 0] * x[..., 0] + x[..., 1] * x[..., 1]) + x[..., 2] * x[..., 2]
-    clamps = np.array([report.clamp_ticks for report in reports])
+    clamps = np.array([report.clamp_ticks for report in reports], int)
     coordinates = {
         "tick": np.arange(0, ticks + 1, every),
         "input_tick": np.arange(ticks + 1),
@@ -373,11 +423,13 @@ def write_run(
         put(f"{group}/momentum_change_q8", "q8_point xyz", v[-1] - v[0], "q8/tick")
         put(f"{group}/energy_q8", "q8_point energy_term", energy, "q8^2/tick^2")
         put(f"{group}/energy_change_q8", "q8_point", energy_change, "q8^2/tick^2")
+        if "chains" in document:
+            put_rig(put, coordinates, document, rows[::every])
         put("/probes/findings", "document", text(['[{"note": "made up"}]']))
         put("/probes/ringdown/frequency_hz", "point", np.full(len(names), 4.0), "Hz")
         put("/probes/deadzone/width_q8", "q8_point", np.full(len(springs), 5), "q8")
         file.attrs["format"] = "softsim-run"
-        file.attrs["format_version"] = np.int64(2 if frames or needs_version_2(document) else 1)
+        file.attrs["format_version"] = np.int64(version_of(document, frames))
         file.attrs["softsim_version"] = "0.1.0"
         file.attrs["ticks"] = np.int64(ticks)
         file.attrs["every"] = np.int64(every)
