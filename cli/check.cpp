@@ -6,6 +6,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "chain_text.hpp"
 #include "phrases.hpp"
 #include "plot_flag.hpp"
 #include "progress_bar.hpp"
@@ -46,6 +47,7 @@ void print_check(const Json& report, bool all) {
   constexpr std::size_t most_rows = 60;
   print_line(fmt::format("{} on {}", text_of(report["scene"]), source_phrase(report["source"])));
   print_assumptions(report["source"]);
+  if (report.contains("rig")) print_rig(report["rig"]);
   std::vector<const Json*> shown;
   for (const Json& check : report["checks"]) {
     if (all || check["status"] != "passed") shown.push_back(&check);
@@ -71,8 +73,10 @@ void print_check(const Json& report, bool all) {
                          counts["error"].dump(), counts["waived"].dump(),
                          stale == 0 ? "" : " Remove or mend " + counted(stale, "stale waiver") + "."));
   const auto miss = std::ranges::find_if(shown, [](const Json* check) { return (*check)["status"] == "failed"; });
+  if (miss != shown.end() && report.contains("rig")) print_chain_advice(report);
   if (miss != shown.end()) {
-    print_line(fmt::format(R"(To accept a miss, add to the scene: "waivers": [{{"check": {}, "reason": "..."}}])",
+    print_line(fmt::format(R"(To accept a miss, add to {}: "waivers": [{{"check": {}, "reason": "..."}}])",
+                           report.contains("rig") ? R"(a scene that has the "model" or the chains)" : "the scene",
                            (**miss)["name"].dump()));
   }
 }
@@ -98,9 +102,10 @@ Command check_command() {
           "Run every probe that applies against a scene's limits: a gate for CI",
           "With neither --trace nor --ticks, a synthetic walk, run, jump and stop drives the scene.\n"
           "Exits 1 if a limit is missed and not waived, or a metric cannot be measured.\n\nExamples:\n"
+          "  softsim check avatar.vrm --trace dance.bvh\n"
           "  softsim check body --all\n"
           "  softsim check scene.json --trace take.bsor --junit report.xml",
-          joined({{{"SCENE", "", "A JSON scene, or the preset body", &arguments->scene, true},
+          joined({{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or the preset body", &arguments->scene, true},
                    {"--junit", "FILE", "Write the report as JUnit XML too", &arguments->junit},
                    {"--all", "", "List the checks that pass too", &arguments->all},
                    {"--max-states", "N", "As for deadzone", &arguments->max_states},

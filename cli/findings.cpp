@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "chain_text.hpp"
 #include "phrases.hpp"
 #include "softsim/core/text.hpp"
 #include "terminal.hpp"
@@ -129,6 +130,40 @@ bool print_open_matched_ledger(const Json& points) {
   return true;
 }
 
+void print_points(const Json& findings) {
+  print_section("Offset from the anchor", "llrrrr",
+                {"point", "follows", "RMS mm", "peak mm", "peak to peak mm (x, y, z)", "on clamp"},
+                findings.at("summary"), [](const Json& point) -> Row {
+                  const Json& span = point.at("peak_to_peak_m");
+                  return {text_of(point.at("name")),
+                          text_of(point.at("follow")),
+                          millimetres(point.at("rms_offset_m")),
+                          millimetres(point.at("peak_offset_m")),
+                          fmt::format("{:>6} {:>6} {:>6}", millimetres(span.at(0)), millimetres(span.at(1)),
+                                      millimetres(span.at(2))),
+                          fmt::format("{:.2f}%", 100 * point.at("clamp_share").get<double>())};
+                });
+  print_section(
+      "Each distinct spring alone: ringdown on y (natural frequency), and dead zone", "lllll",
+      {"spring of", "requested", "predicted", "measured", "with a still anchor"}, findings.at("plants"),
+      [](const Json& plant) -> Row {
+        const Json& ringdown = plant.at("ringdown").at("y");
+        return {points_phrase(plant.at("points")) + (is_joined(plant) ? " *" : ""), mode_phrase(ringdown, "requested"),
+                mode_phrase(ringdown, "predicted"),
+                ringdown.at("status") == "ok" ? mode_phrase(ringdown, "measured") : text_of(ringdown.at("status")),
+                worst_ending(plant.at("deadzone"))};
+      });
+  if (std::ranges::any_of(findings.at("plants"), is_joined)) {
+    print_line("  * Its two sides differ. Each was measured alone, and these figures join them.");
+  }
+  if (std::ranges::any_of(findings.at("plants"), [](const Json& each) { return is_matched(each.at("plant")); })) {
+    print_line("  A matched spring is rung down with gravity, the clamp and sleep off.");
+  }
+  print_line();
+  print_ledger_verdict(findings.at("conservation"));
+  print_advice(findings);
+}
+
 }  // namespace
 
 void print_ledger_verdict(const Json& conservation) {
@@ -164,44 +199,18 @@ void print_findings(const Json& findings) {
   const bool has_q8 = !findings.at("conservation").at("points").empty();
   const std::string_view anchors = findings.at("anchor") == "q8" ? ", anchors in Q8" : ", anchors in whole units";
   print_line(fmt::format("{} on {}", text_of(findings.at("scene")), source_phrase(findings.at("source"))));
-  print_line(fmt::format("{}, {} at {} ({:.1f} s){}", counted(findings.at("summary").size(), "point"),
+  print_line(fmt::format("{}, {} at {} ({:.1f} s){}", parts_phrase(findings.at("summary").size(), findings.contains("rig") ? findings["rig"]["chains"].size() : 0),
                          counted(findings.at("ticks").get<std::size_t>(), "tick"), rate_phrase(findings),
                          findings.at("duration_s").get<double>(), has_q8 ? anchors : ""));
   print_pace(findings);
   print_assumptions(findings.at("source"));
 
   if (const Json events = findings.value("events", Json::array()); !events.empty()) print_events(events);
-  print_section("Offset from the anchor", "llrrrr",
-                {"point", "follows", "RMS mm", "peak mm", "peak to peak mm (x, y, z)", "on clamp"},
-                findings.at("summary"), [](const Json& point) -> Row {
-                  const Json& span = point.at("peak_to_peak_m");
-                  return {text_of(point.at("name")),
-                          text_of(point.at("follow")),
-                          millimetres(point.at("rms_offset_m")),
-                          millimetres(point.at("peak_offset_m")),
-                          fmt::format("{:>6} {:>6} {:>6}", millimetres(span.at(0)), millimetres(span.at(1)),
-                                      millimetres(span.at(2))),
-                          fmt::format("{:.2f}%", 100 * point.at("clamp_share").get<double>())};
-                });
-  print_section(
-      "Each distinct spring alone: ringdown on y (natural frequency), and dead zone", "lllll",
-      {"spring of", "requested", "predicted", "measured", "with a still anchor"}, findings.at("plants"),
-      [](const Json& plant) -> Row {
-        const Json& ringdown = plant.at("ringdown").at("y");
-        return {points_phrase(plant.at("points")) + (is_joined(plant) ? " *" : ""), mode_phrase(ringdown, "requested"),
-                mode_phrase(ringdown, "predicted"),
-                ringdown.at("status") == "ok" ? mode_phrase(ringdown, "measured") : text_of(ringdown.at("status")),
-                worst_ending(plant.at("deadzone"))};
-      });
-  if (std::ranges::any_of(findings.at("plants"), is_joined)) {
-    print_line("  * Its two sides differ. Each was measured alone, and these figures join them.");
+  if (!findings.at("summary").empty()) print_points(findings);
+  if (findings.contains("rig")) {
+    print_rig(findings.at("rig"));
+    print_line();
   }
-  if (std::ranges::any_of(findings.at("plants"), [](const Json& each) { return is_matched(each.at("plant")); })) {
-    print_line("  A matched spring is rung down with gravity, the clamp and sleep off.");
-  }
-  print_line();
-  print_ledger_verdict(findings.at("conservation"));
-  print_advice(findings);
   print_line(fmt::format("Final state hash {}{}", text_of(findings.at("final_hash")),
                          has_q8 ? ", game checksum " + findings.at("final_checksum").dump() : ""));
 }

@@ -27,6 +27,11 @@ std::string points_phrase(const Json& names) {
   return text_of(names.at(0)) + (names.size() == 2 ? ", " + text_of(names.at(1)) : "");
 }
 
+std::string parts_phrase(std::size_t points, std::size_t chains) {
+  if (chains == 0) return counted(points, "point");
+  return (points == 0 ? "" : counted(points, "point") + " and ") + counted(chains, "chain");
+}
+
 std::string plant_phrase(const Json& plant) {
   const auto substeps = plant.value("substeps", std::size_t{1});
   const auto rate_hz = plant.at("rate_hz").get<double>();

@@ -7,10 +7,12 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "chain_text.hpp"
 #include "phrases.hpp"
 #include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
+#include "softsim/core/text.hpp"
 #include "terminal.hpp"
 
 namespace softsim::cli {
@@ -141,8 +143,8 @@ int run(RatesArguments arguments) {
   const Json report = with_progress([&](const Progress& progress) {
     return rates_report(scene, arguments.input.resolved(), arguments.options, progress);
   });
-  present(report, arguments.json, [&] { print_rates(report); });
-  arguments.plot.draw("Rates", report);
+  present(report, arguments.json, [&] { report.contains("chains") ? print_chain_rates(report) : print_rates(report); });
+  arguments.plot.draw(report.contains("chains") ? "ChainRates" : "Rates", report);
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 
@@ -154,11 +156,12 @@ Command rates_command() {
   return {{"rates"},
           "A scene at many tick rates and sub-steps against a reference, and the cheapest that is near enough",
           "With neither --trace nor --ticks, a synthetic walk, run, jump and stop drives the scene.\n"
-          "Exits 1 if no setting is within the tolerance.\n\nExamples:\n"
+          "Exits 1 if no setting is within the tolerance, or if a chain's swing changes by more than it.\n\nExamples:\n"
           "  softsim rates body --solver matched --trace take.bsor --to 30\n"
+          "  softsim rates avatar.vrm --trace dance.bvh\n"
           "  softsim rates scene.json --rates 45,90 --substeps 1,2,4 --tolerance-m 0.002",
-          joined({{{"SCENE", "", "A JSON scene, or a preset", &arguments->scene, true},
-                   {"--part", "NAME", "Try this point alone", &options.part},
+          joined({{{"SCENE", "", "A JSON scene, a model, or a preset", &arguments->scene, true},
+                   {"--part", "NAME", "Try this point or chain alone", &options.part},
                    {"--rates,--rates-hz", "HZ,...", "The tick rates (default: 30,45,60,72,90,120,144,240)",
                     &arguments->rates},
                    {"--substeps", "N,...", "The fixed counts of sub-steps (default: 1,2,4,8,16)", &options.substeps},

@@ -3,10 +3,12 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "chain_text.hpp"
 #include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "ringdown_text.hpp"
 #include "shared_options.hpp"
+#include "softsim/probe/chain_ringdown.hpp"
 #include "softsim/probe/signal_ringdown.hpp"
 #include "terminal.hpp"
 
@@ -24,11 +26,18 @@ struct RingdownArguments {
 int run(const RingdownArguments& arguments) {
   arguments.plot.require_possible({arguments.plant.scene, arguments.signal.file});
   const std::optional<Signal> signal = arguments.signal.resolved(arguments.plant);
+  const PlantOptions plant = arguments.plant.gathered();
+  if (plant.scene && is_of_chains(*plant.scene, plant.part)) {
+    const Json report = with_progress([&](const Progress& progress) { return chain_ringdown_report(plant, arguments.options, progress); });
+    present(report, arguments.json, [&] { print_chain_ringdown(report); });
+    arguments.plot.draw("ChainRingdown", report);
+    return exit_status::passed;
+  }
   std::vector<double> fitted;
   const Json report = signal ? with_progress([&](const Progress& progress) {
     return ringdown_report(*signal, arguments.options, progress, &fitted);
   })
-                             : ringdown_report(arguments.plant.resolved(), arguments.options);
+                             : ringdown_report(make_plant(plant), arguments.options);
   present(report, arguments.json, [&] { signal ? print_signal_ringdown(report, *signal) : print_ringdown(report); });
   if (signal) {
     arguments.plot.draw("SignalRingdown", report, [&] { return samples_to_json(*signal, fitted); });
@@ -51,6 +60,7 @@ Command ringdown_command() {
       "  softsim ringdown --frequency 4 --zeta 0.48 --clamp 2\n"
       "  softsim ringdown --frequency 4 --zeta 0.48 --solver matched --rate 90\n"
       "  softsim ringdown scene.json --part ponytail --kick 100\n"
+      "  softsim ringdown avatar.vrm --rate 144\n"
       "  softsim ringdown --signal decay.csv --column angle",
       joined(
           {arguments->plant.options(),

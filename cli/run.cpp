@@ -23,6 +23,7 @@ struct RunArguments {
   std::optional<double> checkpoint_every_s;
   bool no_checkpoint = false;
   bool resume = false;
+  bool no_model = false;
   InputFlags input;
   SceneFlags settings;
   EngineFlags engine;
@@ -65,7 +66,7 @@ int run(const RunArguments& arguments) {
   require_sound_checkpoint_flags(arguments);
   arguments.plot.require_possible({arguments.scene, arguments.input.trace, arguments.input.reading.map,
                                    arguments.input.frames.source, arguments.output});
-  const RunOptions options{arguments.every.value_or(1), arguments.engine.resolved()};
+  const RunOptions options{arguments.every.value_or(1), arguments.engine.resolved(), !arguments.no_model};
   const Job job = prepare(arguments.settings.load(arguments.scene), arguments.input.resolved());
   std::optional<AtomicFile> scratch;  // A plot is drawn from a file, whether or not one is to be kept.
   if (arguments.output.empty() && !arguments.plot.file.empty()) scratch.emplace(arguments.plot.file);
@@ -91,9 +92,10 @@ Command run_command() {
           "Simulate a scene on a recording, probe it, and store the run",
           "Examples:\n"
           "  softsim run body --trace take.bsor -o run.h5\n"
+          "  softsim run avatar.vrm --trace dance.bvh -o run.h5\n"
           "  softsim run body --solver matched --trace take.bsor --frames hitching\n"
           "  softsim run scene.json --trace dance.bvh --from 10 --to 40 --breaks reseat --every 4 -o run.h5",
-          joined({{{"SCENE", "", "A JSON scene, or a preset: body, recoil or suspension", &arguments->scene, true},
+          joined({{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or a preset: body, recoil or suspension", &arguments->scene, true},
                    {"-o,--output", "FILE", "The HDF5 run file to write", &arguments->output},
                    {"--every", "N", "Store every Nth tick of the trajectory. The probes still see them all",
                     &arguments->every},
@@ -102,7 +104,8 @@ Command run_command() {
                    {"--checkpoint-every,--checkpoint-every-s", "SECONDS",
                     "How often to save the run in FILE.checkpoint, by the clock. Default: 5",
                     &arguments->checkpoint_every_s},
-                   {"--no-checkpoint", "", "Save none, and need half the disk", &arguments->no_checkpoint}},
+                   {"--no-checkpoint", "", "Save none, and need half the disk", &arguments->no_checkpoint},
+{"--no-model", "", "Keep a model's meshes and images out of the run file. export then bakes only its nodes", &arguments->no_model}},
                   arguments->input.options(),
                   arguments->settings.options(),
                   arguments->input.frame_options(),

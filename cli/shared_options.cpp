@@ -85,7 +85,9 @@ Options reading_options(TraceOptions& reading, bool is_only_rate) {
 
 Options SceneFlags::spring_options() {
   return {
-      {"--solver", "NAME", "The solver for every part: q8 or matched", &settings.solver},
+      {"--solver", "NAME", "For every part: q8 or matched for points, vrm or matched for chains", &settings.solver},
+{"--profile", "NAME", "Give the vrm solver an engine's known faults: three-vrm, univrm or godot", &settings.profile},
+{"--scale", "S", "Scale the model, or whatever else the chains hang from", &settings.scale},
       {"--rate,--rate-hz", "HZ", "Ticks a second (default: the scene's, or 60)", &settings.rate_hz},
       {"--substeps", "N", "Sub-steps a tick for every part: 1 to 64, adaptive, or MIN:MAX to adapt within",
        &settings.substeps},
@@ -114,7 +116,7 @@ SceneOptions SceneFlags::resolved() const {
 }
 
 Scene SceneFlags::load(const std::string& scene) const {
-  Scene loaded = load_scene(scene);
+  Scene loaded = load_scene(scene, settings.profile);
   apply(resolved(), loaded);
   return loaded;
 }
@@ -155,8 +157,8 @@ q8::Engine EngineFlags::resolved() const { return {q8::find_kernel(kernel), thre
 
 Options PlantFlags::options() {
   return joined(
-      {{{"SCENE", "", "A scene that holds the plant", &scene},
-        {"--part", "NAME", "Which point of the scene", &plant.part},
+      {{{"SCENE", "", "A scene or a model that holds the plant", &scene},
+        {"--part", "NAME", "Which point or chain of the scene", &plant.part},
         {"--preset", "NAME", "A region of the body: hair, chest, skirt, belly, glute or thigh", &plant.preset},
         {"--k", "N", "Stiffness per 1024: one value, or X,Y_UP,Y_DOWN,Z", &plant.k},
         {"--c", "N", "Damping per 1024: one value, or X,Y_UP,Y_DOWN,Z", &plant.c},
@@ -169,7 +171,7 @@ Options PlantFlags::options() {
 
 PlantOptions PlantFlags::gathered() const {
   PlantOptions options = plant;
-  if (!scene.empty()) options.scene = load_scene(scene);
+  if (!scene.empty()) options.scene = load_scene(scene, settings.settings.profile);
   options.settings = settings.resolved();
   return options;
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "chain_text.hpp"
 #include "phrases.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
@@ -133,6 +134,10 @@ int run(TuneArguments arguments) {
     options.signal = read_signal(arguments.signal.file, take_signal_options(arguments.signal.reading, options));
   }
   const Json report = with_progress([&](const Progress& progress) { return tune_report(options, progress); });
+  if (report.contains("chains")) {
+    present(report, arguments.json, [&] { print_model_tune(report); });
+    return exit_status::passed;
+  }
   present(report, arguments.json, [&] { print_tune(report, arguments.output); });
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
@@ -147,7 +152,8 @@ Command tune_command() {
       "From a target to a spring that delivers it and comes to rest, as a scene fragment",
       "The target is --frequency and --zeta, --band, --signal, a --marker, or what a plant delivers now.\n"
       "--solver, --substeps, --rounding, --clamp and --to-rate describe the result. Exits 1 if it misses the "
-      "target.\n\nExamples:\n"
+      "target.\nFor a model, it finds the VRM values that best keep its look at --to-rate or --to-scale.\n\nExamples:\n"
+      "  softsim tune avatar.vrm --to-rate 144 --trace dance.bvh -o avatar-144.vrm\n"
       "  softsim tune --frequency 4.5 --zeta 0.3:0.5 --rate 90\n"
       "  softsim tune --preset skirt\n"
       "  softsim tune --preset chest --to-rate 90 -o chest.json\n"
@@ -162,10 +168,11 @@ Command tune_command() {
             {"--zeta-tolerance", "SHARE", "The same for the damping ratio (default: 0.1)", &options.zeta_tolerance},
             {"--to-rate,--to-rate-hz", "HZ", "The result's ticks a second (default: as --rate, or the plant's)",
              &options.to_rate_hz},
-            {"-o,--output", "FILE", "Write the result as a scene too", &arguments->output}},
+            {"--to-scale", "S", "The scale at which a model is to keep its look", &options.to_scale},
+            {"-o,--output", "FILE", "Write the result as a scene too, or as a copy of the model", &arguments->output}},
            without(arguments->plant.options(), {"--frequency", "--zeta"}),
            without(arguments->signal.options(), {"--time-unit", "--from", "--to"}),
-           {{"--trace", "FILE", "A recording of a marker and its anchor", &arguments->input.trace},
+           {{"--trace", "FILE", "A recording of a marker and its anchor, or one to drive a model", &arguments->input.trace},
             {"--marker", "TRACKER", "The one that swings", &options.marker},
             {"--follow", "TRACKER", "The one that it hangs from", &arguments->plant.settings.settings.follow}},
            reading_options(arguments->input.reading),

@@ -6,6 +6,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "phrases.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
 #include "softsim/core/hash.hpp"
@@ -35,7 +36,7 @@ int verify_one(const std::string& path, const q8::Engine& engine, bool quiet, Js
     if (!quiet) {
       print_line(fmt::format("{} {}: a replay of {} and {} reproduces all {} values; final hash {}",
                              paint(Tone::good, "PASS"), printable(path),
-                             counted(static_cast<std::size_t>(verdict.ticks), "tick"), counted(verdict.points, "point"),
+                             counted(static_cast<std::size_t>(verdict.ticks), "tick"), parts_phrase(verdict.points, verdict.chains),
                              verdict.values_compared, hash_text(verdict.final_hash)));
     }
     return exit_status::passed;

@@ -12,9 +12,10 @@ endmacro()
 softsim_module(core Iconv::Iconv FastFloat::fast_float)
 softsim_module(math)
 softsim_module(trace FastFloat::fast_float TinyGLTF::TinyGLTF)
+softsim_module(rig)
 softsim_module(solver hwy::hwy)
 # Each includes itself.
-set_source_files_properties(softsim/solver/q8_lanes.cpp softsim/solver/matched_lanes.cpp
+set_source_files_properties(softsim/solver/q8_lanes.cpp softsim/solver/matched_lanes.cpp softsim/solver/vrm_lanes.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 softsim_module(scene)
 softsim_module(sim)

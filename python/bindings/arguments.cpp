@@ -93,7 +93,7 @@ SceneOptions scene_options(const py::dict& arguments) {
           text_from(arguments, "rounding"),
           real_from(arguments, "speed_cap_m_s"),
           real_from(arguments, "gravity_m_s2"),
-          real_from(arguments, "air_drag_per_s")};
+          real_from(arguments, "air_drag_per_s"), text_from(arguments, "profile"), real_from(arguments, "scale")};
 }
 
 TraceOptions trace_options(const py::dict& arguments) {
@@ -167,6 +167,7 @@ TuneOptions tune_options(const py::dict& arguments) {
                       .zeta = reals_from(arguments, "target_zeta"),
                       .band = text_from(arguments, "band"),
                       .to_rate_hz = real_from(arguments, "to_rate_hz"),
+                      .to_scale = real_from(arguments, "to_scale"),
                       .tolerance = real_from(arguments, "tolerance"),
                       .zeta_tolerance = real_from(arguments, "zeta_tolerance"),
                       .max_states = integer_from(arguments, "max_states"),
@@ -183,8 +184,9 @@ TuneOptions tune_options(const py::dict& arguments) {
 }
 
 std::optional<Scene> scene_from(const py::dict& arguments) {
-  if (const auto text = take<std::string>(arguments, "scene_json", "a string")) return parse_scene(*text, "scene");
-  if (const auto name = take<std::string>(arguments, "scene", "a name or a path")) return load_scene(*name);
+  const std::string profile = text_from(arguments, "profile");
+  if (const auto text = take<std::string>(arguments, "scene_json", "a string")) return parse_scene(*text, "scene", {"", profile});
+  if (const auto name = take<std::string>(arguments, "scene", "a name or a path")) return load_scene(*name, profile);
   return std::nullopt;
 }
 

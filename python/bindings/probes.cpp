@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "softsim/probe/atlas.hpp"
+#include "softsim/probe/chain_ringdown.hpp"
 #include "softsim/probe/diff.hpp"
 #include "softsim/probe/junit.hpp"
 #include "softsim/probe/signal_rest.hpp"
@@ -17,6 +18,7 @@ std::string ringdown(const py::dict& arguments) {
   const std::optional<Signal> signal = signal_from(arguments);
   const RingdownOptions options = ringdown_options(arguments);
   const py::gil_scoped_release released;
+  if (plant.scene && is_of_chains(*plant.scene, plant.part)) return chain_ringdown_report(plant, options, interruptible()).dump();
   if (!signal) return ringdown_report(make_plant(plant), options).dump();
   std::vector<double> fitted;
   Json report = ringdown_report(*signal, options, interruptible(), &fitted);
@@ -68,11 +70,11 @@ std::string response(const py::dict& arguments) {
 
 std::string check(const py::dict& arguments) {
   withdraw_junit(text_from(arguments, "junit"));
-  Scene scene = required_scene(arguments);
+  const Scene scene = required_scene(arguments);
   const InputOptions input = input_options(arguments);
   const CheckOptions options = check_options(arguments);
   const py::gil_scoped_release released;
-  return check_report(std::move(scene), input, options, interruptible()).dump();
+  return check_report(scene, input, options, interruptible()).dump();
 }
 
 std::string rates(const py::dict& arguments) {

@@ -55,6 +55,15 @@ py::tuple read_state(const Stepper& stepper) {
                         truths(status, &Status::is_capped));
 }
 
+/// (joint, 7): a position and a quaternion.
+Reals read_joints(const Stepper& stepper) {
+  const std::vector<Stepper::Pose> poses = stepper.read_joints();
+  Reals array({poses.size(), std::size_t{7}});
+  double* next = array.mutable_data();
+  for (const auto& [position_m, rotation] : poses) next = std::ranges::copy(rotation, std::ranges::copy(position_m, next).out).out;
+  return array;
+}
+
 }  // namespace
 
 void bind_stepper(py::module_& module) {
@@ -69,6 +78,8 @@ void bind_stepper(py::module_& module) {
       .def("kick", &Stepper::kick)
       .def("kick_m_s", &Stepper::kick_m_s)
       .def("read", read_state)
+      .def("joints", &Stepper::joints)
+      .def("read_joints", read_joints)
       .def("tick", &Stepper::tick)
       .def("hash", &Stepper::hash)
       .def("rate_hz", &Stepper::rate_hz)

@@ -63,8 +63,8 @@ Probe response_probe(const py::dict& arguments) {
 }
 
 Probe check_probe(const py::dict& arguments) {
-  return [input = input_options(arguments), options = check_options(arguments)](Scene scene, const Progress& progress) {
-    Json report = check_report(std::move(scene), input, options, progress);
+  return [input = input_options(arguments), options = check_options(arguments)](const Scene& scene, const Progress& progress) {
+    Json report = check_report(scene, input, options, progress);
     std::vector<std::string> missed;
     for (const Json& check : report["checks"]) {
       if (check["status"] == "failed" || check["status"] == "error") missed.push_back(check["name"].get<std::string>());
@@ -83,9 +83,15 @@ constexpr std::array probes{NamedProbe{"ringdown", ringdown_probe}, NamedProbe{"
                             NamedProbe{"conservation", conservation_probe}, NamedProbe{"response", response_probe},
                             NamedProbe{"check", check_probe}};
 
+void require_no_rig(const Scene& scene) {
+  if (scene.rig.empty()) return;
+  throw Error(scene.place, "a sweep is of points, and the scene has chains", "Call run or check in a loop");
+}
+
 /// The scene after its settings, and cut down to `part` if that is given.
 Scene subject_of(const py::dict& arguments) {
   Scene scene = required_scene(arguments);
+  require_no_rig(scene);
   const std::string part = text_from(arguments, "part");
   return part.empty() ? std::move(scene) : only_part(scene, part);
 }
@@ -160,6 +166,7 @@ py::object sweep_cells(const std::string& probe, const std::vector<py::dict>& ar
 /// The scene with every default written out, and its limits and waivers.
 std::string scene_document(const py::dict& arguments) {
   const Scene scene = required_scene(arguments);
+  require_no_rig(scene);
   Json document = to_json(scene);
   for (std::size_t index = 0; index < scene.kicks.size(); ++index) {
     // So that it keeps its time at each rate that is swept.

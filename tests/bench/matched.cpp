@@ -60,7 +60,7 @@ std::vector<Pose> crowd_poses(std::size_t moving_trackers) {
   return poses;
 }
 
-State run_crowd(const Model& model, std::span<const Pose> poses, matched::Kernel kernel) {
+State run_crowd(const Model& model, std::span<const Pose> poses, const Kernels& kernel) {
   State state = seat(model, poses.first(crowd_trackers));
   for (std::size_t tick = 1; tick <= crowd_ticks; ++tick)
     step(model, state, poses.subspan(tick * crowd_trackers, crowd_trackers), {0, kernel});
@@ -70,7 +70,7 @@ State run_crowd(const Model& model, std::span<const Pose> poses, matched::Kernel
 void crowd(benchmark::State& timer, const Crowding& crowding) {
   const Model model = crowd_model(crowding, 1);
   const std::vector<Pose> poses = crowd_poses(crowding.moving_trackers);
-  const matched::Kernel kernel = matched::kernel_beside(q8::find_kernel("auto"));
+  const Kernels kernel = Kernels(q8::find_kernel("auto"));
   while (timer.KeepRunning()) benchmark::DoNotOptimize(run_crowd(model, poses, kernel));
   timer.counters["point_ticks"] = static_cast<double>(crowding.points * crowd_ticks);
 }
@@ -93,7 +93,7 @@ void crowd_loop(benchmark::State& timer, const Crowding& crowding) {
       }
     }
   }
-  const State expected = run_crowd(model, poses, matched::kernel_beside(q8::find_kernel("auto")));
+  const State expected = run_crowd(model, poses, Kernels(q8::find_kernel("auto")));
   for (std::size_t slot = 0; slot < all.size(); ++slot) {
     if (matched::to_vec(all[slot].motion.offset_m) ==
         matched::to_vec(model.crowd.read(expected.crowd, slot).motion.offset_m))

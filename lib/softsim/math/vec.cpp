@@ -1,5 +1,6 @@
 #include "softsim/math/vec.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "softsim/math/elementary.hpp"
@@ -36,6 +37,17 @@ Quat axis_rotation(std::size_t axis, double half_angle_rad) {
   Vec3 direction;
   direction[axis] = math::sin(half_angle_rad);
   return {direction.x, direction.y, direction.z, math::cos(half_angle_rad)};
+}
+
+Quat rotation_of(std::array<Vec3, 3> b) {
+  for (Vec3& column : b) column = column * (1 / length(column));
+  if (length(cross(b[0], b[1]) + b[2]) < 1) b[0] = b[0] * -1;  // It mirrors.
+  // Each is the quaternion times one of its own parts. The largest is the most exact.
+  const std::array scaled{Quat{1 + b[0].x - b[1].y - b[2].z, b[0].y + b[1].x, b[0].z + b[2].x, b[1].z - b[2].y},
+                          Quat{b[0].y + b[1].x, 1 - b[0].x + b[1].y - b[2].z, b[1].z + b[2].y, b[2].x - b[0].z},
+                          Quat{b[0].z + b[2].x, b[1].z + b[2].y, 1 - b[0].x - b[1].y + b[2].z, b[0].y - b[1].x},
+                          Quat{b[1].z - b[2].y, b[2].x - b[0].z, b[0].y - b[1].x, 1 + b[0].x + b[1].y + b[2].z}};
+  return normalise(std::ranges::max(scaled, {}, [](const Quat& q) { return dot(q, q); }));
 }
 
 Vec3 rotate(const Quat& q, const Vec3& v) {

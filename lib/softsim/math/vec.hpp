@@ -62,6 +62,11 @@ Quat multiply(const Quat& a, const Quat& b);
 /// A right-handed turn by twice `half_angle_rad` about axis 0, 1 or 2.
 Quat axis_rotation(std::size_t axis, double half_angle_rad);
 
+/// The rotation whose axes point along these three, which are at right angles. If they mirror, the first is reversed.
+Quat rotation_of(std::array<Vec3, 3> b);
+
+inline Quat inverse(const Quat& q) { return {-q.x, -q.y, -q.z, q.w}; }
+
 Vec3 rotate(const Quat& q, const Vec3& v);
 
 /// Turns from `a` to `b` at a steady rate. Both have norm 1, and `dot(a, b) >= 0`.

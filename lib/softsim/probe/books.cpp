@@ -134,6 +134,7 @@ Json adaptive_to_json(const Model& model, const Books& books) {
 
 std::vector<std::string> motion_warnings(const Model& model, const std::vector<Summary>& summaries) {
   std::vector<std::string> warnings;
+  if (summaries.empty()) return warnings;
   const auto slowed = std::ranges::max_element(summaries, {}, &Summary::cap_ticks);
   if (slowed->cap_ticks > 0) {
     const auto others = static_cast<std::size_t>(

@@ -7,13 +7,30 @@
 #include "softsim/core/memory.hpp"
 #include "softsim/core/output_file.hpp"
 #include "softsim/core/text.hpp"
-#include "softsim/probe/evidence.hpp"
+#include "softsim/probe/chain_findings.hpp"
 #include "softsim/probe/junit.hpp"
+#include "softsim/probe/rig_lint.hpp"
 
 namespace softsim {
 namespace {
 
-std::vector<std::vector<Limit>> limits_by_point(const Job& job) {
+void require_matches(const PartLimits& part, std::span<const std::string> names, std::size_t points) {
+  const auto any_among = [&](std::span<const std::string> some) {
+    return std::ranges::any_of(some, [&](const std::string& name) { return matches(part.pattern, name); });
+  };
+  if (!any_among(names)) {
+    throw Error(part.place, std::string(points == names.size() ? "no point's" : "no point's or chain's") + " name matches " + in_quotes(part.pattern),
+                "A * stands for any text. " + suggest(part.pattern, names));
+  }
+  for (const Limit& limit : part.limits) {
+    if (any_among(limit.is_of_chains() ? names.subspan(points) : names.first(points))) continue;
+    throw Error(part.place, std::string(limit.metric->name) + " is of " + (limit.is_of_chains() ? "chains" : "points") +
+                    ", and " + in_quotes(part.pattern) + " matches none", "Leave it out");
+  }
+}
+
+/// Those of each point, and then those of each chain.
+std::vector<std::vector<Limit>> limits_by_part(const Job& job) {
   std::vector<std::string> names;
   std::vector<std::vector<Limit>> limits;
   for (const Point& point : job.model.points) {
@@ -21,11 +38,13 @@ std::vector<std::vector<Limit>> limits_by_point(const Job& job) {
     names.push_back(point.name);
     limits.push_back(limits_for(job.scene.limits, point.name, region));
   }
-  for (const PartLimits& part : job.scene.limits) {
-    if (std::ranges::any_of(names, [&](const std::string& name) { return matches(part.pattern, name); })) continue;
-    throw Error(part.place, "no point's name matches " + in_quotes(part.pattern),
-                "A * stands for any text. " + suggest(part.pattern, names));
+  const rig::Rig& rig = job.scene.rig;
+  for (std::size_t chain = 0; chain < rig.chains.size(); ++chain) {
+    names.push_back(rig.chains[chain].name);
+    const bool has_links = std::ranges::any_of(rig.links, [&](const rig::Link& link) { return link.chains[0] == chain; });
+    limits.push_back(limits_for_chain(job.scene.limits, rig.chains[chain], has_links));
   }
+  for (const PartLimits& part : job.scene.limits) require_matches(part, names, job.model.points.size());
   if (std::ranges::all_of(limits, &std::vector<Limit>::empty)) {
     throw Error(job.scene.place, "every limit is lifted, so there is nothing to check", "Keep at least one");
   }
@@ -70,7 +89,7 @@ std::string_view waive(const Waiver& waiver, Json& checks) {
   return names_any ? "what it names now passes" : "it names no check";
 }
 
-void require_memory_for_checks(const Job& job, const std::vector<std::vector<Limit>>& limits) {
+void require_memory_for_checks(const Job& job, std::span<const std::vector<Limit>> limits) {
   double bytes = memory_for_points(job.scene);
   std::size_t checks = 0;
   for (std::size_t point = 0; point < limits.size(); ++point) {
@@ -80,8 +99,7 @@ void require_memory_for_checks(const Job& job, const std::vector<std::vector<Lim
   require_memory(bytes, job.scene.place, counted(checks, "check"), "Use fewer points, or fewer limits");
 }
 
-Json run_checks(const Job& job, const CheckOptions& options, Json& warnings, const Progress& progress) {
-  const std::vector<std::vector<Limit>> limits = limits_by_point(job);
+Json check_points(const Job& job, std::span<const std::vector<Limit>> limits, const CheckOptions& options, Json& warnings, const Progress& progress) {
   require_memory_for_checks(job, limits);
   DeadzoneOptions deadzone =
       DeadzoneChoices{.max_states = options.max_states, .kicks = 0, .search = options.search}.resolved(
@@ -106,17 +124,40 @@ Json run_checks(const Job& job, const CheckOptions& options, Json& warnings, con
   return checks;
 }
 
+/// Adds to `checks`, and returns what they were judged by.
+Json check_chains(const Scene& scene, const InputOptions& input, const Job& job, std::span<const std::vector<Limit>> limits,
+                  const q8::Engine& engine, Json& checks, const Progress& progress) {
+  const bool has_rates = std::ranges::any_of(limits, [](const std::vector<Limit>& each) {
+    return std::ranges::any_of(each, [](const Limit& limit) { return limit.metric->name == "rate_spread"; });
+  });
+  Json found = rig_evidence(scene, input, job, has_rates, engine, progress);
+  for (std::size_t chain = 0; chain < limits.size(); ++chain) {
+    for (const Limit& limit : limits[chain]) {
+      checks.push_back(check_one(scene.rig.chains[chain].name, limit, chain_finding(found["chains"][chain], limit.metric->name)));
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
-Json check_report(Scene scene, const InputOptions& input, const CheckOptions& options, const Progress& progress) {
-  const Job job = prepare_or_make_up(std::move(scene), input);
+Json check_report(const Scene& scene, const InputOptions& input, const CheckOptions& options, const Progress& progress) {
+  const InputOptions drive = scene.rig.empty() ? input : with_trace_loaded(input);  // Chains are run at several rates.
+  const Job job = prepare_or_make_up(scene, drive);
   std::optional<AtomicFile> junit;
   if (!options.junit.empty()) {
     require_distinct(options.junit, job.files);
     junit.emplace(options.junit);
   }
   Json warnings = job.warnings;
-  Json checks = run_checks(job, options, warnings, progress);
+  const std::vector<std::vector<Limit>> limits = limits_by_part(job);
+  const std::size_t points = job.model.points.size();
+  Json checks = check_points(job, std::span(limits).first(points), options, warnings, progress);
+  Json of_rig;
+  if (job.model.has_rig()) {
+    of_rig = check_chains(scene, drive, job, std::span(limits).subspan(points), options.engine, checks, progress);
+    for (const std::string& warning : rig_warnings(job.model.chains.layout)) warnings.push_back(warning);
+  }
   Json stale = Json::array();
   for (const Waiver& waiver : job.scene.waivers) {
     const std::string_view cause = waive(waiver, checks);
@@ -128,13 +169,14 @@ Json check_report(Scene scene, const InputOptions& input, const CheckOptions& op
   for (const char* status : {"passed", "failed", "error", "waived"}) {
     counts[status] = std::ranges::count_if(checks, [&](const Json& check) { return check["status"] == status; });
   }
-  const Json report{{"passed", counts["failed"] == 0 && counts["error"] == 0},
+  Json report{{"passed", counts["failed"] == 0 && counts["error"] == 0},
                     {"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
                     {"source", Json::parse(job.source)},
                     {"counts", counts},
                     {"checks", std::move(checks)},
                     {"stale_waivers", std::move(stale)},
                     {"warnings", std::move(warnings)}};
+  if (job.model.has_rig()) report["rig"] = std::move(of_rig);
   if (junit) {
     junit->append(to_junit(report));
     junit->publish();

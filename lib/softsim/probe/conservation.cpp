@@ -10,6 +10,7 @@ namespace softsim {
 
 Json conservation_report(const Job& job, std::string_view trajectory, const ConservationOptions& options,
                          const std::function<void(const Sink&)>& feed, const Progress& progress) {
+  require_points(job.scene, "conservation");
   const Model& model = job.model;
   std::vector<double> speeds_m_s(usual_speeds_m_s.begin(), usual_speeds_m_s.end());
   if (options.speed_m_s) speeds_m_s = {require_in({0, 1000}, *options.speed_m_s, "--speed")};

@@ -8,6 +8,8 @@
 #include "softsim/core/hash.hpp"
 #include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/probe/chain_findings.hpp"
+#include "softsim/probe/rig_lint.hpp"
 
 namespace softsim {
 
@@ -16,15 +18,17 @@ Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, cons
   Midpoint at = relay.start ? relay.start() : Midpoint(job);
   const std::int64_t first_new_tick = at.state.tick == 0 ? 0 : at.state.tick + 1;
   Bookkeeper keeper(job.model, at.books, engine.threads);
+  ChainWatcher watcher(job, at.chains, engine.threads);
   const auto measure = [&](const Block& block) {
     keeper.add(block);
+    watcher.add(block);
     if (block.first_tick < first_new_tick) return;
     sink(block);
     at.state = *block.last;
     if (relay.reach) relay.reach(block, at);
   };
   simulate_from(at.state, job, engine, measure, progress);
-  Measurements measurements{std::move(at.books), {}, state_hash(job.model, at.state), q8::checksum(at.state.points)};
+  Measurements measurements{std::move(at.books), {}, state_hash(job.model, at.state), q8::checksum(at.state.points), at.chains, at.state.chains.strands.teleports};
   for (std::size_t point = 0; point < job.model.points.size(); ++point) {
     measurements.summaries.push_back(measurements.books.summary(job.model, point));
   }
@@ -41,6 +45,7 @@ void require_memory_for_findings(const Job& job) {
 
 Analysis analyse(const Model& model, std::size_t threads, const Progress& progress) {
   Analysis analysis{distinct_plants(model)};
+  if (analysis.plants.empty()) return analysis;
   analysis.ringdowns.resize(analysis.plants.size());
   const auto ring = [&](std::size_t plant) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -63,7 +68,7 @@ Analysis analyse(const Model& model, std::size_t threads, const Progress& progre
   return analysis;
 }
 
-Json findings(const Job& job, std::int64_t every, const Measurements& measurements, const Analysis& analysis) {
+Json findings(const Job& job, std::int64_t every, const Measurements& measurements, const Analysis& analysis, const q8::Engine& engine, const Progress& progress) {
   const Model& model = job.model;
   Json summary = Json::array();
   for (std::size_t point = 0; point < model.points.size(); ++point) {
@@ -97,7 +102,8 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
   }
   std::vector<std::string> warnings = job.warnings;
   std::ranges::move(measurements.books.warnings(model), std::back_inserter(warnings));
-  return {{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
+  if (model.has_rig()) std::ranges::move(rig_warnings(model.chains.layout), std::back_inserter(warnings));
+  Json found{{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
           {"ticks", job.ticks},
           {"rate_hz", model.rate_hz},
           {"duration_s", job.time_s(job.ticks)},
@@ -113,6 +119,8 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
           {"plants", std::move(plants)},
           {"conservation", ledgers_to_json(model, measurements.books)},
           {"warnings", warnings}};
+  if (model.has_rig()) found["rig"] = rig_findings(job, measurements.chains, measurements.teleports, engine, progress);
+  return found;
 }
 
 }  // namespace softsim

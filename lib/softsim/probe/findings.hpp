@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "softsim/probe/books.hpp"
+#include "softsim/probe/chain_tally.hpp"
 #include "softsim/probe/deadzone.hpp"
 #include "softsim/probe/ringdown.hpp"
 
@@ -18,15 +19,18 @@ struct Measurements {
   std::vector<Summary> summaries;  ///< One for each point.
   std::uint64_t final_hash = 0;
   std::int64_t final_checksum = 0;
+  std::vector<ChainTally> chains;
+  double teleports = 0;  ///< That carried the chains.
 };
 
 /// A run and its measuring, between two blocks.
 struct Midpoint {
   /// At row 0.
-  explicit Midpoint(const Job& job) : state(seated(job)), books(job.model, {}) {}
+  explicit Midpoint(const Job& job) : state(seated(job)), books(job.model, {}), chains(job.scene.rig.chains.size()) {}
 
   State state;
   Books books;
+  std::vector<ChainTally> chains;
 };
 
 /// How a run is saved as it goes, and taken up again. Either may be empty.
@@ -52,6 +56,7 @@ void require_memory_for_findings(const Job& job);
 Analysis analyse(const Model& model, std::size_t threads, const Progress& progress);
 
 /// The object that `run --json` prints and a run file keeps.
-Json findings(const Job& job, std::int64_t every, const Measurements& measurements, const Analysis& analysis);
+Json findings(const Job& job, std::int64_t every, const Measurements& measurements, const Analysis& analysis,
+              const q8::Engine& engine, const Progress& progress);
 
 }  // namespace softsim

@@ -71,7 +71,7 @@ double cost_ns(const Job& job, q8::Kernel kernel) {
   const auto ticks = static_cast<std::size_t>(std::clamp(32768 / substeps, 1.0, static_cast<double>(job.ticks)));
   std::vector<Pose> poses((ticks + 1) * trackers);
   job.read_input(0, poses);
-  const Pace pace{0, matched::kernel_beside(kernel)};
+  const Pace pace{0, Kernels(kernel)};
   double best_ns = HUGE_VAL;
   for (int pass = 0; pass < 3; ++pass) {
     State state = seat(model, std::span(poses).first(trackers));

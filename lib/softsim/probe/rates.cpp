@@ -10,6 +10,8 @@
 
 #include "softsim/core/memory.hpp"
 #include "softsim/core/parallel.hpp"
+#include "softsim/probe/chain_rates.hpp"
+#include "softsim/probe/chain_ringdown.hpp"
 #include "softsim/probe/rate_trial.hpp"
 #include "softsim/probe/ringdown.hpp"
 #include "softsim/scene/variation.hpp"
@@ -35,10 +37,7 @@ std::set<Number> choices_of(const std::vector<Number>& given, const std::set<Num
 }
 
 Job job_at(Scene scene, InputOptions input, double rate_hz, std::int64_t count) {
-  if (input.ticks) {
-    input.ticks = std::max<std::int64_t>(
-        1, static_cast<std::int64_t>(static_cast<double>(*input.ticks) / scene.rate_hz * rate_hz + 1e-6));
-  }
+  if (input.ticks) input.ticks = ticks_at(*input.ticks, scene.rate_hz, rate_hz);
   apply({.rate_hz = rate_hz, .substeps = std::to_string(count)}, scene);
   return prepare(std::move(scene), input);
 }
@@ -126,7 +125,7 @@ class RateStudy {
  public:
   RateStudy(const Scene& scene, const InputOptions& input, const RatesOptions& options) : engine_(options.engine) {
     const std::set<double> rates =
-        choices_of(options.rates_hz, {30, 45, 60, 72, 90, 120, 144, 240}, {1, 4000}, "--rates");
+        rates_of(options);
     const std::set<std::int64_t> counts = choices_of(options.substeps, {1, 2, 4, 8, 16}, substeps_range, "--substeps");
     const std::size_t settings = rates.size() * counts.size();
     require_memory(memory_for_points(scene) * static_cast<double>(settings + 2), scene.place,
@@ -225,14 +224,29 @@ void warn_of_doubts(const std::vector<Json>& settings, const Json& reference, co
 
 }  // namespace
 
-Json rates_report(const Scene& scene, const InputOptions& input, const RatesOptions& options,
-                  const Progress& progress) {
+std::set<double> rates_of(const RatesOptions& options) {
+  return choices_of(options.rates_hz, {30, 45, 60, 72, 90, 120, 144, 240}, {1, 4000}, "--rates");
+}
+
+double tolerance_of(const RatesOptions& options, const InputOptions& input) {
   if (options.tolerance && options.tolerance_m)
     throw Error("--tolerance-m", "it takes the place of --tolerance", "Give one");
   if (input.has_frames()) throw Error("--frames", "rates compares steady ticks", "Leave the frames out");
-  const double tolerance = options.tolerance_m ? require_in({1e-9, 1e6}, *options.tolerance_m, "--tolerance-m")
+  return options.tolerance_m ? require_in({1e-9, 1e6}, *options.tolerance_m, "--tolerance-m")
                                                : require_in({1e-6, 1}, options.tolerance.value_or(0.05), "--tolerance");
-  const Scene tried = with_timeless_kicks(options.part.empty() ? scene : only_part(scene, options.part));
+}
+
+Json rates_report(const Scene& scene, const InputOptions& input, const RatesOptions& options,
+                  const Progress& progress) {
+  if (is_of_chains(scene, options.part)) return chain_rates_report(scene, input, options, progress);
+  const double tolerance = tolerance_of(options, input);
+  Scene tried = with_timeless_kicks(options.part.empty() ? scene : only_part(scene, options.part));
+  if (!std::exchange(tried.rig, {}).empty()) tried.warnings.emplace_back("this is of the points. For a chain, name it with --part");
+  tried.model.reset();
+  if (const auto hung = std::ranges::find_if_not(tried.points, &std::string::empty, &PointSpec::parent); hung != tried.points.end()) {
+    throw Error(scene.place, in_quotes(hung->name) + " hangs from another point, and rates has no reference for that",
+                "Name one that does not with --part, or write a chain");
+  }
   const InputOptions loaded = with_trace_loaded(input);
   const Job own = prepare(tried, loaded);
   auto [settings, reference] = RateStudy(tried, loaded, options).run(progress);

@@ -1,3 +1,4 @@
+#include "softsim/probe/model_tune.hpp"
 #include "softsim/probe/tune.hpp"
 
 #include <fmt/format.h>
@@ -140,6 +141,8 @@ SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options) {
 }
 
 Json tune_report(const TuneOptions& options, const Progress& progress) {
+  if (options.plant.scene && !options.plant.scene->has_points()) return model_tune_report(options, progress);
+  if (options.to_scale) throw Error("--to-scale", "it is for a model's chains", "Leave it out, or give a .vrm file");
   const DeadzoneOptions proof =
       DeadzoneChoices{.max_states = options.max_states, .kicks = 0, .no_timing = true}.resolved(1);
   std::optional<AtomicFile> output;

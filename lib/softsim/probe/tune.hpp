@@ -21,6 +21,7 @@ struct TuneOptions {
   std::vector<double> zeta;
   std::string band;
   std::optional<double> to_rate_hz;
+  std::optional<double> to_scale;  ///< For a model.
   std::optional<double> tolerance;       ///< Of a frequency that is one value, as a share. By default 0.03.
   std::optional<double> zeta_tolerance;  ///< Likewise. By default 0.1.
   std::optional<std::int64_t> max_states;
@@ -32,7 +33,8 @@ struct TuneOptions {
 /// also that of a signal that counts ticks.
 SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options);
 
-/// The object that `tune --json` prints. docs/tune.md gives the method.
+/// The object that `tune --json` prints. docs/tune.md gives the method. For a scene of chains alone, it is
+/// `model_tune_report`.
 Json tune_report(const TuneOptions& options, const Progress& progress);
 
 }  // namespace softsim

@@ -10,6 +10,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/scene/model.hpp"
+#include "softsim/scene/rig_keys.hpp"
 #include "softsim/solver/matched_body.hpp"
 
 namespace softsim {
@@ -31,6 +32,7 @@ class Compiler {
     add_point({spec.name, tracker_index(spec.follow), spec.offset_m, 0, params_of(spec, *scene_), spec.request,
                spec.method, spec.matched},
               place);
+    if (!spec.parent.empty()) hang(model_.points.back(), spec.parent, place);
   }
 
   void add(const BodySpec& spec, const std::string& place) {
@@ -55,7 +57,28 @@ class Compiler {
     if (!spec.name.empty()) name_part(spec.name, first, place);
   }
 
-  void add(const KickSpec& spec, const std::string& place) { model_.kicks.push_back(compile(spec, model_, place)); }
+  void add(const KickSpec& spec, const std::string& place) {
+    require_points(*scene_, "a kick");
+    model_.kicks.push_back(compile(spec, model_, place));
+  }
+
+  void add(rig::Rig rig) {
+    for (const rig::Node& node : rig.nodes) {
+      if (node.follows) tracker_index(node.follow);
+    }
+    for (const rig::Chain& chain : rig.chains) {
+      if (!model_.parts.contains(chain.name)) continue;
+      throw Error(scene_->place, "the name " + in_quotes(chain.name) + " is used twice", "Give each chain a name of its own");
+    }
+    if (!rig.grabs.empty() && !rig.is_matched) {
+      throw Error(scene_->place, "the vrm solver cannot hold a chain in a grab", "Give --solver matched");
+    }
+    for (rig::Grab& grab : rig.grabs) {
+      const auto [tick, release_tick] = grab_ticks(grab, scene_->rate_hz);
+      grab = {grab.chain, grab.bone, grab.node, tick, release_tick};
+    }
+    model_.chains = chains::Model(rig::lay_out(std::move(rig), model_.trackers, scene_->place));
+  }
 
   template <typename Spec>
   void add_all(const std::vector<Spec>& specs, std::string_view key) {
@@ -75,6 +98,17 @@ class Compiler {
     const auto [entry, is_new] = trackers_.emplace(name, trackers_.size());
     if (is_new) model_.trackers.push_back(name);
     return entry->second;
+  }
+
+  void hang(Point& point, const std::string& name, const std::string& place) {
+    const Point& parent = model_.points[model_.points_of(name, place + ".parent").first];
+    const auto is_simple = [](const Point& each) { return !each.is_matched() && each.method.substeps == 1; };
+    if (&parent == &point || parent.tracker != point.tracker || !is_simple(parent) || !is_simple(point)) {
+      throw Error(place, in_quotes(point.name) + " cannot hang from " + in_quotes(name),
+                  "Both must be q8 points with one sub-step and the same tracker. For more, use a chain");
+    }
+    point.parent_slot = parent.slot;
+    model_.has_hanging_points = true;
   }
 
   /// Gives `name` to the points from `first` to the last one added.
@@ -160,6 +194,7 @@ Model compile(const Scene& scene) {
   compiler.add_all(scene.points, "points");
   compiler.add_all(scene.bodies, "bodies");
   compiler.add_all(scene.kicks, "kicks");
+  if (!scene.rig.empty()) compiler.add(scene.rig);
   Model model = std::move(compiler).finish();
   const auto is_q8 = [](const BodySpec& body) { return body.method.solver == Solver::q8; };
   if (std::ranges::any_of(scene.bodies, is_q8) && scene.rate_hz != q8::game_rate_hz) {

@@ -13,6 +13,8 @@ namespace {
 
 using Kind = Metric::Kind;
 
+constexpr std::string_view of_chains = "chain";
+
 constexpr std::array metrics{Metric{"stable", Kind::truth, "", "spring"},
                              Metric{"uncapped", Kind::truth, "", "spring"},
                              Metric{"stiffness_ratio", Kind::number, "", "spring"},
@@ -37,12 +39,27 @@ constexpr std::array metrics{Metric{"stable", Kind::truth, "", "spring"},
                              Metric{"peak_to_peak_m", Kind::number, "xyz", "run"},
                              Metric{"rms_offset_m", Kind::number, "", "run"},
                              Metric{"peak_offset_m", Kind::number, "", "run"},
-                             Metric{"clamp_share", Kind::number, "", "run"}};
+                             Metric{"clamp_share", Kind::number, "", "run"},
+Metric{"tail_penetration_m", Kind::number, "", of_chains},
+Metric{"shaft_penetration_m", Kind::number, "", of_chains},
+Metric{"link_penetration_m", Kind::number, "", of_chains},
+Metric{"clip_share", Kind::number, "", of_chains},
+Metric{"tunnel_ticks", Kind::number, "", of_chains},
+Metric{"jitter_m", Kind::number, "", of_chains},
+Metric{"rest_motion_m", Kind::number, "", of_chains},
+Metric{"rate_spread", Kind::number, "", of_chains},
+Metric{"length_error_m", Kind::number, "", of_chains},
+Metric{"peak_swing_rad", Kind::number, "", of_chains},
+Metric{"rms_swing_rad", Kind::number, "", of_chains},
+Metric{"ring_hz", Kind::number, "", of_chains},
+Metric{"ring_zeta", Kind::number, "", of_chains}};
 
 /// docs/check.md says where the figures come from.
 constexpr std::string_view band_sets = R"({
   "any": {"stable": true, "uncapped": true, "rests": true, "ledgers_close": true, "invariant": true, "passive": true,
           "keeps_going_undamped": true},
+  "chain": {"tail_penetration_m": [null, 0.005], "shaft_penetration_m": [null, 0.005], "link_penetration_m": [null, 0.005],
+            "tunnel_ticks": [null, 0], "jitter_m": [null, 0.0001], "rate_spread": [null, 0.05], "length_error_m": [null, 0.001]},
   "soft_tissue": {"natural_hz": [4.0, 5.2], "zeta": [0.35, 0.6], "no_resonance_hz": [2.0, 3.1], "no_resonance": true,
                   "peak_to_peak_m": [null, 0.062]},
   "chest": {"stiffness_ratio": [7.95, 10], "excursion_ratio/x": [0.54, 0.66], "excursion_ratio/z": [0.55, 0.67]}
@@ -95,6 +112,15 @@ void apply(const std::vector<Limit>& changes, std::vector<Limit>& limits) {
     std::erase_if(limits, [&](const Limit& each) { return each.metric == change.metric && each.axis == change.axis; });
     if (!change.is_lifted) limits.push_back(change);
   }
+}
+
+std::vector<Limit> changed_by(const std::vector<PartLimits>& parts, std::string_view name, bool is_chain, std::vector<Limit> limits) {
+  for (const PartLimits& part : parts) {
+    if (matches(part.pattern, name)) apply(part.limits, limits);
+  }
+  std::erase_if(limits, [&](const Limit& limit) { return limit.is_of_chains() != is_chain; });
+  std::ranges::sort(limits, {}, [](const Limit& limit) { return std::pair(limit.metric, limit.axis); });
+  return limits;
 }
 
 }  // namespace
@@ -160,12 +186,22 @@ std::vector<Limit> limits_for(const std::vector<PartLimits>& parts, std::string_
   if (!region.empty() && region != "hair" && region != "skirt") {
     apply(bands(region == "chest" ? "chest" : "soft_tissue"), limits);
   }
-  for (const PartLimits& part : parts) {
-    if (matches(part.pattern, name)) apply(part.limits, limits);
-  }
-  std::ranges::sort(limits, {}, [](const Limit& limit) { return std::pair(limit.metric, limit.axis); });
-  return limits;
+  return changed_by(parts, name, false, std::move(limits));
 }
+
+std::vector<Limit> limits_for_chain(const std::vector<PartLimits>& parts, const rig::Chain& chain, bool has_links) {
+  std::vector<Limit> limits = bands("chain");
+  const bool stretches = std::ranges::any_of(chain.bones, [](const rig::BoneParams& bone) { return bone.stretch > 0; });
+  // A check that could not fail is left out, and not passed.
+  std::erase_if(limits, [&](const Limit& limit) {
+    const std::string_view name = limit.metric->name;
+    return (chain.colliders.empty() && (name.ends_with("penetration_m") || name == "tunnel_ticks")) ||
+           (!has_links && name == "link_penetration_m") || (stretches && name == "length_error_m");
+  });
+  return changed_by(parts, chain.name, true, std::move(limits));
+}
+
+bool Limit::is_of_chains() const { return metric->probe == of_chains; }
 
 Json to_json(const Limit& limit) {
   return limit.metric->kind == Kind::truth ? Json(true) : Json::array({or_null(limit.least), or_null(limit.most)});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "softsim/core/json.hpp"
+#include "softsim/rig/rig.hpp"
 
 /// What `check` holds a scene to. None of it changes a run.
 namespace softsim {
@@ -36,10 +37,13 @@ struct Limit {
 
   /// "zeta/y".
   [[nodiscard]] std::string key() const;
+
+  /// Or else it is of points.
+  [[nodiscard]] bool is_of_chains() const;
 };
 
 struct PartLimits {
-  std::string pattern;  ///< Of points' names.
+  std::string pattern;  ///< Of the names of points and chains.
   std::string place;    ///< For messages.
   std::vector<Limit> limits;
 };
@@ -59,6 +63,9 @@ bool matches(std::string_view pattern, std::string_view name);
 /// The defaults for a point, changed by each of `parts` that matches it, in order. `region` is empty unless the point
 /// is a body's. None is lifted.
 std::vector<Limit> limits_for(const std::vector<PartLimits>& parts, std::string_view name, std::string_view region);
+
+/// The same for a chain.
+std::vector<Limit> limits_for_chain(const std::vector<PartLimits>& parts, const rig::Chain& chain, bool has_links);
 
 /// As a scene would give it: true, or the two ends.
 Json to_json(const Limit& limit);

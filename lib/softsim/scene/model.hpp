@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "softsim/scene/scene.hpp"
+#include "softsim/solver/chains.hpp"
 #include "softsim/solver/matched_crowd.hpp"
 
 namespace softsim {
@@ -24,6 +25,7 @@ struct Point {
   Method method;
   matched::Params matched;  ///< If that is its solver, in the place of `params` and `requested`.
   std::size_t slot = 0;     ///< Among the points of its solver.
+  std::optional<std::size_t> parent_slot;  ///< Of the q8 point that it hangs from.
 
   [[nodiscard]] bool is_matched() const { return method.solver == Solver::matched; }
   [[nodiscard]] bool is_adaptive() const { return method.substeps == adaptive_substeps; }
@@ -64,11 +66,13 @@ struct Model {
   double unit_m = 0;
   AnchorForm anchor = AnchorForm::q8;
   std::vector<std::string> trackers;        ///< In order of first use (spec 3.2).
-  std::vector<Point> points;                ///< At least one.
+  std::vector<Point> points;                ///< At least one, unless there are chains.
   std::vector<std::size_t> q8_points;       ///< The index in `points` of each slot.
   std::vector<std::size_t> matched_points;  ///< Likewise.
   std::vector<q8::Spring> springs;          ///< For each q8 slot: that of a sub-step, at the least count.
   matched::Crowd crowd;                     ///< Its members are the matched slots.
+  chains::Model chains;
+  bool has_hanging_points = false;
   Adaptive adaptive;
   bool is_adaptive = false;  ///< Some point asks for that count.
   bool has_paths = false;    ///< Spec 11.1.
@@ -90,10 +94,11 @@ struct Model {
   [[nodiscard]] bool is_reseated(std::size_t point, std::int64_t tick) const;
 
   [[nodiscard]] double step_s() const { return 1 / rate_hz; }
+  [[nodiscard]] bool has_rig() const { return !chains.empty(); }
   [[nodiscard]] bool has_cap() const { return speed_cap_m_s < matched::unbounded; }
 
   /// Whether every tick is the game's own, as the q8 kernel takes it. Then each point's slot is its index.
-  [[nodiscard]] bool is_plain() const { return !has_paths && !has_cap(); }
+  [[nodiscard]] bool is_plain() const { return !has_paths && !has_cap() && !has_rig() && !has_hanging_points; }
 };
 
 /// A point's spring, derived from its request if it has one.
@@ -121,8 +126,8 @@ q8::Q8Vec to_anchor(const Model& model, const Point& point, const Vec3& place_m)
 Vec3 anchor_m_of(const Model& model, const Point& point, std::span<const Pose> poses);
 
 /// Where a q8 point is pulled to, given each tracker's pose (spec 3.3). One that is too far comes out past
-/// `q8::most_magnitude`, for the solver to refuse.
-q8::Q8Vec anchor_of(const Model& model, const Point& point, std::span<const Pose> poses);
+/// `q8::most_magnitude`, for the solver to refuse. `states` are those of the same row, which a hanging point needs.
+q8::Q8Vec anchor_of(const Model& model, const Point& point, std::span<const Pose> poses, std::span<const q8::State> states = {});
 
 /// Q8 as metres.
 inline double to_m(double q8, double unit_m) { return (q8 / q8::per_unit) * unit_m; }

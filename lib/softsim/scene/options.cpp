@@ -6,6 +6,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/scene/conversion.hpp"
+#include "softsim/scene/rig_changes.hpp"
 
 namespace softsim {
 namespace {
@@ -19,7 +20,7 @@ void for_each_part(Scene& scene, const Change& change) {
 /// Throws if there is none, since `flag` would then do nothing.
 template <typename Change>
 void for_each_part_of(Solver solver, std::string_view flag, Scene& scene, const Change& change) {
-  bool is_used = false;
+  bool is_used = solver == Solver::matched && scene.rig.is_matched;
   for_each_part(scene, [&](auto& part) {
     if (part.method.solver != solver) return;
     change(part);
@@ -49,6 +50,12 @@ void set_substeps(const std::string& text, Scene& scene) {
   }
   const std::int64_t asked = colon != nowhere || text == "adaptive" ? adaptive_substeps : count(text);
   for_each_part(scene, [&](auto& part) { part.method.substeps = asked; });
+  if (scene.rig.is_matched && asked != adaptive_substeps) {
+    scene.rig.substeps = asked;
+  } else if (!scene.has_points()) {
+    throw Error("--substeps", scene.rig.is_matched ? "chains take a fixed count" : "the vrm solver has no sub-steps",
+                scene.rig.is_matched ? "Give 1 to 64" : "Raise --rate, or give --solver matched");
+  }
 }
 
 void set_chests(const SceneOptions& options, Scene& scene) {
@@ -62,11 +69,23 @@ void set_chests(const SceneOptions& options, Scene& scene) {
   }
 }
 
+/// The solver that `name` asks of the points, if any. It gives the chains theirs.
+std::optional<Solver> choose_solvers(const std::string& name, Scene& scene) {
+  if (name.empty()) return std::nullopt;
+  if (name == "vrm") {
+    if (!scene.rig.empty() && !scene.rig.is_matched) return std::nullopt;
+    throw Error("--solver", scene.rig.empty() ? "vrm is for chains, and there are none" : "matched chains have no values for vrm",
+                scene.rig.empty() ? "Give q8 or matched" : "Write them with stiffness and drag, and use --solver matched instead");
+  }
+  if (!scene.has_points() && name != "matched") throw Error("--solver", "chains have no solver " + in_quotes(name), "Give vrm or matched");
+  if (name == "matched" && !scene.rig.empty()) make_matched(scene);
+  return parse_solver(name, "--solver");
+}
+
 }  // namespace
 
 void apply(const SceneOptions& options, Scene& scene) {
-  const std::optional<Solver> solver =
-      options.solver.empty() ? std::nullopt : std::optional(parse_solver(options.solver, "--solver"));
+  const std::optional<Solver> solver = choose_solvers(options.solver, scene);
   const auto convert_to = [&](Solver wanted) {
     if (solver == wanted) for_each_part(scene, [&](auto& part) { convert(part, wanted, scene); });
   };
@@ -83,6 +102,7 @@ void apply(const SceneOptions& options, Scene& scene) {
   if (options.firmness || options.seed) set_chests(options, scene);
   if (!options.follow.empty()) for_each_part(scene, [&](auto& part) { part.follow = printable(options.follow); });
   if (!options.substeps.empty()) set_substeps(options.substeps, scene);
+  if (options.speed_cap_m_s || options.snap == false) require_points(scene, options.speed_cap_m_s ? "--speed-cap" : "--no-snap");
   if (options.speed_cap_m_s) scene.speed_cap_m_s = require_in(cap_range, *options.speed_cap_m_s, "--speed-cap");
   if (!options.rounding.empty()) {
     const q8::Rounding rounding = parse_rounding(options.rounding, "--rounding");
@@ -96,6 +116,7 @@ void apply(const SceneOptions& options, Scene& scene) {
     const matched::Branches drag = matched::on_all(require_in(size_range, *options.air_drag_per_s, "--air-drag"));
     for_each_part_of(Solver::matched, "--air-drag", scene, [&](auto& part) { medium_of(part).air_drag_per_s = drag; });
   }
+  apply_to_rig(options, scene);
 }
 
 }  // namespace softsim

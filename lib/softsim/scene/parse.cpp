@@ -9,11 +9,14 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/json_node.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/rig/values.hpp"
 #include "softsim/scene/methods.hpp"
-#include "softsim/scene/scene.hpp"
+#include "softsim/scene/rig_keys.hpp"
 
 namespace softsim {
 namespace {
+
+using rig::list_at;
 
 double number_in(const Range& range, const JsonNode& node) { return require_in(range, node.number(), node.place()); }
 
@@ -111,11 +114,12 @@ matched::Params parse_matched_spring(const JsonNode& node) {
 PointSpec parse_point(const JsonNode& node, std::size_t index, Methods& methods) {
   PointSpec point{.method = methods.of(node, "point")};
   require_keys_for(point.method.solver, node, {"offset_m", "frequency_hz", "zeta"},
-                   {"k", "c", "clamp_units", "rounding"},
+                   {"k", "c", "clamp_units", "rounding", "parent"},
                    {"clamp_m", "air_drag_per_s", "gravity_m_s2", "axes", "rest_m"});
   point.name = name_at(node, "name", fmt::format("point{}", index));
   if (point.name.empty()) node.at("name", "").reject("a name that is not empty");
   point.follow = name_at(node, "follow");
+  point.parent = name_at(node, "parent");
   if (const auto offset = node.find("offset_m")) point.offset_m = parse_vector(*offset);
   if (point.method.solver == Solver::matched) {
     point.matched = parse_matched_spring(node);
@@ -173,11 +177,6 @@ KickSpec parse_kick(const JsonNode& node) {
   return kick;
 }
 
-std::vector<JsonNode> list_at(const JsonNode& parent, const std::string& key) {
-  const std::optional<JsonNode> node = parent.find(key);
-  return node ? node->list() : std::vector<JsonNode>();
-}
-
 void parse_settings(const JsonNode& root, Scene& scene) {
   if (const auto node = root.find("$schema")) std::ignore = node->text();
   if (const auto node = root.find("description")) scene.description = node->text();
@@ -192,23 +191,29 @@ void parse_settings(const JsonNode& root, Scene& scene) {
 
 }  // namespace
 
-Scene parse_scene(std::string_view text, const std::string& place) {
+Scene parse_scene(std::string_view text, const std::string& place, const ModelAccess& access) {
   if (const std::string_view start = trim(text); !start.starts_with('{') && !start.starts_with('/')) {
     throw Error(place, start.empty() ? "the file is empty" : "this is not a scene",
                 "A scene is a JSON object, in braces. A recording goes after --trace");
   }
   const Json document = parse_json(text, place);
   const JsonNode root(document, place);
-  root.require_keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks",
+  std::vector<std::string> keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks",
                      "limits", "waivers", "substeps", "adaptive", "rounding", "speed_cap_m_s"});
+  keys.insert(keys.end(), rig_keys.begin(), rig_keys.end());
+  root.require_keys(keys);
   const auto count = [&](const char* key) { return document.contains(key) ? document[key].size() : 0; };
   require_point_count(count("points"), count("bodies"), place);
   Scene scene;
   scene.place = place;
   parse_settings(root, scene);
   Methods methods(root);
-  for (const JsonNode& node : list_at(root, "points"))
-    scene.points.push_back(parse_point(node, scene.points.size(), methods));
+  std::map<std::string, std::string> follows;
+  for (const JsonNode& node : list_at(root, "points")) {
+    PointSpec& point = scene.points.emplace_back(parse_point(node, scene.points.size(), methods));
+    if (point.follow.empty() && follows.contains(point.parent)) point.follow = follows[point.parent];
+    if (!point.follow.empty()) follows[point.name] = point.follow;
+  }
   const std::vector<JsonNode> bodies = list_at(root, "bodies");
   for (const JsonNode& node : bodies) {
     scene.bodies.push_back(
@@ -224,8 +229,14 @@ Scene parse_scene(std::string_view text, const std::string& place) {
     if (document.contains(key)) gate[key] = document[key];
   }
   if (!gate.is_null()) scene.gate_json = gate.dump();
-  if (scene.points.empty() && scene.bodies.empty()) {
-    throw Error(place, "the scene has nothing to simulate", R"(Add "points" or "bodies")");
+  for (const char* key : {"substeps", "adaptive", "rounding", "speed_cap_m_s"}) {
+    if (const auto stray = root.find(key); stray && !scene.has_points() && (root.find("chains") || root.find("model"))) {
+      throw Error(stray->place(), "it is for points, and the scene has none", "Leave it out");
+    }
+  }
+  parse_rig(root, access, scene);
+  if (!scene.has_points() && scene.rig.empty()) {
+    throw Error(place, "the scene has nothing to simulate", R"(Add "points", "bodies", "chains" or a "model")");
   }
   return scene;
 }

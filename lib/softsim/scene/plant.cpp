@@ -70,6 +70,7 @@ Scene scene_of(const PlantOptions& options) {
 
 Plant make_plant(const PlantOptions& options) {
   const Scene scene = scene_of(options);
+  require_points(scene, "this probe");
   Model model = compile(scene);
 
   const Point* point = model.points.data();

@@ -37,6 +37,10 @@ struct PlantOptions {
   std::string part;
   std::optional<std::int64_t> clamp_units;  ///< Outranks the plant's own.
   SceneOptions settings;
+
+  [[nodiscard]] bool is_only_a_scene() const {
+    return scene && preset.empty() && k.empty() && c.empty() && !frequency_hz && !zeta && !clamp_units;
+  }
 };
 
 Plant make_plant(const PlantOptions& options);

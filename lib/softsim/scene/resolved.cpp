@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "softsim/scene/scene.hpp"
+#include "softsim/scene/rig_keys.hpp"
 
 namespace softsim {
 namespace {
@@ -77,6 +77,7 @@ Json to_json(const PointSpec& point) {
     json.update({{"k", point.k}, {"c", point.c}, {"clamp_units", point.clamp_units}});
   }
   add_method(point.method, json);
+  if (!point.parent.empty()) json["parent"] = point.parent;
   return json;
 }
 
@@ -99,6 +100,7 @@ Json to_json(const Scene& scene) {
   if (const auto& [least, most, travel_m, budget] = scene.adaptive; scene.is_adaptive()) {
     json["adaptive"] = {{"min", least}, {"max", most}, {"travel_m", travel_m}, {"budget", budget}};
   }
+  add_rig(scene.rig, scene.rate_hz, json);
   return json;
 }
 

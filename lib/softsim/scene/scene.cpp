@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "softsim/core/choice.hpp"
 #include "softsim/core/file.hpp"
 #include "softsim/scene/presets.hpp"
+#include "softsim/scene/rig_keys.hpp"
 
 namespace softsim {
 namespace {
@@ -24,6 +26,21 @@ struct Named {
 
 constexpr std::array solvers{Named{"q8"}, Named{"matched"}};
 constexpr std::array roundings{Named{"truncate"}, Named{"away"}};
+
+bool is_named_as_model(const std::filesystem::path& path) {
+  return std::ranges::count(std::array{".vrm", ".glb", ".gltf"}, lower(path.extension().string())) > 0;
+}
+
+Scene scene_of_model(std::string content, const std::string& name, const std::string& profile) {
+  Scene scene{.place = name, .file = name};
+  take_model(std::move(content), name, {.profile = profile}, rig::Profile::reference, scene);
+  if (scene.rig.empty()) {
+    throw Error(name, "the model has no spring bones",
+                R"(Add some, or write a scene with it as its "model" and with "chains". An animation goes after --trace)");
+  }
+  rig::prune(scene.rig);
+  return scene;
+}
 
 }  // namespace
 
@@ -61,7 +78,13 @@ void require_point_count(std::size_t points, std::size_t bodies, std::string_vie
   }
 }
 
-Scene load_scene(const std::string& name) {
+void require_points(const Scene& scene, std::string_view what) {
+  if (scene.has_points()) return;
+  throw Error(scene.place, fmt::format("{} is for points, and the scene has only chains", what),
+              "For chains there are run, check, ringdown, rates and tune");
+}
+
+Scene load_scene(const std::string& name, const std::string& profile) {
   constexpr std::uintmax_t most_scene_bytes = std::uintmax_t{1} << 28U;
   std::vector<std::string> names;
   for (const Preset& preset : presets()) {
@@ -73,15 +96,18 @@ Scene load_scene(const std::string& name) {
     throw Error("", "there is no scene file or preset " + in_quotes(name), suggest(name, names),
                 Error::Kind::missing_file);
   }
-  if (std::error_code unknown; std::filesystem::file_size(name, unknown) > most_scene_bytes && !unknown) {
+  if (std::error_code unknown; std::filesystem::file_size(name, unknown) > most_scene_bytes && !unknown && !is_named_as_model(name)) {
     throw Error(name, "the file is over 256 MiB, too large for a scene", "A recording goes after --trace");
   }
-  const std::optional<std::string> text = decode_text(read_file(name));
+  std::string bytes = read_file(name);
+  if (bytes.starts_with("glTF") || is_named_as_model(name)) return scene_of_model(std::move(bytes), name, profile);
+  const std::optional<std::string> text = decode_text(bytes);
   if (!text) {
     throw Error(name, "this is not a JSON scene",
                 "Give a JSON file or a preset's name. A recording goes after --trace");
   }
-  Scene scene = parse_scene(*text, name);
+  if (rig::is_model(*text)) return scene_of_model(std::move(bytes), name, profile);
+  Scene scene = parse_scene(*text, name, {std::filesystem::path(name).parent_path(), profile});
   scene.file = name;
   return scene;
 }

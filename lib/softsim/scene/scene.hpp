@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "softsim/core/json.hpp"
 #include "softsim/math/vec.hpp"
+#include "softsim/rig/model_file.hpp"
 #include "softsim/scene/limits.hpp"
 #include "softsim/solver/matched.hpp"
 #include "softsim/solver/q8_body.hpp"
@@ -29,6 +31,8 @@ inline constexpr Range offset_range{-1e6, 1e6};
 inline constexpr Range frequency_range{0.001, 10000};
 inline constexpr Range zeta_range{0, 1000};
 inline constexpr Range size_range{0, 1e6};  ///< Of a clamp in metres, or of air drag.
+inline constexpr Range chain_frequency_range{0.001, 100};
+inline constexpr Range scale_range{0.001, 1000};
 inline constexpr Range cap_range{1e-6, 1e6};
 inline constexpr Range substeps_range{1, most_substeps};
 inline constexpr std::int64_t default_clamp_units = 6;
@@ -71,6 +75,7 @@ struct PointSpec {
   std::int64_t clamp_units = default_clamp_units;
   Method method;
   matched::Params matched;  ///< If that is its solver, in the place of `request`, `k`, `c` and `clamp_units`.
+  std::string parent;  ///< The point that it hangs from, if any (spec 3.7).
 };
 
 struct BodySpec {
@@ -112,6 +117,10 @@ struct Scene {
   std::string gate_json;  ///< An object of the limits and the waivers, as they were written. Empty if there are none.
   Adaptive adaptive;
   std::optional<double> speed_cap_m_s;
+  rig::Rig rig;
+  std::shared_ptr<const rig::ModelFile> model;  ///< That the rig came from, if any.
+
+  [[nodiscard]] bool has_points() const { return !points.empty() || !bodies.empty(); }
 
   /// Whether any part asks for the adaptive count.
   [[nodiscard]] bool is_adaptive() const;
@@ -134,6 +143,8 @@ struct SceneOptions {
   std::optional<double> speed_cap_m_s;
   std::optional<double> gravity_m_s2;    ///< Downward, for every matched part.
   std::optional<double> air_drag_per_s;  ///< For every matched part.
+  std::string profile;  ///< Of the vrm solver. A model must be loaded with it too.
+  std::optional<double> scale;  ///< Of the nodes that chains hang from.
 
   bool operator==(const SceneOptions&) const = default;
 };
@@ -141,11 +152,20 @@ struct SceneOptions {
 /// Throws for over a million points, of which a body has six.
 void require_point_count(std::size_t points, std::size_t bodies, std::string_view place);
 
-/// A preset's name or a file's path. A preset wins: write "./body" for a file of that name.
-Scene load_scene(const std::string& name);
+/// How a scene comes by its model.
+struct ModelAccess {
+  std::optional<std::filesystem::path> folder;  ///< That the model's path starts from. With none, it may not have one.
+  std::string profile;                          ///< Engines differ in how they read a model. It outranks the scene's.
+};
+
+/// A preset's name, or the path of a scene or a model. A preset wins: write "./body" for a file of that name.
+Scene load_scene(const std::string& name, const std::string& profile = {});
 
 /// Throws on anything that the schema does not allow, naming `place`, the JSON path, the value and what is allowed.
-Scene parse_scene(std::string_view text, const std::string& place);
+Scene parse_scene(std::string_view text, const std::string& place, const ModelAccess& access = {});
+
+/// For work that is of points alone. Throws, saying that `what` is, if the scene has none.
+void require_points(const Scene& scene, std::string_view what);
 
 /// Throws for an option that would change nothing, and for a part that the solver asked for cannot stand in for.
 void apply(const SceneOptions& options, Scene& scene);

@@ -78,8 +78,12 @@ PointSpec spec_of(const Scene& scene, const Model& model, std::size_t point) {
 }
 
 Scene only_part(const Scene& scene, const std::string& part) {
+  require_points(scene, "--part");
   const Model model = compile(scene);
   const Point& point = choose(model.points, part, "point", scene.place);
+  if (point.parent_slot) {
+    throw Error(scene.place, in_quotes(part) + " hangs from another point, so it cannot be run alone", "Leave out --part");
+  }
   const auto index = static_cast<std::size_t>(&point - model.points.data());
   Scene alone{scene.place, scene.file, scene.description, scene.rate_hz, scene.unit_m, scene.anchor, scene.snap};
   alone.warnings = model.warnings;

@@ -11,34 +11,13 @@
 #include "softsim/core/file.hpp"
 #include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/sim/binding.hpp"
 #include "softsim/sim/events.hpp"
 #include "softsim/trace/report.hpp"
 #include "softsim/trace/synthetic.hpp"
 
 namespace softsim {
 namespace {
-
-template <typename Resolve>
-void resolve_trackers(Scene& scene, const Resolve& resolve) {
-  for (PointSpec& point : scene.points) point.follow = resolve(point.follow);
-  for (BodySpec& body : scene.bodies) body.follow = resolve(body.follow);
-}
-
-const Tracker& tracker_for(const std::string& wanted, const Trace& trace, const std::string& place) {
-  if (!wanted.empty()) {
-    if (const Tracker* tracker = trace.find(wanted)) return *tracker;
-    throw Error(place, "there is no tracker " + in_quotes(wanted), suggest(wanted, tracker_names(trace)));
-  }
-  for (const char* usual : {"hips", "head"}) {
-    if (const Tracker* tracker = trace.find(usual)) return *tracker;
-  }
-  if (trace.trackers.size() == 1) return trace.trackers.front();
-  if (std::ranges::count(trace.trackers, true, &Tracker::has_rotation) == 1) {
-    return *std::ranges::find(trace.trackers, true, &Tracker::has_rotation);
-  }
-  throw Error(place, "there is no hips or head tracker to follow",
-              "Name one with --follow. " + suggest("", tracker_names(trace)));
-}
 
 std::int64_t require_ticks(std::int64_t ticks, std::int64_t most) {
   if (ticks >= 1 && ticks <= most) return ticks;
@@ -75,11 +54,20 @@ std::shared_ptr<Trace> read_trace(const InputOptions& options) {
   return std::make_shared<Trace>(parse(read_file(options.trace), options.trace, options.reading));
 }
 
-/// A kick that is given by its time comes before the frame that holds that time.
+/// A kick or a grab that is given by its time comes before the frame that holds that time.
 void place_kicks(Scene& scene, const Frames& frames) {
+  const auto tick_at = [&](double time_s) {
+    return std::ranges::upper_bound(frames.time_s(), time_s + 1e-9) - frames.time_s().begin();
+  };
+  for (rig::Grab& grab : scene.rig.grabs) {
+    if (!grab.span_s) continue;
+    grab.tick = tick_at((*grab.span_s)[0]);
+    grab.release_tick = std::max(grab.tick + 1, tick_at((*grab.span_s)[1]));
+    grab.span_s.reset();
+  }
   for (KickSpec& kick : scene.kicks) {
     if (!kick.time_s) continue;
-    kick.tick = std::ranges::upper_bound(frames.time_s(), *kick.time_s + 1e-9) - frames.time_s().begin();
+    kick.tick = tick_at(*kick.time_s);
     kick.time_s.reset();
   }
 }
@@ -116,7 +104,8 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
   job.ticks = ticks;
   if (substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size()) > most_point_ticks) {
     throw Error(scene.place,
-                fmt::format("{} points for {} ticks and {} is too much for one run", job.model.points.size(), ticks,
+                fmt::format("{} points{} for {} ticks and {} is too much for one run", job.model.points.size(),
+                            scene.rig.empty() ? "" : " and " + counted(job.model.chains.layout.bones.size(), "bone"), ticks,
                             counted(job.model.kicks.size(), "kick")),
                 fmt::format("Keep points times ticks times sub-steps to {:.0e}: use fewer points, or give --ticks",
                             most_point_ticks));
@@ -131,6 +120,7 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
     job.warnings.push_back(fmt::format("the run ends at tick {}, before {}", ticks, counted(late, "kick")));
   }
   if (!scene.file.empty()) job.files.push_back(scene.file);
+  if (scene.model) job.files.push_back(scene.model->path);
   job.scene = std::move(scene);
   return job;
 }
@@ -139,17 +129,20 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
 Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const std::string& place,
                const InputOptions& options) {
   const Trace& trace = *loaded;
-  resolve_trackers(scene, [&](const std::string& wanted) { return tracker_for(wanted, trace, place).name; });
+  const std::shared_ptr<const Binding> binding = bind(scene, loaded, place);
   const double rate_hz = scene.rate_hz;
   Job job = start_job(std::move(scene), ticks_of(trace, rate_hz, options.ticks, place), options, &trace);
 
-  const Json source = describe(trace, job.model.trackers);
+  std::vector<std::string> used = job.model.trackers;
+  std::ranges::copy(binding->fitted.sources, std::back_inserter(used));
+  Json source = describe(trace, used);
+  for (const std::string& line : binding->assumptions) source["assumptions"].push_back(line);
   job.source = source.dump();
   for (const Json& warning : source["warnings"]) job.warnings.push_back(warning.get<std::string>());
 
   std::vector<const Tracker*> followed(job.model.trackers.size());
   std::ranges::transform(job.model.trackers, followed.begin(),
-                         [&](const std::string& name) { return trace.find(name); });
+                         [&](const std::string& name) { return &binding->tracker(name); });
   for (const Point& point : job.model.points) {
     if (const Tracker& tracker = *followed[point.tracker];
         !tracker.has_rotation && point.offset_m.value_or(Vec3{}) != Vec3{}) {
@@ -158,8 +151,16 @@ Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const st
     }
   }
   const RowClock time_of{trace.from_s, rate_hz, job.frames};
-  set_events(job, events_of(trace, followed, time_of, job.ticks, place));
-  job.read_input = [loaded, followed, time_of](std::int64_t first, std::span<Pose> poses) {
+  // A humanoid's bones all have the breaks of its hips, which are reported once.
+  const Tracker unbroken;
+  std::vector<const Tracker*> reported = followed;
+  for (std::size_t node = 0; job.scene.model && node < job.scene.rig.nodes.size(); ++node) {
+    const std::string& bone = job.scene.rig.nodes[node].bone;
+    const std::size_t tracker = job.model.chains.layout.mounts[node].tracker;
+    if (tracker != rig::none && !bone.empty() && bone != "hips") reported[tracker] = &unbroken;
+  }
+  set_events(job, events_of(trace, reported, time_of, job.ticks, place));
+  job.read_input = [binding, followed, time_of](std::int64_t first, std::span<Pose> poses) {
     for (std::size_t index = 0; index < poses.size(); ++index) {
       const std::int64_t tick = first + static_cast<std::int64_t>(index / followed.size());
       poses[index] = pose_at(*followed[index % followed.size()], time_of(tick));
@@ -178,6 +179,13 @@ double substeps_in(const Job& job) {
     const double per_s = point.is_matched() ? model.crowd.members()[point.slot].spring.least_steps_per_s : 0;
     substeps += std::max(asked, per_s * job.time_s(job.ticks));
   }
+  // A bone costs several points, and more for each collider.
+  const rig::Rig& rig = model.chains.layout.rig;
+  double steps = static_cast<double>(job.ticks * rig.substeps);
+  if (rig.is_matched) steps = std::max(steps, strands::least_rate_hz * job.time_s(job.ticks));
+  for (const rig::Chain& chain : rig.chains) {
+    substeps += steps * static_cast<double>(chain.bones.size() * (4 + chain.colliders.size()));
+  }
   return substeps;
 }
 
@@ -188,7 +196,7 @@ double memory_for_points(const Scene& scene) {
   const auto of_point = [&](const std::string& name) {
     return 11000 + of_solver + 36 * static_cast<double>(name.size());
   };
-  double bytes = 0;
+  double bytes = 8000 * static_cast<double>(scene.rig.nodes.size());
   for (const PointSpec& point : scene.points) bytes += of_point(point.name);
   for (const BodySpec& body : scene.bodies) bytes += 6 * of_point(body.name);
   return bytes;
@@ -226,7 +234,7 @@ Job prepare(Scene scene, const InputOptions& options) {
     throw Error("", "--units, --axes and the other options for reading describe a recording",
                 "Give one with --trace FILE");
   }
-  resolve_trackers(scene, [](const std::string& wanted) { return wanted.empty() ? "root" : wanted; });
+  bind_to_nothing(scene);
   if (options.ticks) require_ticks(*options.ticks, most_ticks);
   Job job = start_job(std::move(scene), options.ticks, options, nullptr);
   job.source = "null";

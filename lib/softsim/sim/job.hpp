@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -63,8 +64,11 @@ struct Job {
     return has_variable_steps() ? time_s(tick) - time_s(tick - 1) : model.step_s();
   }
 
-  /// Of its run file (spec 6.7).
-  [[nodiscard]] std::int64_t format_version() const { return scene.fits_format_1() && !frames ? 1 : 2; }
+  /// Of its run file (spec 6.7 and 6.8).
+  [[nodiscard]] std::int64_t format_version() const {
+    if (model.has_rig() || model.has_hanging_points) return 3;
+    return scene.fits_format_1() && !frames ? 1 : 2;
+  }
 };
 
 /// What drives a scene. With no trace, every tracker stays at the origin.
@@ -81,14 +85,18 @@ struct InputOptions {
   [[nodiscard]] bool is_empty() const { return !has_trace() && !ticks && reading == TraceOptions{} && !has_frames(); }
 };
 
+/// The ticks at one rate that last as long as some at another. At least 1.
+inline std::int64_t ticks_at(std::int64_t ticks, double from_rate_hz, double to_rate_hz) {
+  return std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(ticks) / from_rate_hz * to_rate_hz + 1e-6));
+}
+
 /// The most that its points can take between them.
 double substeps_in(const Job& job);
 
 /// Gives `job` its events, which are in order, and its model their reseats.
 void set_events(Job& job, std::vector<Event> events);
 
-/// Reads the trace and binds each part to a tracker. A part that names none follows `hips`, or else `head`, or else the
-/// only tracker, or else the only one with a rotation. Throws for a tracker that the trace lacks.
+/// Reads the trace and binds each part to a tracker, as `bind` says.
 Job prepare(Scene scene, const InputOptions& options);
 
 /// `options` with its trace read, for several jobs. With nothing to drive them, that is the default synthetic trace.

@@ -7,7 +7,7 @@
 namespace softsim {
 
 Player::Player(const Job& job, q8::Kernel kernel)
-    : job_(&job), kernel_(matched::kernel_beside(kernel)), trackers_(job.model.trackers.size()) {
+    : job_(&job), kernels_(kernel), trackers_(job.model.trackers.size()) {
   math::require_strict_arithmetic();
   read_from(0);
   state_ = seat(job.model, poses());
@@ -15,11 +15,11 @@ Player::Player(const Job& job, q8::Kernel kernel)
 
 void Player::next() {
   if (is_done()) {
-    finish_tick(job_->model, state_, poses(), {0, kernel_});
+    finish_tick(job_->model, state_, poses(), {0, kernels_});
     return;
   }
   if (++row_ * trackers_ == poses_.size()) read_from(state_.tick + 1);
-  step(job_->model, state_, poses(), {job_->step_s(state_.tick + 1), kernel_});
+  step(job_->model, state_, poses(), {job_->step_s(state_.tick + 1), kernels_});
 }
 
 void Player::read_from(std::int64_t first) {

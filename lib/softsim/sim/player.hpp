@@ -22,12 +22,13 @@ class Player {
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] std::span<const Pose> poses() const { return std::span(poses_).subspan(row_ * trackers_, trackers_); }
   [[nodiscard]] Place place(std::size_t point) const { return place_in(job_->model, state_, point, poses()); }
+  void read_rig(rig::Posture& posture) const { chains::read(job_->model.chains, state_.chains, poses(), posture); }
 
  private:
   void read_from(std::int64_t first);
 
   const Job* job_;
-  matched::Kernel kernel_;
+  Kernels kernels_;
   std::size_t trackers_;
   std::vector<Pose> poses_;
   std::size_t row_ = 0;  ///< In `poses_`.

@@ -30,11 +30,22 @@ void restore_q8(const JsonNode& node, q8::State& state) {
   }
 }
 
+void restore_chains(const chains::Model& model, const JsonNode& node, chains::State& state) {
+  const std::vector<JsonNode> values = node.list(chains::reals_of(model, state).size(), "the whole state of the chains");
+  auto next = values.begin();
+  chains::for_each_real(model, state, [&](double& real) { real = (next++)->number(); });
+  for (std::size_t grab = 0; grab < state.strands.grips.size(); ++grab) {
+    const std::size_t bones = model.layout.strands[model.layout.rig.grabs[grab].chain].count;
+    require_in({0, static_cast<double>(bones - 1)}, state.strands.grips[grab].bone, node.place());
+  }
+}
+
 }  // namespace
 
 void save_state(const Model& model, const State& state, Json& saved) {
   Json& states = saved["state_q8"] = Json::array();
   for (const auto& [p, v] : state.points) states.push_back({p[0], p[1], p[2], v[0], v[1], v[2]});
+  if (model.has_rig()) saved["chains"] = chains::reals_of(model.chains, state.chains);
   if (!model.has_paths) return;
   Json members = Json::array();
   for (std::size_t slot = 0; slot < model.matched_points.size(); ++slot) {
@@ -57,6 +68,7 @@ void restore_state(const Model& model, const JsonNode& saved, State& state) {
   if (state.tick < 0 || state.tick > q8::most_magnitude) at("tick").reject("a tick that a run can reach");
   const std::vector<JsonNode> states = at("state_q8").list(state.points.size(), "one state for each q8 point");
   for (std::size_t slot = 0; slot < states.size(); ++slot) restore_q8(states[slot], state.points[slot]);
+  if (model.has_rig()) restore_chains(model.chains, at("chains"), state.chains);
   if (!model.has_paths) return;
   const std::vector<JsonNode> members =
       at("state_m").list(model.matched_points.size(), "one state for each matched point");

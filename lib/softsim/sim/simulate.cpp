@@ -27,7 +27,9 @@ class Simulation {
         paths_(most_rows_ * state_.paths.size()),
         arcs_(paths_.size()),
         steps_s_(most_rows_),
-        counts_(most_rows_) {}
+        counts_(most_rows_),
+        postures_(job.model.has_rig() ? most_rows_ : 0),
+        chain_reals_(most_rows_) {}
 
   Block start() {
     read_rows(state_.tick, 1);
@@ -42,9 +44,9 @@ class Simulation {
     const std::size_t rows = std::min(most_rows_, static_cast<std::size_t>(job_->ticks - state_.tick));
     read_rows(first, rows);
     if (engine_.kernel == nullptr || !model_->is_plain()) {
-      const matched::Kernel kernel = matched::kernel_beside(engine_.kernel);
+      const Kernels kernels(engine_.kernel);
       for (std::size_t row = 0; row < rows; ++row) {
-        step(*model_, state_, poses_of(row), {job_->step_s(state_.tick + 1), kernel});
+        step(*model_, state_, poses_of(row), {job_->step_s(state_.tick + 1), kernels});
         keep_state(row);
       }
     } else {
@@ -73,12 +75,15 @@ class Simulation {
     for (std::size_t slot = 0; slot < members.size(); ++slot) members[slot] = model_->crowd.read(state_.crowd, slot);
     steps_s_[row] = state_.last_step_s;
     counts_[row] = state_.adaptive_count;
+    if (!model_->has_rig()) return;
+    chains::read(model_->chains, state_.chains, poses_of(row), postures_[row]);
+    chain_reals_[row] = chains::reals_of(model_->chains, state_.chains);
   }
 
   /// Shares rows among threads in lots that are worth a thread.
   template <typename Work>
   void for_each_row(std::size_t rows, const Work& work) const {
-    const std::size_t lot = std::max<std::size_t>(1, 4096 / model_->points.size());
+    const std::size_t lot = std::max<std::size_t>(1, 4096 / (model_->points.size() + model_->chains.layout.bones.size()));
     parallel_for((rows + lot - 1) / lot, engine_.threads, [&](std::size_t index) {
       for (std::size_t row = index * lot; row < std::min(rows, (index + 1) * lot); ++row) work(row);
     });
@@ -86,10 +91,15 @@ class Simulation {
 
   void read_rows(std::int64_t first, std::size_t rows) {
     job_->read_input(first, std::span(poses_).first(rows * model_->trackers.size()));
+    if (!model_->has_hanging_points) find_anchors(rows);
+  }
+
+  /// Those of hanging points are known only once the rows have their states.
+  void find_anchors(std::size_t rows) {
     for_each_row(rows, [&](std::size_t row) {
       for (std::size_t point = 0; point < points_; ++point) {
         anchors_[(row + 1) * points_ + point] =
-            anchor_of(*model_, model_->points[model_->q8_points[point]], poses_of(row));
+            anchor_of(*model_, model_->points[model_->q8_points[point]], poses_of(row), rows_of(states_, row));
       }
     });
   }
@@ -112,6 +122,7 @@ class Simulation {
   }
 
   Block finish_block(std::int64_t first, std::size_t rows) {
+    if (model_->has_hanging_points) find_anchors(rows);
     const Block block{first,
                       rows,
                       std::span(poses_).first(rows * model_->trackers.size()),
@@ -121,10 +132,11 @@ class Simulation {
                       rows_of(matched_, 0, rows),
                       rows_of(arcs_, 0, rows),
                       rows_of(counts_, 0, rows),
-                      &state_};
+                      &state_,
+                      rows_of(postures_, 0, rows)};
     for_each_row(rows, [&](std::size_t row) {
       hashes_[row] = state_hash(
-          {block.tick_of(row), rows_of(states_, row), rows_of(matched_, row), rows_of(paths_, row), steps_s_[row]});
+          {block.tick_of(row), rows_of(states_, row), rows_of(matched_, row), rows_of(paths_, row), steps_s_[row], chain_reals_[row]});
     });
     std::ranges::copy(block.anchors.last(points_), anchors_.begin());
     return block;
@@ -145,12 +157,15 @@ class Simulation {
   std::vector<Arc> arcs_;
   std::vector<double> steps_s_;
   std::vector<std::int64_t> counts_;
+  std::vector<rig::Posture> postures_;
+  std::vector<std::vector<double>> chain_reals_;
 };
 
 }  // namespace
 
 std::size_t block_rows(const Model& model) {
-  const std::size_t width = model.points.size() + (model.has_paths ? 10 * model.trackers.size() : 0);
+  const std::size_t width = model.points.size() + (model.has_paths ? 10 * model.trackers.size() : 0) +
+    8 * (model.chains.layout.mounts.size() + model.chains.layout.rig.colliders.size());
   return std::clamp<std::size_t>(131072 / width, 1, 4096);
 }
 

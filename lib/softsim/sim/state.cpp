@@ -18,13 +18,30 @@ void require_no_fault(q8::Fault fault, std::int64_t tick, const Point& point) {
   if (fault != q8::Fault::none) q8::refuse(fault, tick, in_quotes(point.name));
 }
 
-[[noreturn]] void refuse_matched(bool is_of_anchor, std::int64_t tick, const Point& point) {
-  const std::string place = fmt::format("tick {}, point {}", tick, in_quotes(point.name));
+[[noreturn]] void refuse_matched(bool is_of_anchor, std::int64_t tick, const std::string& name, std::string_view noun = "point") {
+  const std::string place = fmt::format("tick {}, {} {}", tick, noun, in_quotes(name));
   if (is_of_anchor) {
     throw Error(place, "the anchor is more than 1e12 m from the origin, or its rotation is not one",
                 "Check the input at that tick, and its units");
   }
   throw Error(place, "the motion has grown past 1e50 m", "Give it more damping, or a clamp");
+}
+
+/// Spec 13.7.
+void require_rig_in_range(const Model& model, std::span<const Pose> poses, std::int64_t tick) {
+  const rig::Layout& layout = model.chains.layout;
+  if (std::ranges::all_of(layout.trackers, [&](std::size_t each) { return matched::is_in_range(poses[each]); })) return;
+  std::size_t node = 0;
+  while (layout.mounts[node].tracker == rig::none || matched::is_in_range(poses[layout.mounts[node].tracker])) ++node;
+  refuse_matched(true, tick, layout.rig.nodes[node].name, "node");
+}
+
+void step_chains(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace) {
+  require_rig_in_range(model, poses, state.tick);
+  for (const Reseat& each : model.reseats_in(state.tick, state.tick)) {
+    chains::reseat(model.chains, state.chains, each.tracker, poses);
+  }
+  chains::step(model.chains, state.chains, poses, state.last_step_s, state.tick, pace.kernels.vrm);
 }
 
 void reseat(const Model& model, State& state, std::span<const Pose> poses) {
@@ -40,7 +57,7 @@ void reseat(const Model& model, State& state, std::span<const Pose> poses) {
     if (point.is_matched()) {
       model.crowd.write(state.crowd, point.slot, {});
     } else {
-      state.points[point.slot] = {anchor_of(model, point, poses), {}};
+      state.points[point.slot] = {anchor_of(model, point, poses, state.points), {}};
       state.marks[point.slot] = 0;
     }
   }
@@ -59,7 +76,7 @@ std::int64_t adaptive_count(const Model& model, const State& state, std::span<co
       if (arc.is_still && has(now.marks, mark::asleep)) continue;
       own = matched::to_vec(now.motion.velocity_m_s) * arc.step_s;
     } else {
-      if (arc.is_still && state.points[point.slot].rests_on(anchor_of(model, point, poses))) continue;
+      if (arc.is_still && state.points[point.slot].rests_on(anchor_of(model, point, poses, state.points))) continue;
       own = to_m(state.points[point.slot].velocity, model.unit_m);
     }
     ++active;
@@ -75,12 +92,13 @@ void step_q8_points(const Model& model, State& state, std::span<const Pose> pose
   for (std::size_t slot = 0; slot < model.q8_points.size() && model.q8_points[slot] < end; ++slot) {
     const Point& point = model.points[model.q8_points[slot]];
     const Arc* const arc = model.has_paths ? &state.arcs[point.tracker] : nullptr;
-    if (arc != nullptr && arc->is_still && has(state.marks[slot], mark::asleep)) {
+    if (arc != nullptr && arc->is_still && !point.parent_slot && has(state.marks[slot], mark::asleep)) {
       state.marks[slot] = mark::asleep;
       continue;
     }
     const std::int64_t count = point.count(state.adaptive_count);
-    const q8::Q8Vec anchor = anchor_of(model, point, poses);
+    const q8::Q8Vec anchor = anchor_of(model, point, poses, state.points);
+    if (point.parent_slot && model.is_reseated(model.q8_points[slot], state.tick)) state.points[slot].position = anchor;
     const Q8Outcome outcome = step_q8(model, point, spring_of(model, point, count), count, arc, anchor,
                                       state.points[slot], state.waypoints, [](const Q8Substep& /*substep*/) {});
     require_no_fault(outcome.fault, state.tick, point);
@@ -103,10 +121,15 @@ State seat(const Model& model, std::span<const Pose> poses) {
   state.arcs.resize(state.paths.size());
   for (const Point& point : model.points) {
     if (!point.is_matched()) {
-      require_no_fault(q8::seat(state.points[point.slot], anchor_of(model, point, poses)), 0, point);
+      require_no_fault(q8::seat(state.points[point.slot], anchor_of(model, point, poses, state.points)), 0, point);
     } else if (!matched::is_in_range(poses[point.tracker])) {
-      refuse_matched(true, 0, point);
+      refuse_matched(true, 0, point.name);
     }
+  }
+  if (model.has_rig()) {
+    require_rig_in_range(model, poses, 0);
+    chains::seat(model.chains, state.chains, poses);
+    state.chains.strands.last_step_s = model.step_s();
   }
   return state;
 }
@@ -140,10 +163,11 @@ void finish_tick(const Model& model, State& state, std::span<const Pose> poses, 
   state.last_step_s = step_s;
   if (model.is_adaptive) state.adaptive_count = adaptive_count(model, state, poses);
   const std::optional<matched::Refusal> refusal =
-      model.crowd.step(state.crowd, {state.arcs, state.adaptive_count, pace.kernel});
+      model.crowd.step(state.crowd, {state.arcs, state.adaptive_count, pace.kernels.matched});
   const std::size_t refused = refusal ? model.matched_points[refusal->member] : model.points.size();
   step_q8_points(model, state, poses, refused);
-  if (refusal) refuse_matched(refusal->is_of_anchor, state.tick, model.points[refused]);
+  if (refusal) refuse_matched(refusal->is_of_anchor, state.tick, model.points[refused].name);
+  if (model.has_rig()) step_chains(model, state, poses, pace);
 }
 
 void step(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace) {
@@ -154,7 +178,7 @@ void step(const Model& model, State& state, std::span<const Pose> poses, const P
 Place place_in(const Model& model, const State& state, std::size_t point, std::span<const Pose> poses) {
   const Point& part = model.points[point];
   if (!part.is_matched()) {
-    return {to_m(anchor_of(model, part, poses), model.unit_m), to_m(state.points[part.slot].position, model.unit_m),
+    return {to_m(anchor_of(model, part, poses, state.points), model.unit_m), to_m(state.points[part.slot].position, model.unit_m),
             state.marks[part.slot]};
   }
   const Vec3 anchor_m = anchor_m_of(model, part, poses);
@@ -169,7 +193,6 @@ std::uint64_t state_hash(const Hashed& row) {
     for (const q8::Q8 word : point.position) hash.add_word(word);
     for (const q8::Q8 word : point.velocity) hash.add_word(word);
   }
-  if (row.paths.empty()) return hash.value();
   for (const auto& [motion, marks] : row.matched) {
     const auto& [x, u] = motion;
     add_reals(hash, {x.x, x.y, x.z, u.x, u.y, u.z});
@@ -182,14 +205,15 @@ std::uint64_t state_hash(const Hashed& row) {
       add_reals(hash, {v.x, v.y, v.z});
     }
   }
-  add_reals(hash, {row.last_step_s});
+  if (!row.paths.empty()) add_reals(hash, {row.last_step_s});
+  for (const double real : row.chains) add_reals(hash, {real});
   return hash.value();
 }
 
 std::uint64_t state_hash(const Model& model, const State& state) {
   std::vector<matched::State> members(model.matched_points.size());
   for (std::size_t slot = 0; slot < members.size(); ++slot) members[slot] = model.crowd.read(state.crowd, slot);
-  return state_hash({state.tick, state.points, members, state.paths, state.last_step_s});
+  return state_hash({state.tick, state.points, members, state.paths, state.last_step_s, chains::reals_of(model.chains, state.chains)});
 }
 
 }  // namespace softsim

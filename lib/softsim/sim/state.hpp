@@ -15,6 +15,7 @@ struct State {
   matched::CrowdState crowd;
   std::vector<Path> paths;  ///< For each tracker, if the model has paths.
   double last_step_s = 0;
+  chains::State chains;
 
   // What the last tick found. No later tick's result depends on these.
   std::vector<Marks> marks;  ///< For each q8 slot.
@@ -23,10 +24,21 @@ struct State {
   Waypoints waypoints;
 };
 
+/// They never change a result. Null stands for the scalar step.
+struct Kernels {
+  Kernels() = default;
+
+  /// Those for the instruction set of a q8 kernel.
+  explicit Kernels(q8::Kernel beside) : matched(matched::kernel_beside(beside)), vrm(vrm::kernel_beside(beside)) {}
+
+  matched::Kernel matched = nullptr;
+  vrm::Kernel vrm = nullptr;
+};
+
 /// How to take a tick.
 struct Pace {
   double step_s = 0;                 ///< 0 for the model's own.
-  matched::Kernel kernel = nullptr;  ///< It never changes a result.
+  Kernels kernels;
 };
 
 /// Row 0: every point at rest on its anchor. `poses` has one pose for each of the model's trackers.
@@ -41,8 +53,8 @@ void start_tick(const Model& model, State& state, std::span<const Pose> poses);
 /// The rest of that tick.
 void finish_tick(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace);
 
-/// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O, and allocates only for a q8 count
-/// that is greater than any before. Throws, naming the tick and the point, where the arithmetic would overflow.
+/// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O, and allocates only for a q8 count,
+/// or a number of contacts, that is greater than any before. Throws, naming the tick and the point, where the arithmetic would overflow.
 void step(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace = {});
 
 /// One point in metres, whichever its solver.
@@ -55,13 +67,14 @@ struct Place {
 /// `poses` are those of the state's row.
 Place place_in(const Model& model, const State& state, std::size_t point, std::span<const Pose> poses);
 
-/// What a row's hash covers (spec 3.5). With no paths, that is the tick and the q8 points.
+/// What a row's hash covers (spec 3.5). With no paths and no chains, that is the tick and the q8 points.
 struct Hashed {
   std::int64_t tick = 0;
   std::span<const q8::State> points;
   std::span<const matched::State> matched;
   std::span<const Path> paths;
   double last_step_s = 0;
+  std::span<const double> chains;
 };
 
 std::uint64_t state_hash(const Hashed& row);

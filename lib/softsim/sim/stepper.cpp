@@ -72,7 +72,7 @@ struct Stepper::Parts {
   }
 
   std::shared_ptr<const Job> job;
-  matched::Kernel kernel = matched::kernel_beside(q8::find_kernel("auto"));
+  Kernels kernels{q8::find_kernel("auto")};
   Moment now;
   Moment draft;  ///< Where a change is made, so that a refused one leaves nothing behind.
 };
@@ -105,11 +105,12 @@ void Stepper::step(std::span<const Pose> poses) { step_for(parts_->model().step_
 void Stepper::step_for(double step_s, std::span<const Pose> poses) {
   require_in(variable_step_range, step_s, "step_s");
   parts_->start_draft(poses, tick() + 1);
-  softsim::step(parts_->model(), parts_->draft.state, parts_->draft.poses, {step_s, parts_->kernel});
+  softsim::step(parts_->model(), parts_->draft.state, parts_->draft.poses, {step_s, parts_->kernels});
   parts_->keep_draft();
 }
 
 void Stepper::kick(const std::array<std::int64_t, 3>& velocity_q8, const std::string& part) {
+  require_points(parts_->job->scene, "a kick");
   const std::size_t first = parts_->model().points_of(part, "part").first;
   if (!q8::within(velocity_q8, q8::most_magnitude)) {
     q8::refuse(q8::Fault::kick, tick() + 1, in_quotes(parts_->model().points[first].name));
@@ -118,6 +119,7 @@ void Stepper::kick(const std::array<std::int64_t, 3>& velocity_q8, const std::st
 }
 
 void Stepper::kick_m_s(const std::array<double, 3>& velocity_m_s, const std::string& part) {
+  require_points(parts_->job->scene, "a kick");
   std::ignore = parts_->model().points_of(part, "part");
   const auto speed = [&](std::size_t axis) { return require_in(offset_range, velocity_m_s[axis], "velocity_m_s"); };
   parts_->kick({.tick = tick() + 1, .part = part, .velocity_m_s = Vec3{speed(0), speed(1), speed(2)}});
@@ -132,7 +134,7 @@ std::vector<Stepper::Reading> Stepper::read() const {
     const Place place = place_in(model, parts_->now.state, point, parts_->now.poses);
     Reading& reading = readings.emplace_back(Reading{to_array(place.anchor_m), to_array(place.position_m)});
     if (part.is_matched()) continue;
-    reading.anchor_q8 = anchor_of(model, part, parts_->now.poses);
+    reading.anchor_q8 = anchor_of(model, part, parts_->now.poses, parts_->now.state.points);
     reading.position_q8 = parts_->now.state.points[part.slot].position;
     reading.velocity_q8 = parts_->now.state.points[part.slot].velocity;
   }
@@ -148,13 +150,35 @@ std::vector<Stepper::Status> Stepper::status() const {
     const Marks marks = place_in(model, state, all.size(), parts_->now.poses).marks;
     const bool is_asleep = part.is_matched()
                                ? has(marks, mark::asleep)
-                               : state.points[part.slot] == q8::State{anchor_of(model, part, parts_->now.poses), {}};
+                               : state.points[part.slot] == q8::State{anchor_of(model, part, parts_->now.poses, parts_->now.state.points), {}};
     const Vec3 velocity = part.is_matched()
                               ? matched::to_vec(model.crowd.read(state.crowd, part.slot).motion.velocity_m_s)
                               : to_m(state.points[part.slot].velocity, model.unit_m) * (1 / state.last_step_s);
     all.push_back({to_array(velocity), is_asleep, has(marks, mark::clamped), has(marks, mark::capped)});
   }
   return all;
+}
+
+std::vector<std::string> Stepper::joints() const {
+  const rig::Rig& rig = parts_->job->scene.rig;
+  std::vector<std::string> names;
+  for (const rig::Chain& chain : rig.chains) {
+    for (const std::size_t node : chain.joints) names.push_back(rig.nodes[node].name);
+  }
+  return names;
+}
+
+std::vector<Stepper::Pose> Stepper::read_joints() const {
+  rig::Posture posture;
+  chains::read(parts_->model().chains, parts_->now.state.chains, parts_->now.poses, posture);
+  std::vector<Pose> poses;
+  for (const rig::Chain& chain : parts_->job->scene.rig.chains) {
+    for (const std::size_t node : chain.joints) {
+      const Quat& q = posture.rotations[node];
+      poses.push_back({to_array(posture.world[node].origin), {q.x, q.y, q.z, q.w}});
+    }
+  }
+  return poses;
 }
 
 std::int64_t Stepper::tick() const { return parts_->now.state.tick; }
@@ -189,9 +213,9 @@ Stepper Stepper::restore(std::string_view saved) {
   const auto at = [&](const char* key) { return root.at(key, "Give what save returned"); };
   if (at("format").text() != "softsim-stepper") at("format").reject("softsim-stepper");
   const std::int64_t version = at("format_version").integer();
-  if (version != 1 && version != 2) at("format_version").reject("1 or 2, or else a newer softsim");
+  if (version < 1 || version > 3) at("format_version").reject("1 to 3, or else a newer softsim");
   root.require_keys(
-      {"format", "format_version", "scene", "tick", "poses", "state_q8", "state_m", "paths", "last_step_s", "hash"});
+      {"format", "format_version", "scene", "tick", "poses", "state_q8", "state_m", "paths", "last_step_s", "chains", "hash"});
   Stepper stepper = parse(document.value("scene", Json()).dump());
 
   std::vector<Pose> poses;

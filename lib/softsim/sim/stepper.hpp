@@ -73,6 +73,10 @@ class SOFTSIM_PUBLIC Stepper {
   [[nodiscard]] std::vector<Reading> read() const;
   [[nodiscard]] std::vector<Status> status() const;
 
+  /// The joints of each chain in turn, and where each is in the world.
+  [[nodiscard]] std::vector<std::string> joints() const;
+  [[nodiscard]] std::vector<Pose> read_joints() const;
+
   [[nodiscard]] std::int64_t tick() const;
 
   /// Of the whole state, as a run file has it for each tick.

@@ -16,16 +16,8 @@ namespace {
 Kernel kernel() { return nullptr; }  // A vector of no fixed size cannot be a member of a record.
 #else
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<double, pack_points>;
-using Real = hn::Vec<Tag>;
-using Mask = hn::Mask<Tag>;
-
-HWY_INLINE Real splat(double value) { return hn::Set(Tag(), value); }
-HWY_INLINE Real pick(Mask where, Real a, Real b) { return hn::IfThenElse(where, a, b); }
-HWY_INLINE bool any(Mask where) { return !hn::AllFalse(Tag(), where); }
-HWY_INLINE Real root(Real square) { return hn::Sqrt(square); }
-HWY_INLINE Real negated(Real value) { return hn::Neg(value); }
+constexpr std::size_t lanes_in_pack = pack_points;
+#include "softsim/solver/real_lanes.hpp"
 
 struct Loader {
   std::size_t first;

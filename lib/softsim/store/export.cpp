@@ -10,6 +10,8 @@
 #include "softsim/core/choice.hpp"
 #include "softsim/core/output_file.hpp"
 #include "softsim/probe/dump.hpp"
+#include "softsim/store/bake.hpp"
+#include "softsim/store/chain_fields.hpp"
 #include "softsim/store/run_trajectory.hpp"
 #include "softsim/store/verify.hpp"
 
@@ -19,8 +21,11 @@ namespace {
 struct Source {
   const Job* job;
   const Model* model;
-  std::vector<std::size_t> points;
+  std::span<const Trajectory::Part> parts;  ///< The points, and then the joints.
+  std::vector<std::size_t> points;  ///< Those of them that are asked for.
   std::function<bool(Frame&)> next;
+  RunFile* file;
+  const Progress* progress;
 };
 
 /// Words `first` up to `end`, which are Q8, with commas between.
@@ -32,8 +37,8 @@ void add_integers(std::string& text, const Words& words, std::size_t first, std:
 
 void write_csv(const Source& source, const AtomicFile& output) {
   std::vector<std::string> cells;
-  cells.reserve(source.model->points.size());
-  for (const Point& point : source.model->points) cells.push_back(name_cell(point.name));
+  cells.reserve(source.parts.size());
+  for (const Trajectory::Part& part : source.parts) cells.push_back(name_cell(part.name));
   // Without the mark, a spreadsheet takes UTF-8 for some older encoding. Most programs are better off without it.
   const bool is_ascii = std::ranges::all_of(source.points, [&](std::size_t point) {
     return std::ranges::all_of(cells[point], [](char letter) { return static_cast<unsigned char>(letter) < 0x80; });
@@ -45,12 +50,10 @@ void write_csv(const Source& source, const AtomicFile& output) {
     for (const std::size_t point : source.points) {
       const Words words = frame.parts[point].value_or(Words{});
       fmt::format_to(std::back_inserter(text), "{},{},{},", frame.tick, source.job->time_s(frame.tick), cells[point]);
-      if (source.model->points[point].is_matched()) {
-        text.append(first_word_in_metres - 1, ',');
-      } else {
-        add_integers(text, words, 0, first_word_in_metres);
-      }
-      fmt::format_to(std::back_inserter(text), ",{}\n", fmt::join(std::span(words).subspan(first_word_in_metres), ","));
+      const std::size_t first = word_count - source.parts[point].words.count();
+      if (first == 0) add_integers(text, words, 0, first_word_in_metres);
+      text.append(first == 0 ? 1 : first, ',');
+      fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(std::span(words).subspan(std::max(first, first_word_in_metres)), ","));
     }
     if (text.size() > (1U << 20U)) output.append(std::exchange(text, {}));
   }
@@ -76,14 +79,14 @@ Json case_head(const Model& model, std::size_t point, std::int64_t ticks) {
 int vectors_version(const Source& source) {
   int version = 1;
   for (const std::size_t index : source.points) {
-    const Point& point = source.model->points[index];
-    if (point.is_matched() || point.method.substeps != 1 || source.model->has_cap()) {
+    const Point* const point = index < source.model->points.size() ? &source.model->points[index] : nullptr;
+    if (point == nullptr || point->is_matched() || point->method.substeps != 1 || source.model->has_cap()) {
       throw Error(
           "--format",
-          "vectors hold q8 points with one sub-step and no speed cap, and " + in_quotes(point.name) + " is not one",
+          "vectors hold q8 points with one sub-step and no speed cap, and " + in_quotes(source.parts[index].name) + " is not one",
           "Export it as CSV, or name another with --part");
     }
-    if (point.method.rounding != q8::Rounding::truncate) version = 2;
+    if (point->method.rounding != q8::Rounding::truncate) version = 2;
   }
   return version;
 }
@@ -120,46 +123,62 @@ void write_vectors(const Source& source, const AtomicFile& output) {
   output.append("\n]}\n");
 }
 
+void write_glb(const Source& source, const AtomicFile& output) {
+  if (!source.model->has_rig()) throw Error(source.file->place(), "it has no chains to bake", "Export it as CSV");
+  if (source.points.size() != source.parts.size()) throw Error("--part", "a GLB holds the whole rig", "Leave it out");
+  output.append(bake(*source.job, stored_model(*source.file), source.file->place(), *source.progress));
+}
+
 struct Format {
   std::string_view name;
   void (*write)(const Source&, const AtomicFile&);
 };
 
-constexpr std::array formats{Format{"csv", write_csv}, Format{"vectors", write_vectors}};
+constexpr std::array formats{Format{"csv", write_csv}, Format{"vectors", write_vectors}, Format{"glb", write_glb}};
+
+const Format& format_for(const std::filesystem::path& output, const std::string& asked) {
+  const std::string ending = lower(output.extension().string());
+  if (ending == ".h5" || ending == ".hdf5") throw Error(output.string(), "export writes text or a GLB, not HDF5", "Name it .csv, .json or .glb");
+  if (!asked.empty()) return choose(formats, asked, "format", "--format");
+  if (ending == ".gltf" || ending == ".vrm" || ending == ".vrma") throw Error(output.string(), "the motion is baked into a GLB", "Name it .glb");
+  if (ending == ".glb") return formats[2];
+  return formats[ending == ".json" ? 1 : 0];
+}
 
 }  // namespace
 
 Json export_run(const std::filesystem::path& run, const std::filesystem::path& output, const ExportOptions& options,
                 const Progress& progress) {
-  const Format& format = options.format.empty() ? formats[lower(output.extension().string()) == ".json" ? 1 : 0]
-                                                : choose(formats, options.format, "format", "--format");
   RunFile file(run);
   const Job job = stored_job(file);
-  std::vector<std::size_t> points(job.model.points.size());
-  std::iota(points.begin(), points.end(), 0);
-  if (!options.part.empty()) {
-    points = {
-        static_cast<std::size_t>(&choose(job.model.points, options.part, "point", "--part") - job.model.points.data())};
-  }
   require_distinct(output, {&run, 1});
-  if (const std::string ending = lower(output.extension().string()); ending == ".h5" || ending == ".hdf5") {
-    throw Error(output.string(), "export writes text, not HDF5", "Name it .csv or .json");
-  }
+  const Format& format = format_for(output, options.format);
   AtomicFile written(output);
   const Trajectory trajectory = run_trajectory(file, job, progress);
+  const std::vector<Trajectory::Part>& parts = trajectory.parts;
+  std::vector<std::size_t> points(parts.size());
+  std::iota(points.begin(), points.end(), 0);
+  if (!options.part.empty()) {
+    points = {static_cast<std::size_t>(&choose(parts, options.part, job.model.has_rig() ? "point or joint" : "point", "--part") - parts.data())};
+  }
   if (trajectory.kind == "stored") require_verified(file, {}, progress);
   const auto next = [&](Frame& frame) {
     progress("exporting", static_cast<double>(frame.tick) / static_cast<double>(job.ticks));
     return trajectory.next(frame);
   };
-  format.write({&job, &job.model, points, next}, written);
+  format.write({&job, &job.model, parts, points, next, &file, &progress}, written);
   written.publish();
+  Json warnings = Json::array();
+  const auto is_of_a_model = [](const rig::Node& node) { return node.source != rig::none; };
+  if (format.name == "glb" && !file.has_group("/model") && std::ranges::any_of(job.scene.rig.nodes, is_of_a_model)) {
+    warnings.push_back("the run does not hold its model, so the file has the nodes and no mesh");
+  }
   return {{"file", printable(output.string())},
           {"format", format.name},
           {"trajectory", trajectory.kind},
           {"ticks", job.ticks},
           {"parts", points.size()},
-          {"warnings", Json::array()}};
+          {"warnings", std::move(warnings)}};
 }
 
 }  // namespace softsim

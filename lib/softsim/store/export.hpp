@@ -9,8 +9,8 @@
 namespace softsim {
 
 struct ExportOptions {
-  std::string format;  ///< csv or vectors (spec 9). By default vectors if the output ends in .json, and else csv.
-  std::string part;    ///< Only this point.
+  std::string format;  ///< csv, vectors (spec 9) or glb. By default by the output's ending, and else csv.
+  std::string part;    ///< Only this point or joint.
 };
 
 /// Writes every tick of a run, atomically, and returns the object that `export --json` prints. The run is verified

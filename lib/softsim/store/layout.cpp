@@ -113,11 +113,11 @@ void emit_events(const Job& job, FieldEmitter& out) {
 }
 
 Measurements emit_replay(const Job& job, const RunOptions& options, const RunDimensions& dimensions, FieldEmitter& out,
-                         const Progress& progress, const Relay& relay = {}) {
+                         bool has_analysis, const Progress& progress, const Relay& relay = {}) {
   emit_scene(job, dimensions, out);
   emit_events(job, out);
   if (job.frames) emit_frames(*job.frames, dimensions, out);
-  RowFields rows(job, options.every, dimensions, out);
+  RowFields rows(job, options.every, dimensions, has_analysis, out);
   Measurements measurements =
       simulate_and_measure(job, options.engine, [&](const Block& block) { rows.add(block); }, progress, relay);
   emit_measurements(job.model, measurements, dimensions, out);
@@ -129,8 +129,10 @@ Measurements emit_replay(const Job& job, const RunOptions& options, const RunDim
 double run_bytes(const Job& job, std::int64_t every) {
   require_every(every);
   const std::int64_t rows = job.ticks / every + 1;
+  const rig::Rig& rig = job.scene.rig;
+  const std::size_t of_rig = 10 * rig.nodes.size() + 6 * rig.colliders.size();
   return 8 * (static_cast<double>(rows) *
-                  static_cast<double>(15 * job.model.q8_points.size() + 13 * job.model.matched_points.size() + 5) +
+                  static_cast<double>(15 * job.model.q8_points.size() + 13 * job.model.matched_points.size() + 5 + of_rig) +
               static_cast<double>(job.ticks + 1) * static_cast<double>(7 * job.model.trackers.size() + 2));
 }
 
@@ -150,7 +152,7 @@ RunDimensions::RunDimensions(const Job& job, std::int64_t every)
 
 Measurements record_replay(const Job& job, const RunOptions& options, FieldSink& sink, const Progress& progress) {
   FieldEmitter out(sink, progress);
-  return emit_replay(job, options, RunDimensions(job, options.every), out, progress);
+  return emit_replay(job, options, RunDimensions(job, options.every), out, false, progress);
 }
 
 Json record_run(const Job& job, const RunOptions& options, FieldSink& sink, const Progress& progress,
@@ -159,10 +161,13 @@ Json record_run(const Job& job, const RunOptions& options, FieldSink& sink, cons
   require_storable(job, options.every);
   const RunDimensions dimensions(job, options.every);
   FieldEmitter out(sink, progress);
-  const Measurements measurements = emit_replay(job, options, dimensions, out, progress, relay);
+  const Measurements measurements = emit_replay(job, options, dimensions, out, true, progress, relay);
   const Analysis analysis = analyse(job.model, options.engine.threads, progress);
-  Json result = findings(job, options.every, measurements, analysis);
+  Json result = findings(job, options.every, measurements, analysis, options.engine, progress);
   out.set_role(Field::Role::analysis);
+  if (job.scene.model && options.keeps_model) {
+    if (const std::string obstacle = emit_model(job, out); !obstacle.empty()) result["warnings"].push_back(obstacle);
+  }
   emit_analysis(job.model, analysis, dimensions, out);
   out.put_text("/probes/findings", {dimensions.document}, std::array{result.dump()});
   return result;
@@ -172,7 +177,7 @@ Json probe_run(const Job& job, const RunOptions& options, const Progress& progre
   require_every(options.every);
   require_memory_for_findings(job);
   const Measurements measurements = simulate_and_measure(job, options.engine, [](const Block& /*block*/) {}, progress);
-  return findings(job, options.every, measurements, analyse(job.model, options.engine.threads, progress));
+  return findings(job, options.every, measurements, analyse(job.model, options.engine.threads, progress), options.engine, progress);
 }
 
 }  // namespace softsim

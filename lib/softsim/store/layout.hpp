@@ -14,6 +14,7 @@ namespace softsim {
 struct RunOptions {
   std::int64_t every = 1;  ///< Keep the trajectory at ticks 0, every, 2 every, ... The probes still see every tick.
   q8::Engine engine;
+  bool keeps_model = true;  ///< In the run, meshes and images too, for `export` to bake the motion onto.
 };
 
 /// What the fields that grow with a run hold, before compression.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "softsim/store/layout.hpp"
+#include "softsim/store/chain_fields.hpp"
 
 namespace softsim {
 
@@ -12,7 +12,7 @@ namespace softsim {
 class RowFields {
  public:
   /// `job` and `out` outlive it.
-  RowFields(const Job& job, std::int64_t every, const RunDimensions& d, FieldEmitter& out);
+  RowFields(const Job& job, std::int64_t every, const RunDimensions& d, bool has_analysis, FieldEmitter& out);
 
   void add(const Block& block);
 
@@ -44,6 +44,7 @@ class RowFields {
   Handle<std::int64_t> substeps_;
   Handle<double> input_position_;
   Handle<double> input_rotation_;
+  std::optional<ChainFields> chains_;
   std::vector<std::size_t> kept_;  ///< The rows of the block that are stored.
 };
 

@@ -62,9 +62,22 @@ class StoredFrames {
   std::size_t next_ = 0;
 };
 
+/// Of each chain in turn. A node that ends one chain and starts another is there once.
+std::vector<std::size_t> joints_of(const rig::Rig& rig) {
+  std::vector<bool> is_listed(rig.nodes.size());
+  std::vector<std::size_t> joints;
+  for (const rig::Chain& chain : rig.chains) {
+    for (const std::size_t node : chain.joints) {
+      if (!is_listed[node]) joints.push_back(node);
+      is_listed[node] = true;
+    }
+  }
+  return joints;
+}
+
 class ReplayedFrames {
  public:
-  explicit ReplayedFrames(const Job& job) : job_(&job), player_(job) {}
+  explicit ReplayedFrames(const Job& job) : job_(&job), player_(job), joints_(joints_of(job.scene.rig)) {}
 
   bool operator()(Frame& frame) {
     if (std::exchange(has_started_, true)) {
@@ -79,22 +92,26 @@ class ReplayedFrames {
       const Place place = player_.place(index);
       frame.parts[index] = point.is_matched()
                                ? words_of({}, {}, place.anchor_m, place.position_m)
-                               : words_of(anchor_of(model, point, player_.poses()), player_.state().points[point.slot],
+                               : words_of(anchor_of(model, point, player_.poses(), player_.state().points), player_.state().points[point.slot],
                                           place.anchor_m, place.position_m);
     }
+    player_.read_rig(posture_);
+    for (const std::size_t node : joints_) frame.parts.emplace_back(words_of({}, {}, {}, posture_.world[node].origin));
     return true;
   }
 
  private:
   const Job* job_;
   Player player_;
+  std::vector<std::size_t> joints_;
+  rig::Posture posture_;
   bool has_started_ = false;
 };
 
 }  // namespace
 
 Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progress) {
-  const bool is_replayed = file.attributes().every > 1 || !job.model.matched_points.empty();
+  const bool is_replayed = file.attributes().every > 1 || !job.model.matched_points.empty() || job.model.has_rig();
   Trajectory run{.place = file.place(),
                  .kind = is_replayed ? "replayed" : "stored",
                  .unit_m = job.model.unit_m,
@@ -103,6 +120,9 @@ Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progres
   for (const Point& point : job.model.points) {
     run.parts.push_back(
         {point.name, std::bitset<word_count>().set() << (point.is_matched() ? first_word_in_metres : 0)});
+  }
+  for (const std::size_t node : joints_of(job.scene.rig)) {
+    run.parts.push_back({job.scene.rig.nodes[node].name, std::bitset<word_count>().set() << (word_count - 3)});
   }
   if (is_replayed) {
     require_verified(file, {}, progress);

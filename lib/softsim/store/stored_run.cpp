@@ -194,7 +194,7 @@ Json conservation_of(const std::string& target, const SceneOptions& settings, co
     }
     return stored_conservation_report(target, options, progress);
   }
-  Scene scene = load_scene(target);
+  Scene scene = load_scene(target, settings.profile);
   apply(settings, scene);
   return conservation_report(std::move(scene), input, options, progress);
 }

@@ -43,6 +43,11 @@ Json source_of(const Trace& trace) {
     warnings.push_back(fmt::format("it was filtered at {:g} Hz when it was converted", *trace.low_pass_hz));
     for (const std::string& fault : faults_left_in(trace)) warnings.push_back("before the filter, " + fault);
   }
+  Json skeleton = Json::array();
+  for (const auto& [parent, rest] : trace.skeleton) {
+    const auto& [p, q] = rest;
+    skeleton.push_back({or_null(parent), p.x, p.y, p.z, q.x, q.y, q.z, q.w});
+  }
   return {{"name", trace.name},
           {"format", trace.format},
           {"units", trace.units},
@@ -55,6 +60,7 @@ Json source_of(const Trace& trace) {
           {"synthetic", trace.synthetic},
           {"authored", trace.is_authored},
           {"rest_pose", trace.had_rest_pose && trace.from_s == 0},
+          {"skeleton", std::move(skeleton)},
           {"assumptions", trace.assumptions},
           {"warnings", warnings}};
 }
@@ -116,6 +122,20 @@ void emit_samples(const Trace& trace, FieldEmitter& out, const Progress& progres
   }
 }
 
+void read_skeleton(const JsonNode& list, Trace& trace) {
+  if (list.list().empty()) return;
+  for (const JsonNode& node : list.list(trace.trackers.size(), "one joint for each tracker")) {
+    const std::vector<JsonNode> values = node.list(8, "a parent, a position and a quaternion");
+    const auto value = [&](std::size_t index) { return values[index].number(); };
+    RestJoint joint{.rest = {{value(1), value(2), value(3)}, {value(4), value(5), value(6), value(7)}}};
+    if (!values[0].is_null()) joint.parent = static_cast<std::size_t>(values[0].integer());
+    if (joint.parent >= trace.skeleton.size() || !(std::abs(dot(joint.rest.rotation, joint.rest.rotation) - 1) < 0.01)) {
+      node.reject("an earlier joint, and a rotation");
+    }
+    trace.skeleton.push_back(joint);
+  }
+}
+
 void read_source(StoredFile& file, Trace& trace, TraceOptions& options) {
   const Json json = parse_json(file.document("/source"), file.place());
   const JsonNode source(json, file.place());
@@ -123,6 +143,7 @@ void read_source(StoredFile& file, Trace& trace, TraceOptions& options) {
   trace.synthetic = at("synthetic").boolean();
   trace.is_authored = at("authored").boolean();
   trace.had_rest_pose = at("rest_pose").boolean();
+  if (const auto skeleton = source.find("skeleton")) read_skeleton(*skeleton, trace);
   for (const JsonNode& line : at("assumptions").list())
     trace.assumptions.push_back("when it was converted, " + printable(line.text()));
   for (const JsonNode& line : at("warnings").list()) trace.warnings.push_back(printable(line.text()));

@@ -47,7 +47,7 @@ Mismatch locate(const Field& field, std::size_t index) {
     index /= dimension.size;
     if (dimension.counts_ticks) {
       mismatch.tick = static_cast<std::int64_t>(at) * dimension.step;
-    } else if (dimension.name.ends_with("point")) {
+    } else if (dimension.name.ends_with("point") || dimension.name == "joint" || dimension.name == "collider" || dimension.name == "bone") {
       mismatch.part = dimension.labels[at];
     } else if (!dimension.labels.empty()) {
       labels.insert(labels.begin(), dimension.labels[at]);
@@ -118,7 +118,7 @@ class Comparer final : public FieldSink {
 
 Verdict verify(RunFile& file, const q8::Engine& engine, const Progress& progress) {
   const Job job = stored_job(file);
-  Verdict verdict{std::nullopt, job.ticks, job.model.points.size()};
+  Verdict verdict{std::nullopt, job.ticks, job.model.points.size(), job.scene.rig.chains.size()};
   Comparer comparer(file, verdict);
   try {
     verdict.final_hash = record_replay(job, {file.attributes().every, engine}, comparer, progress).final_hash;
@@ -150,13 +150,18 @@ Json to_json(const Verdict& verdict) {
   return {{"passed", true},
           {"ticks", verdict.ticks},
           {"points", verdict.points},
+{"chains", verdict.chains},
           {"values_compared", verdict.values_compared},
           {"final_hash", hash_text(verdict.final_hash)}};
 }
 
 std::string describe(const Mismatch& mismatch) {
+  std::string noun = "point ";
+  for (const auto& [group, word] : {std::pair("/chains", "joint "), {"/colliders", "collider "}, {"/humanoid", "bone "}}) {
+    if (mismatch.field.starts_with(group)) noun = word;
+  }
   return fmt::format("{}{}{}: stored {}, replayed {}", mismatch.tick ? fmt::format("tick {}, ", *mismatch.tick) : "",
-                     mismatch.part.empty() ? "" : "point " + in_quotes(mismatch.part) + ", ", mismatch.field,
+                     mismatch.part.empty() ? "" : noun + in_quotes(mismatch.part) + ", ", mismatch.field,
                      mismatch.stored, mismatch.replayed);
 }
 

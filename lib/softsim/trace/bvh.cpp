@@ -192,6 +192,8 @@ Recording read_bvh(const TraceFile& file) {
     recording.trackers.push_back(
         {.name_in_file = joint.name, .has_rotation = true, .is_joint = true, .had_angles = true});
     recording.trackers.back().samples.reserve(most_frames);
+    const Vec3 above = joint.parent ? recording.skeleton[*joint.parent].rest.position_m : Vec3{};
+    recording.skeleton.push_back({joint.parent, {above + joint.offset}});
   }
   std::vector<Pose> world(joints.size());
   for (std::size_t frame = 0; frame < frames || (frame < frames + most_extra_frames && !words.at_end()); ++frame) {

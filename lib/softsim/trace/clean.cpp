@@ -265,6 +265,12 @@ Trace clean(Recording recording, const std::string& place) {
   if (trace.trackers.empty()) {
     throw Error(place, "no tracker has a valid sample", "Check that tracking was on while this was recorded");
   }
+  const auto is_finite = [](const RestJoint& joint) {
+    return std::isfinite(length(joint.rest.position_m) + dot(joint.rest.rotation, joint.rest.rotation));
+  };
+  if (recording.skeleton.size() == trace.trackers.size() && std::ranges::all_of(recording.skeleton, is_finite)) {
+    trace.skeleton = std::move(recording.skeleton);
+  }
   trace.frame_times_s = std::move(recording.time_s);
   for (double& time_s : trace.frame_times_s) time_s -= start_s;
   const double usual_step_s = median_step(trace.frame_times_s);

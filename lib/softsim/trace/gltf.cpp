@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
@@ -26,17 +27,6 @@ struct Placement {
   }
 };
 
-Quat rotation_of(std::array<Vec3, 3> b) {
-  for (Vec3& column : b) column = column * (1 / length(column));
-  if (length(cross(b[0], b[1]) + b[2]) < 1) b[0] = b[0] * -1;  // It mirrors.
-  // Each is the quaternion times one of its own parts. The largest is the most exact.
-  const std::array scaled{Quat{1 + b[0].x - b[1].y - b[2].z, b[0].y + b[1].x, b[0].z + b[2].x, b[1].z - b[2].y},
-                          Quat{b[0].y + b[1].x, 1 - b[0].x + b[1].y - b[2].z, b[1].z + b[2].y, b[2].x - b[0].z},
-                          Quat{b[0].z + b[2].x, b[1].z + b[2].y, 1 - b[0].x - b[1].y + b[2].z, b[0].y - b[1].x},
-                          Quat{b[1].z - b[2].y, b[2].x - b[0].z, b[0].y - b[1].x, 1 + b[0].x + b[1].y + b[2].z}};
-  return normalise(std::ranges::max(scaled, {}, [](const Quat& q) { return dot(q, q); }));
-}
-
 struct Node {
   const tinygltf::Node* source = nullptr;
   std::size_t index = 0;                       ///< In the file.
@@ -46,7 +36,8 @@ struct Node {
   bool is_tracked = false;
   bool is_needed = false;  ///< It or a node below it is tracked.
 
-  [[nodiscard]] Placement at(double time_s) const {
+  /// With no time, it is at rest.
+  [[nodiscard]] Placement at(std::optional<double> time_s) const {
     if (const std::vector<double>& m = source->matrix; !m.empty()) {
       const std::array basis{Vec3{m[0], m[1], m[2]}, Vec3{m[4], m[5], m[6]}, Vec3{m[8], m[9], m[10]}};
       return {{{m[12], m[13], m[14]}, rotation_of(basis)}, basis};
@@ -54,7 +45,7 @@ struct Node {
     const auto value = [&](std::size_t which, const std::vector<double>& rest, std::array<double, 4> usual) {
       std::ranges::copy(rest, usual.begin());
       const std::optional<Curve>& curve = curves.at(which);
-      return curve ? curve->at(time_s) : usual;
+      return curve && time_s ? curve->at(*time_s) : usual;
     };
     const auto t = value(0, source->translation, {0, 0, 0});
     const auto r = value(1, source->rotation, {0, 0, 0, 1});
@@ -182,6 +173,19 @@ void add_samples(const GltfFile& file, const std::vector<Node>& nodes, double ti
   }
 }
 
+std::vector<RestJoint> skeleton_of(const std::vector<Node>& nodes) {
+  std::vector<RestJoint> skeleton;
+  std::vector<Placement> world;
+  std::vector<std::optional<std::size_t>> joint_at;  // The nearest that is tracked, at or above each node.
+  for (const Node& node : nodes) {
+    world.push_back(node.parent ? world[*node.parent].of_child(node.at({})) : node.at({}));
+    joint_at.push_back(node.parent ? joint_at[*node.parent] : std::nullopt);
+    if (!node.is_tracked) continue;
+    skeleton.push_back({std::exchange(joint_at.back(), skeleton.size()), world.back().pose});
+  }
+  return skeleton;
+}
+
 }  // namespace
 
 bool is_glb(std::string_view bytes) { return bytes.starts_with("glTF"); }
@@ -219,6 +223,7 @@ Recording read_gltf(const TraceFile& file) {
     recording.trackers.back().samples.reserve(static_cast<std::size_t>(samples));
   }
   if (recording.trackers.size() > most_trackers) gltf.fail(fmt::format("it moves over {} nodes", most_trackers));
+  recording.skeleton = skeleton_of(nodes);
   std::vector<Placement> world(nodes.size());
   for (std::size_t key = 0; key < timeline.keys_s.size(); ++key) {
     const double pieces = timeline.pieces_after(key);

@@ -11,6 +11,7 @@
 #include "softsim/core/error.hpp"
 #include "softsim/core/file.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/trace/glb.hpp"
 
 namespace softsim {
 namespace {
@@ -51,14 +52,6 @@ double component_at(const void* bytes, int type, bool is_normalised) {
   }
 }
 
-/// The next chunk of a GLB, or nothing if it is cut short.
-std::optional<std::string_view> take_chunk(std::string_view& rest) {
-  if (rest.size() < 8 || number_at<std::uint32_t>(rest.data()) > rest.size() - 8) return std::nullopt;
-  const std::string_view chunk = rest.substr(8, number_at<std::uint32_t>(rest.data()));
-  rest.remove_prefix(8 + chunk.size());
-  return chunk;
-}
-
 /// Without what motion does not need, which is also where files refer to others that are missing.
 nlohmann::json motion_part(std::string_view text) {
   const auto keeps = [](int depth, nlohmann::json::parse_event_t event, const nlohmann::json& parsed) {
@@ -68,7 +61,7 @@ nlohmann::json motion_part(std::string_view text) {
                                                    "accessors", "animations", "extensions", "extensionsRequired"};
     return depth == 1 ? std::ranges::count(kept, parsed.get<std::string>()) > 0 : parsed != "extras";
   };
-  return nlohmann::json::parse(text.substr(0, text.find_last_not_of('\0') + 1), keeps);
+  return nlohmann::json::parse(text, keeps);
 }
 
 /// tinygltf takes a value of the wrong kind for one that is not there.
@@ -108,17 +101,10 @@ struct GltfFile::Layout {
 };
 
 GltfFile::GltfFile(std::string_view content, std::string place) : place_(std::move(place)), bytes_(content.size()) {
-  std::string_view binary;
-  if (content.starts_with("glTF")) {
-    if (content.size() >= 8 && number_at<std::uint32_t>(&content[4]) != 2) fail("its version is not 2");
-    std::string_view rest = content.substr(std::min<std::size_t>(12, content.size()));
-    const std::optional<std::string_view> text = take_chunk(rest);
-    if (!text || number_at<std::uint32_t>(&content[8]) > content.size()) fail("it is truncated");
-    binary = take_chunk(rest).value_or("");
-    content = *text;
-  }
+  const GlbChunks chunks = split_glb(content, place_);
+  std::string_view binary = chunks.binary;
   try {
-    nlohmann::json json = motion_part(content);
+    nlohmann::json json = motion_part(chunks.json);
     if (!json.at("asset").at("version").get<std::string>().starts_with('2')) fail("its version is not 2");
     if (json.value("animations", nlohmann::json()).empty()) {
       throw Error(place_, "this glTF or VRM file has no animation", "Give one that has, or a VRMA file");
@@ -239,8 +225,6 @@ std::vector<double> GltfFile::read(int accessor, std::size_t width) const {
   return values;
 }
 
-void GltfFile::fail(std::string_view cause) const {
-  throw Error(place_, fmt::format("this glTF file cannot be read: {}", cause), "Export it again");
-}
+void GltfFile::fail(std::string_view cause) const { refuse_gltf(place_, cause); }
 
 }  // namespace softsim

@@ -69,7 +69,9 @@ void scale_to_metres(Recording& recording, const std::string& open_units) {
     }
   }
   recording.units = fmt::format("{}", fmt::join(used, " and "));
-  recording.skeleton_size *= metres_in(used.front());
+  const double metres = metres_in(used.front());
+  recording.skeleton_size *= metres;
+  for (RestJoint& joint : recording.skeleton) joint.rest.position_m = joint.rest.position_m * metres;
 }
 
 bool is_head_high(double height_m) { return height_m > 0.8 && height_m < 2.3; }
@@ -204,6 +206,7 @@ std::string convert_space(Recording& recording, const TraceFile& file) {
     for (RawTracker& tracker : recording.trackers) {
       for (Sample& sample : tracker.samples) sample.pose = convert(sample.pose.position_m, sample.pose.rotation);
     }
+    for (RestJoint& joint : recording.skeleton) joint.rest = convert(joint.rest.position_m, joint.rest.rotation);
   }
   if (!axes_are_stated && (!recording.is_right_handed || recording.axes == "unity" || recording.axes == "unreal"))
     check_handedness(recording);

@@ -88,6 +88,12 @@ struct Tracker {
   std::size_t unfiltered = 0;  ///< Samples in pieces too short or too sparse for the low-pass filter.
 };
 
+/// A tracker that is a joint of a skeleton.
+struct RestJoint {
+  std::optional<std::size_t> parent;  ///< An earlier one.
+  Pose rest;                          ///< In the world, with no joint moved.
+};
+
 /// A recording after the clean-up, still at its own uneven times.
 struct Trace {
   std::string name;  ///< The file's name, without its folder.
@@ -102,6 +108,7 @@ struct Trace {
   std::string mapping;                ///< JSON that `--map` would take to read the file in just this way, or empty.
   std::vector<std::filesystem::path> other_files;  ///< That it was read from: a mapping, or a glTF file's buffers.
   std::vector<Tracker> trackers;
+  std::vector<RestJoint> skeleton;  ///< One for each tracker, or none.
   std::vector<std::string> assumptions;  ///< What neither the file nor the user said, each with its flag.
   std::vector<std::string> warnings;     ///< About the file as a whole. `describe` adds the trackers'.
 

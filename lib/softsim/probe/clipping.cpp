@@ -1,0 +1,113 @@
+#include "softsim/probe/clipping.hpp"
+
+#include <algorithm>
+
+#include "softsim/probe/solid.hpp"
+
+namespace softsim {
+namespace {
+
+/// A bone or a link: two nodes, and the radius around the line between them.
+struct Rod {
+  std::size_t a = 0;
+  std::size_t b = 0;
+  double radius_m = 0;
+  bool is_touched = false;
+};
+
+void keep_deeper(Depth& kept, double depth_m, std::size_t collider) {
+  if (depth_m > kept.depth_m) kept = {depth_m, collider};
+}
+
+class Gauge {
+ public:
+  Gauge(const rig::Layout& layout, const rig::Posture& now, const rig::Posture* before) : now_(&now), before_(before) {
+    for (const rig::Collider& collider : layout.rig.colliders) {
+      const std::size_t node = layout.slot_of(collider.node);
+      solids_.emplace_back(collider, now.world[node]);
+      if (before != nullptr) motions_.push_back(solids_.back().motion_since({collider, before->world[node]}));
+    }
+  }
+
+  [[nodiscard]] double depth_of(std::size_t node, double radius_m, std::size_t collider) const {
+    return solids_[collider].depth(place(node)) + radius_m;
+  }
+
+  [[nodiscard]] double depth_of(const Rod& rod, std::size_t collider) const {
+    return solids_[collider].depth(place(rod.a), place(rod.b), -rod.radius_m) + rod.radius_m;
+  }
+
+  /// Of a rod that is clear now. Nine of its points go in straight lines, as the collider sees them.
+  [[nodiscard]] double swept_depth_of(const Rod& rod, std::size_t collider) const {
+    if (before_ == nullptr || rod.is_touched) return 0;
+    const Solid& solid = solids_[collider];
+    const Eigen::Vector3d a = place(rod.a);
+    const Eigen::Vector3d b = place(rod.b);
+    const Eigen::Vector3d old_a = motions_[collider] * as_eigen(before_->world[rod.a].origin);
+    const Eigen::Vector3d old_b = motions_[collider] * as_eigen(before_->world[rod.b].origin);
+    const double floor = -rod.radius_m;
+    const double way_m = std::max((a - old_a).norm(), (b - old_b).norm());
+    if (solid.depth(a, b, floor - way_m) < floor - way_m || solid.depth(old_a, old_b, floor) > floor) return 0;
+    double deepest = floor;
+    for (int eighths = 0; eighths <= 8; ++eighths) {
+      const double share = eighths / 8.0;
+      deepest = std::max(deepest, solid.depth(old_a + share * (old_b - old_a), a + share * (b - a), floor));
+    }
+    return deepest - floor;
+  }
+
+ private:
+  [[nodiscard]] Eigen::Vector3d place(std::size_t node) const { return as_eigen(now_->world[node].origin); }
+
+  const rig::Posture* now_;
+  const rig::Posture* before_;
+  std::vector<Solid> solids_;
+  std::vector<Eigen::Affine3d> motions_;
+};
+
+void add_links(const rig::Layout& layout, const rig::Posture& now, const Gauge& gauge, std::vector<BoneClip>& clips) {
+  for (const auto& [chains, stretch] : layout.rig.links) {
+    const rig::Strand& one = layout.strands[chains[0]];
+    const rig::Strand& other = layout.strands[chains[1]];
+    for (const std::size_t collider : layout.rig.chains[chains[0]].colliders) {
+      if (std::ranges::count(layout.rig.chains[chains[1]].colliders, collider) == 0) continue;
+      for (std::size_t level = 0; level < std::min(one.count, other.count); ++level) {
+        const std::size_t a = one.first + level;
+        const std::size_t b = other.first + level;
+        const Rod rod{layout.bones[a].tail, layout.bones[b].tail, (layout.bones[a].radius_m + layout.bones[b].radius_m) / 2,
+                      now.is_touched[a] || now.is_touched[b]};
+        const double depth_m = gauge.depth_of(rod, collider);
+        keep_deeper(clips[a].link, depth_m, collider);
+        if (depth_m <= 0) keep_deeper(clips[a].swept, gauge.swept_depth_of(rod, collider), collider);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<BoneClip> find_clips(const rig::Layout& layout, const rig::Posture& now, const rig::Posture* before) {
+  const Gauge gauge(layout, now, before);
+  std::vector<BoneClip> clips(layout.bones.size());
+  for (std::size_t chain = 0; chain < layout.strands.size(); ++chain) {
+    const rig::Strand& strand = layout.strands[chain];
+    for (const std::size_t collider : layout.rig.chains[chain].colliders) {
+      for (std::size_t index = strand.first; index < strand.first + strand.count; ++index) {
+        const rig::Bone& bone = layout.bones[index];
+        const Rod rod{bone.head, bone.tail, bone.radius_m, now.is_touched[index]};
+        const double depth_m = gauge.depth_of(rod, collider);
+        if (depth_m <= 0) {
+          keep_deeper(clips[index].swept, gauge.swept_depth_of(rod, collider), collider);
+          continue;
+        }
+        const double root_m = index == strand.first ? gauge.depth_of(bone.head, bone.radius_m, collider) : 0;
+        keep_deeper(clips[index].tail, gauge.depth_of(bone.tail, bone.radius_m, collider), collider);
+        keep_deeper(clips[index].shaft, depth_m - std::max(0.0, root_m), collider);
+      }
+    }
+  }
+  add_links(layout, now, gauge, clips);
+  return clips;
+}
+
+}  // namespace softsim
