@@ -6,9 +6,11 @@
 #include <array>
 #include <bit>
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/file.hpp"
@@ -68,18 +70,39 @@ void add_states(const Model& model, const State& state, const char* of_q8, const
   }
 }
 
+Json tips_of(const rig::Rig& rig, const rig::Posture& posture) {
+  Json tips;
+  for (const rig::Chain& chain : rig.chains) {
+    const auto [x, y, z] = posture.world[chain.joints.back()].origin;
+    tips[chain.name] = {x, y, z};
+  }
+  return tips;
+}
+
+void count_touches(const rig::Layout& layout, const rig::Posture& posture, std::map<std::string, std::int64_t>& counts) {
+  auto first = posture.is_touched.begin();
+  for (const rig::Chain& chain : layout.rig.chains) {
+    const auto last = first + std::ssize(chain.bones);
+    counts[chain.name] += std::count(std::exchange(first, last), last, true);
+  }
+}
+
 /// The path of `softsim run`.
 void replay_run(const Job& job, const q8::Engine& engine, Json& result) {
   Fnv1a input;
   Fnv1a trajectory;
   State last;
+  std::map<std::string, std::int64_t> touches;
   simulate(job, engine, [&](const Block& block) {
     for (const auto& [p, q] : block.poses) {
       for (const double real : {p.x, p.y, p.z, q.x, q.y, q.z, q.w}) input.add_word(std::bit_cast<std::int64_t>(real));
     }
     for (const std::uint64_t hash : block.hashes) trajectory.add_word(std::bit_cast<std::int64_t>(hash));
     last = *block.last;
+    for (const rig::Posture& posture : block.postures) count_touches(job.model.chains.layout, posture, touches);
+    if (job.model.has_rig()) result["final_tip_m"] = tips_of(job.scene.rig, block.postures.back());
   });
+  result["touched_ticks"] = touches;
   result["final_checksum"] = q8::checksum(last.points);
   result["input_hash"] = hash_text(input.value());
   result["trajectory_hash"] = hash_text(trajectory.value());
@@ -110,7 +133,7 @@ Json replay_sweep(const Job& job, const q8::Engine& engine) {
 
 /// The path of a sweep whose model is not plain, and of `rates`.
 Json replay_alone(const Job& job, const q8::Engine& engine) {
-  Json result;
+  Json result{{"clamp_ticks", Json::object()}};
   std::vector<std::array<std::int64_t, 2>> counts(job.model.points.size());
   std::int64_t tick = 0;
   try {
@@ -124,10 +147,15 @@ Json replay_alone(const Job& job, const q8::Engine& engine) {
       }
     }
     add_states(job.model, player.state(), "swept_state_q8", "swept_state_m", result);
+    if (rig::Posture posture; job.model.has_rig()) {
+      player.read_rig(posture);
+      result["swept_tip_m"] = tips_of(job.scene.rig, posture);
+    }
     player.next();
     result["held_hash"] = hash_text(state_hash(job.model, player.state()));  // No golden file has this.
   } catch (const Error&) {
     for (const Point& point : job.model.points) result["swept_fault_tick"][point.name] = tick;
+    for (const rig::Node& node : job.scene.rig.nodes) result["swept_fault_tick"][node.name] = tick;
   }
   for (std::size_t point = 0; point < counts.size(); ++point) {
     result["clamp_ticks"][job.model.points[point].name] = counts[point][0];
@@ -180,7 +208,7 @@ void replay_corpus(const fs::path& corpus, std::span<char*> thread_counts) {
   const fs::directory_iterator listing(corpus / "golden");
   for (const fs::path& file : std::set<fs::path>(begin(listing), end(listing))) {
     const Job job = job_of(corpus, Json::parse(read_file(file)));
-    const std::vector<q8::Q8Vec> path = path_of_first_point(job);
+    const std::vector<q8::Q8Vec> path = job.model.is_plain() ? path_of_first_point(job) : std::vector<q8::Q8Vec>();
     for (const std::string& kernel : q8::kernel_names()) {
       const Json swept = (job.model.is_plain() ? replay_sweep : replay_alone)(job, {q8::find_kernel(kernel)});
       for (const char* count : thread_counts) {
