@@ -98,24 +98,25 @@ int run(const CheckArguments& arguments) {
 
 Command check_command() {
   const auto arguments = std::make_shared<CheckArguments>();
-  return {{"check"},
-          "Run every probe that applies against a scene's limits: a gate for CI",
-          "With neither --trace nor --ticks, a synthetic walk, run, jump and stop drives the scene.\n"
-          "Exits 1 if a limit is missed and not waived, or a metric cannot be measured.\n\nExamples:\n"
-          "  softsim check avatar.vrm --trace dance.bvh\n"
-          "  softsim check body --all\n"
-          "  softsim check scene.json --trace take.bsor --junit report.xml",
-          joined({{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or the preset body", &arguments->scene, true},
-                   {"--junit", "FILE", "Write the report as JUnit XML too", &arguments->junit},
-                   {"--all", "", "List the checks that pass too", &arguments->all},
-                   {"--max-states", "N", "As for deadzone", &arguments->max_states},
-                   {"--search", "N", "As for deadzone: rest is proved for one axis, and only searched on several",
-                    &arguments->search}},
-                  arguments->input.options(),
-                  arguments->settings.options(),
-                  arguments->engine.options(),
-                  {arguments->plot.option(), json_option(arguments->json)}}),
-          [arguments] { return run(*arguments); }};
+  return {
+      {"check"},
+      "Run every probe that applies against a scene's limits: a gate for CI",
+      "With neither --trace nor --ticks, a synthetic walk, run, jump and stop drives the scene.\n"
+      "Exits 1 if a limit is missed and not waived, or a metric cannot be measured.\n\nExamples:\n"
+      "  softsim check avatar.vrm --trace dance.bvh\n"
+      "  softsim check body --all\n"
+      "  softsim check scene.json --trace take.bsor --junit report.xml",
+      joined({{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or the preset body", &arguments->scene, true},
+               {"--junit", "FILE", "Write the report as JUnit XML too", &arguments->junit},
+               {"--all", "", "List the checks that pass too", &arguments->all},
+               {"--max-states", "N", "As for deadzone", &arguments->max_states},
+               {"--search", "N", "As for deadzone: rest is proved for one axis, and only searched on several",
+                &arguments->search}},
+              arguments->input.options(),
+              arguments->settings.options(),
+              arguments->engine.options(),
+              {arguments->plot.option(), json_option(arguments->json)}}),
+      [arguments] { return run(*arguments); }};
 }
 
 }  // namespace softsim::cli

@@ -27,7 +27,8 @@ int run(const ExportArguments& arguments) {
   });
   present(report, arguments.json, [&] {
     if (report["format"] == "glb") {
-      print_line(fmt::format("Wrote {}: ticks 0 to {}, as the animation \"softsim\".", text_of(report["file"]), report["ticks"].dump()));
+      print_line(fmt::format("Wrote {}: ticks 0 to {}, as the animation \"softsim\".", text_of(report["file"]),
+                             report["ticks"].dump()));
       return;
     }
     print_line(fmt::format("Wrote {}: ticks 0 to {} of {}, as {}.", text_of(report["file"]), report["ticks"].dump(),
@@ -43,15 +44,17 @@ int run(const ExportArguments& arguments) {
 
 Command export_command() {
   const auto arguments = std::make_shared<ExportArguments>();
-  return {{"export"},
-          "Write a stored run as CSV, as test vectors for a port, or as an animated model",
-          "Examples:\n  softsim export run.h5 -o run.csv\n  softsim export run.h5 --part hair -o vectors.json\n  softsim export run.h5 -o baked.glb",
-          {{"RUN", "", "A run file", &arguments->run, true},
-           {"-o,--output", "FILE", "The file to write", &arguments->output, true},
-           {"--format", "csv|vectors|glb", "By default by the file's ending: .json is vectors", &arguments->options.format},
-           {"--part", "NAME", "Only this point or joint", &arguments->options.part},
-           json_option(arguments->json)},
-          [arguments] { return run(*arguments); }};
+  return {
+      {"export"},
+      "Write a stored run as CSV, as test vectors for a port, or as an animated model",
+      "Examples:\n  softsim export run.h5 -o run.csv\n  softsim export run.h5 --part hair -o vectors.json\n  softsim "
+      "export run.h5 -o baked.glb",
+      {{"RUN", "", "A run file", &arguments->run, true},
+       {"-o,--output", "FILE", "The file to write", &arguments->output, true},
+       {"--format", "csv|vectors|glb", "By default by the file's ending: .json is vectors", &arguments->options.format},
+       {"--part", "NAME", "Only this point or joint", &arguments->options.part},
+       json_option(arguments->json)},
+      [arguments] { return run(*arguments); }};
 }
 
 }  // namespace softsim::cli

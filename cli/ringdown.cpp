@@ -28,7 +28,8 @@ int run(const RingdownArguments& arguments) {
   const std::optional<Signal> signal = arguments.signal.resolved(arguments.plant);
   const PlantOptions plant = arguments.plant.gathered();
   if (plant.scene && is_of_chains(*plant.scene, plant.part)) {
-    const Json report = with_progress([&](const Progress& progress) { return chain_ringdown_report(plant, arguments.options, progress); });
+    const Json report = with_progress(
+        [&](const Progress& progress) { return chain_ringdown_report(plant, arguments.options, progress); });
     present(report, arguments.json, [&] { print_chain_ringdown(report); });
     arguments.plot.draw("ChainRingdown", report);
     return exit_status::passed;

@@ -88,30 +88,33 @@ int run(const RunArguments& arguments) {
 
 Command run_command() {
   const auto arguments = std::make_shared<RunArguments>();
-  return {{"run"},
-          "Simulate a scene on a recording, probe it, and store the run",
-          "Examples:\n"
-          "  softsim run body --trace take.bsor -o run.h5\n"
-          "  softsim run avatar.vrm --trace dance.bvh -o run.h5\n"
-          "  softsim run body --solver matched --trace take.bsor --frames hitching\n"
-          "  softsim run scene.json --trace dance.bvh --from 10 --to 40 --breaks reseat --every 4 -o run.h5",
-          joined({{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or a preset: body, recoil or suspension", &arguments->scene, true},
-                   {"-o,--output", "FILE", "The HDF5 run file to write", &arguments->output},
-                   {"--every", "N", "Store every Nth tick of the trajectory. The probes still see them all",
-                    &arguments->every},
-                   {"--resume", "", "Go on from the output's checkpoint, if it has one. The file is the same",
-                    &arguments->resume},
-                   {"--checkpoint-every,--checkpoint-every-s", "SECONDS",
-                    "How often to save the run in FILE.checkpoint, by the clock. Default: 5",
-                    &arguments->checkpoint_every_s},
-                   {"--no-checkpoint", "", "Save none, and need half the disk", &arguments->no_checkpoint},
-{"--no-model", "", "Keep a model's meshes and images out of the run file. export then bakes only its nodes", &arguments->no_model}},
-                  arguments->input.options(),
-                  arguments->settings.options(),
-                  arguments->input.frame_options(),
-                  arguments->engine.options(),
-                  {arguments->plot.option(), json_option(arguments->json)}}),
-          [arguments] { return run(*arguments); }};
+  return {
+      {"run"},
+      "Simulate a scene on a recording, probe it, and store the run",
+      "Examples:\n"
+      "  softsim run body --trace take.bsor -o run.h5\n"
+      "  softsim run avatar.vrm --trace dance.bvh -o run.h5\n"
+      "  softsim run body --solver matched --trace take.bsor --frames hitching\n"
+      "  softsim run scene.json --trace dance.bvh --from 10 --to 40 --breaks reseat --every 4 -o run.h5",
+      joined(
+          {{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or a preset: body, recoil or suspension",
+             &arguments->scene, true},
+            {"-o,--output", "FILE", "The HDF5 run file to write", &arguments->output},
+            {"--every", "N", "Store every Nth tick of the trajectory. The probes still see them all",
+             &arguments->every},
+            {"--resume", "", "Go on from the output's checkpoint, if it has one. The file is the same",
+             &arguments->resume},
+            {"--checkpoint-every,--checkpoint-every-s", "SECONDS",
+             "How often to save the run in FILE.checkpoint, by the clock. Default: 5", &arguments->checkpoint_every_s},
+            {"--no-checkpoint", "", "Save none, and need half the disk", &arguments->no_checkpoint},
+            {"--no-model", "", "Keep a model's meshes and images out of the run file. export then bakes only its nodes",
+             &arguments->no_model}},
+           arguments->input.options(),
+           arguments->settings.options(),
+           arguments->input.frame_options(),
+           arguments->engine.options(),
+           {arguments->plot.option(), json_option(arguments->json)}}),
+      [arguments] { return run(*arguments); }};
 }
 
 }  // namespace softsim::cli

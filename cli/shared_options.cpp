@@ -86,8 +86,9 @@ Options reading_options(TraceOptions& reading, bool is_only_rate) {
 Options SceneFlags::spring_options() {
   return {
       {"--solver", "NAME", "For every part: q8 or matched for points, vrm or matched for chains", &settings.solver},
-{"--profile", "NAME", "Give the vrm solver an engine's known faults: three-vrm, univrm or godot", &settings.profile},
-{"--scale", "S", "Scale the model, or whatever else the chains hang from", &settings.scale},
+      {"--profile", "NAME", "Give the vrm solver an engine's known faults: three-vrm, univrm or godot",
+       &settings.profile},
+      {"--scale", "S", "Scale the model, or whatever else the chains hang from", &settings.scale},
       {"--rate,--rate-hz", "HZ", "Ticks a second (default: the scene's, or 60)", &settings.rate_hz},
       {"--substeps", "N", "Sub-steps a tick for every part: 1 to 64, adaptive, or MIN:MAX to adapt within",
        &settings.substeps},

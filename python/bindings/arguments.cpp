@@ -93,7 +93,9 @@ SceneOptions scene_options(const py::dict& arguments) {
           text_from(arguments, "rounding"),
           real_from(arguments, "speed_cap_m_s"),
           real_from(arguments, "gravity_m_s2"),
-          real_from(arguments, "air_drag_per_s"), text_from(arguments, "profile"), real_from(arguments, "scale")};
+          real_from(arguments, "air_drag_per_s"),
+          text_from(arguments, "profile"),
+          real_from(arguments, "scale")};
 }
 
 TraceOptions trace_options(const py::dict& arguments) {
@@ -185,7 +187,8 @@ TuneOptions tune_options(const py::dict& arguments) {
 
 std::optional<Scene> scene_from(const py::dict& arguments) {
   const std::string profile = text_from(arguments, "profile");
-  if (const auto text = take<std::string>(arguments, "scene_json", "a string")) return parse_scene(*text, "scene", {"", profile});
+  if (const auto text = take<std::string>(arguments, "scene_json", "a string"))
+    return parse_scene(*text, "scene", {"", profile});
   if (const auto name = take<std::string>(arguments, "scene", "a name or a path")) return load_scene(*name, profile);
   return std::nullopt;
 }

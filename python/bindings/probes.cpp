@@ -18,7 +18,8 @@ std::string ringdown(const py::dict& arguments) {
   const std::optional<Signal> signal = signal_from(arguments);
   const RingdownOptions options = ringdown_options(arguments);
   const py::gil_scoped_release released;
-  if (plant.scene && is_of_chains(*plant.scene, plant.part)) return chain_ringdown_report(plant, options, interruptible()).dump();
+  if (plant.scene && is_of_chains(*plant.scene, plant.part))
+    return chain_ringdown_report(plant, options, interruptible()).dump();
   if (!signal) return ringdown_report(make_plant(plant), options).dump();
   std::vector<double> fitted;
   Json report = ringdown_report(*signal, options, interruptible(), &fitted);

@@ -56,7 +56,8 @@ class MemorySink final : public FieldSink {
 class PreparedRun {
  public:
   explicit PreparedRun(const py::dict& arguments)
-      : options_{integer_from(arguments, "every").value_or(1), engine_from(arguments), !arguments.contains("keep_model") || flag_from(arguments, "keep_model")} {
+      : options_{integer_from(arguments, "every").value_or(1), engine_from(arguments),
+                 !arguments.contains("keep_model") || flag_from(arguments, "keep_model")} {
     Scene scene = required_scene(arguments);
     const InputOptions input = input_options(arguments);
     const py::gil_scoped_release released;

@@ -60,7 +60,8 @@ Reals read_joints(const Stepper& stepper) {
   const std::vector<Stepper::Pose> poses = stepper.read_joints();
   Reals array({poses.size(), std::size_t{7}});
   double* next = array.mutable_data();
-  for (const auto& [position_m, rotation] : poses) next = std::ranges::copy(rotation, std::ranges::copy(position_m, next).out).out;
+  for (const auto& [position_m, rotation] : poses)
+    next = std::ranges::copy(rotation, std::ranges::copy(position_m, next).out).out;
   return array;
 }
 

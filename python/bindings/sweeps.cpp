@@ -63,7 +63,8 @@ Probe response_probe(const py::dict& arguments) {
 }
 
 Probe check_probe(const py::dict& arguments) {
-  return [input = input_options(arguments), options = check_options(arguments)](const Scene& scene, const Progress& progress) {
+  return [input = input_options(arguments), options = check_options(arguments)](const Scene& scene,
+                                                                                const Progress& progress) {
     Json report = check_report(scene, input, options, progress);
     std::vector<std::string> missed;
     for (const Json& check : report["checks"]) {

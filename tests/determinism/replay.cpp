@@ -79,7 +79,8 @@ Json tips_of(const rig::Rig& rig, const rig::Posture& posture) {
   return tips;
 }
 
-void count_touches(const rig::Layout& layout, const rig::Posture& posture, std::map<std::string, std::int64_t>& counts) {
+void count_touches(const rig::Layout& layout, const rig::Posture& posture,
+                   std::map<std::string, std::int64_t>& counts) {
   auto first = posture.is_touched.begin();
   for (const rig::Chain& chain : layout.rig.chains) {
     const auto last = first + std::ssize(chain.bones);

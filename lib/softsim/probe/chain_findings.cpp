@@ -37,7 +37,8 @@ Json rig_findings(const Job& job, std::span<const ChainTally> tallies, double te
   };
   parallel_for(chains.size(), engine.threads, describe_chain, [&](double share) { progress("ringing down", share); });
   Json lint = Json::array();
-  for (const auto& [kind, part, message] : lint_rig(layout)) lint.push_back({{"kind", kind}, {"part", part}, {"message", message}});
+  for (const auto& [kind, part, message] : lint_rig(layout))
+    lint.push_back({{"kind", kind}, {"part", part}, {"message", message}});
   Json found = chain_report_head(job.scene);
   found.erase("scene");
   found.update({{"colliders", layout.rig.colliders.size()},
@@ -47,8 +48,8 @@ Json rig_findings(const Job& job, std::span<const ChainTally> tallies, double te
   return found;
 }
 
-Json rig_evidence(const Scene& scene, const InputOptions& input, const Job& job, bool has_rates, const q8::Engine& engine,
-                  const Progress& progress) {
+Json rig_evidence(const Scene& scene, const InputOptions& input, const Job& job, bool has_rates,
+                  const q8::Engine& engine, const Progress& progress) {
   std::vector<ChainTally> tallies(job.scene.rig.chains.size());
   ChainWatcher watcher(job, tallies, engine.threads);
   double teleports = 0;
@@ -73,11 +74,12 @@ Finding chain_finding(const Json& chain, std::string_view metric) {
     return {worst.is_null() ? Json(0.0) : worst["depth_m"], clip_place(worst)};
   }
   if (metric == "tunnel_ticks") return {chain["tunnel_ticks"], clip_place(chain["tunnel"])};
-  if (metric == "jitter_m") return {chain["jitter_m"], fmt::format("held as it is at {:.2f} s", chain["jitter_pose_s"].get<double>())};
+  if (metric == "jitter_m")
+    return {chain["jitter_m"], fmt::format("held as it is at {:.2f} s", chain["jitter_pose_s"].get<double>())};
   if (metric == "rate_spread") {
     const Json& rates = chain["rates"];
-    return {rates["spread"], fmt::format("it swings most at {:g} Hz and least at {:g}", rates["most_at_hz"].get<double>(),
-                                         rates["least_at_hz"].get<double>())};
+    return {rates["spread"], fmt::format("it swings most at {:g} Hz and least at {:g}",
+                                         rates["most_at_hz"].get<double>(), rates["least_at_hz"].get<double>())};
   }
   if (!metric.starts_with("ring_")) return {chain[std::string(metric)], ""};
   const Json& ring = chain["ringdown"];

@@ -13,8 +13,8 @@ Json rig_findings(const Job& job, std::span<const ChainTally> tallies, double te
                   const Progress& progress);
 
 /// The same from a run of its own. With `has_rates`, each chain also has `rates`, as `chain_rates_report` gives it.
-Json rig_evidence(const Scene& scene, const InputOptions& input, const Job& job, bool has_rates, const q8::Engine& engine,
-                  const Progress& progress);
+Json rig_evidence(const Scene& scene, const InputOptions& input, const Job& job, bool has_rates,
+                  const q8::Engine& engine, const Progress& progress);
 
 /// One metric of one of those chains.
 Finding chain_finding(const Json& chain, std::string_view metric);

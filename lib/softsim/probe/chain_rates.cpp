@@ -38,17 +38,21 @@ struct TipSums {
   }
 
   /// The RMS about its mean, so that a sag does not hide a change in the motion.
-  [[nodiscard]] double swing_m() const { return std::sqrt(std::max(0.0, squares / rows - dot(sum, sum) / (rows * rows))); }
+  [[nodiscard]] double swing_m() const {
+    return std::sqrt(std::max(0.0, squares / rows - dot(sum, sum) / (rows * rows)));
+  }
 };
 
-Json at_one_rate(const Job& job, const Track& reference, double settle_s, std::span<const std::size_t> chosen, q8::Kernel kernel) {
+Json at_one_rate(const Job& job, const Track& reference, double settle_s, std::span<const std::size_t> chosen,
+                 q8::Kernel kernel) {
   const rig::Layout& layout = job.model.chains.layout;
   std::vector<TipSums> sums(chosen.size());
   play_chains(job, kernel, [&](double time_s, const rig::Posture& posture) {
     if (time_s < settle_s + 1e-9) return;
     for (std::size_t index = 0; index < chosen.size(); ++index) {
       const std::size_t chain = chosen[index];
-      sums[index].add(tip_swing(layout, posture, chain), posture.rotations[layout.strands[chain].parent], reference.at(time_s, chain));
+      sums[index].add(tip_swing(layout, posture, chain), posture.rotations[layout.strands[chain].parent],
+                      reference.at(time_s, chain));
     }
   });
   Json results = Json::array();
@@ -65,7 +69,8 @@ Json at_one_rate(const Job& job, const Track& reference, double settle_s, std::s
 }
 
 Json judge_chain(const rig::Layout& layout, std::size_t chain, Json rates, double tolerance, bool is_in_metres) {
-  const auto [least, most] = std::ranges::minmax_element(rates, {}, [](const Json& each) { return each["swing_m"].get<double>(); });
+  const auto [least, most] =
+      std::ranges::minmax_element(rates, {}, [](const Json& each) { return each["swing_m"].get<double>(); });
   const double spread_m = (*most)["swing_m"].get<double>() - (*least)["swing_m"].get<double>();
   const double floor_m = std::max(rig::least_bone_m, least_swing_share * layout.strands[chain].length_m);
   const double spread = spread_m / std::max(floor_m, (*most)["swing_m"].get<double>());
@@ -80,7 +85,8 @@ Json judge_chain(const rig::Layout& layout, std::size_t chain, Json rates, doubl
 
 }  // namespace
 
-Json chain_rates_report(const Scene& scene, const InputOptions& input, const RatesOptions& options, const Progress& progress) {
+Json chain_rates_report(const Scene& scene, const InputOptions& input, const RatesOptions& options,
+                        const Progress& progress) {
   if (!options.substeps.empty()) throw Error("--substeps", "chains are compared by tick rate alone", "Leave it out");
   const double tolerance = tolerance_of(options, input);
   const std::set<double> asked = rates_of(options);
@@ -93,14 +99,16 @@ Json chain_rates_report(const Scene& scene, const InputOptions& input, const Rat
   const double settle_s = std::min(2.0, reference.duration_s() / 4);
   std::vector<Json> results(rates_hz.size());
   const auto run = [&](std::size_t index) {
-    results[index] = at_one_rate(chain_job_at(scene, loaded, rates_hz[index]), reference, settle_s, chosen, options.engine.kernel);
+    results[index] =
+        at_one_rate(chain_job_at(scene, loaded, rates_hz[index]), reference, settle_s, chosen, options.engine.kernel);
   };
   parallel_for(results.size(), options.engine.threads, run, [&](double share) { progress("trying rates", share); });
   Json chains = Json::array();
   for (const std::size_t chain : chosen) {
     Json rates = Json::array();
     for (const Json& result : results) rates.push_back(result[chains.size()]);
-    chains.push_back(judge_chain(own.model.chains.layout, chain, std::move(rates), tolerance, options.tolerance_m.has_value()));
+    chains.push_back(
+        judge_chain(own.model.chains.layout, chain, std::move(rates), tolerance, options.tolerance_m.has_value()));
   }
   std::vector<std::string> warnings = own.warnings;
   std::ranges::move(rig_warnings(own.model.chains.layout), std::back_inserter(warnings));

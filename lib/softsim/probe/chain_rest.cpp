@@ -28,7 +28,9 @@ class Wandering {
   }
 
   [[nodiscard]] double motion_m() const { return length(most_ - least_); }
-  [[nodiscard]] double jitter_m() const { return std::min(motion_m(), std::max(0.0, path_m_ - length(last_ - first_))); }
+  [[nodiscard]] double jitter_m() const {
+    return std::min(motion_m(), std::max(0.0, path_m_ - length(last_ - first_)));
+  }
 
  private:
   Vec3 first_;
@@ -70,21 +72,26 @@ std::vector<Residual> residual_motion(const Job& job, const q8::Engine& engine, 
     const std::int64_t row = job.ticks * index / std::int64_t{held_poses - 1};
     std::vector<Pose> now(job.model.trackers.size());
     job.read_input(row, now);
-    const auto is_same = [](const Pose& a, const Pose& b) { return a.position_m == b.position_m && a.rotation == b.rotation; };
+    const auto is_same = [](const Pose& a, const Pose& b) {
+      return a.position_m == b.position_m && a.rotation == b.rotation;
+    };
     if (!poses.empty() && std::ranges::equal(now, poses.back(), is_same)) continue;
     poses.push_back(std::move(now));
     times_s.push_back(job.time_s(row));
   }
   std::vector<std::vector<Wandering>> held(poses.size());
-  parallel_for(poses.size(), engine.threads,
-               [&](std::size_t pose) { held[pose] = hold(job.model, poses[pose], vrm::kernel_beside(engine.kernel)); },
-               [&](double share) { progress("holding still", share); });
+  parallel_for(
+      poses.size(), engine.threads,
+      [&](std::size_t pose) { held[pose] = hold(job.model, poses[pose], vrm::kernel_beside(engine.kernel)); },
+      [&](double share) { progress("holding still", share); });
   std::vector<Residual> residuals(layout.strands.size());
   for (std::size_t chain = 0; chain < residuals.size(); ++chain) {
     Residual& worst = residuals[chain];
     for (std::size_t pose = 0; pose < poses.size(); ++pose) {
-      for (const Wandering& tail : std::span(held[pose]).subspan(layout.strands[chain].first, layout.strands[chain].count)) {
-        if (tail.jitter_m() > worst.jitter_m) std::tie(worst.jitter_m, worst.time_s) = std::pair(tail.jitter_m(), times_s[pose]);
+      for (const Wandering& tail :
+           std::span(held[pose]).subspan(layout.strands[chain].first, layout.strands[chain].count)) {
+        if (tail.jitter_m() > worst.jitter_m)
+          std::tie(worst.jitter_m, worst.time_s) = std::pair(tail.jitter_m(), times_s[pose]);
         worst.motion_m = std::max(worst.motion_m, tail.motion_m());
       }
     }

@@ -20,8 +20,12 @@ constexpr std::size_t forced_ticks = 3;  ///< Until the root's curve has come to
 
 /// The chain and the nodes above it, under one that follows the only tracker.
 chains::Model lone_chain(const rig::Rig& whole, std::size_t index) {
-  rig::Rig rig{.nodes = {{.follows = true}}, .chains = {whole.chains[index]}, .is_matched = whole.is_matched,
-               .profile = whole.profile, .substeps = whole.substeps, .teleport_m = std::nullopt};
+  rig::Rig rig{.nodes = {{.follows = true}},
+               .chains = {whole.chains[index]},
+               .is_matched = whole.is_matched,
+               .profile = whole.profile,
+               .substeps = whole.substeps,
+               .teleport_m = std::nullopt};
   rig::Chain& chain = rig.chains[0];
   std::vector<std::size_t> line = whole.skipped(rig::none, chain.joints.back());
   line.push_back(chain.joints.back());
@@ -29,7 +33,8 @@ chains::Model lone_chain(const rig::Rig& whole, std::size_t index) {
     const rig::Node& from = whole.nodes[node];
     rig.nodes.push_back({from.name, rig.nodes.size() - 1, from.translation_m, from.rotation, from.scale});
   }
-  for (std::size_t& joint : chain.joints) joint = 1 + static_cast<std::size_t>(std::ranges::lower_bound(line, joint) - line.begin());
+  for (std::size_t& joint : chain.joints)
+    joint = 1 + static_cast<std::size_t>(std::ranges::lower_bound(line, joint) - line.begin());
   chain.center = rig::none;
   chain.colliders.clear();
   return chains::Model(rig::lay_out(std::move(rig), std::array{std::string()}, chain.name));
@@ -116,7 +121,8 @@ Json fit_ring(const std::vector<double>& time_s, const std::vector<double>& valu
 /// After which the tip stays within 5% of its greatest swing. Null if it never does.
 Json settling_of(const Decays& decays) {
   const double band_m = 0.05 * greatest_magnitude(decays.tip);
-  const auto last = std::ranges::find_if(decays.tip.rbegin(), decays.tip.rend(), [&](double each) { return std::abs(each) > band_m; });
+  const auto last = std::ranges::find_if(decays.tip.rbegin(), decays.tip.rend(),
+                                         [&](double each) { return std::abs(each) > band_m; });
   const auto count = static_cast<std::size_t>(decays.tip.rend() - last);
   return count < decays.tip.size() && decays.time_s[count] < 0.8 * most_ring_s ? Json(decays.time_s[count]) : Json();
 }
@@ -125,7 +131,8 @@ Json settling_of(const Decays& decays) {
 void add_theory(const rig::Rig& rig, const rig::BoneParams& params, const Vec3& shaft, double rate_hz, Json& result) {
   if (!rig.is_matched) {
     const Vec3 push = shaft * (params.stiffness / length(shaft)) + params.gravity_dir * params.gravity_power;
-    if (length(push) > 0) result["predicted"] = mode_json(spring_of_vrm(length(push), params.drag, length(shaft), rate_hz));
+    if (length(push) > 0)
+      result["predicted"] = mode_json(spring_of_vrm(length(push), params.drag, length(shaft), rate_hz));
     return;
   }
   const double turn_per_s = 2 * std::numbers::pi * params.frequency_hz;
@@ -139,8 +146,13 @@ void add_theory(const rig::Rig& rig, const rig::BoneParams& params, const Vec3& 
 Json ring_chain(const rig::Rig& rig, std::size_t chain, double rate_hz) {
   const chains::Model model = lone_chain(rig, chain);
   const std::vector<rig::Bone>& bones = model.layout.bones;
-  Json result{{"name", rig.chains[chain].name}, {"status", "does not swing"}, {"requested", nullptr}, {"predicted", nullptr},
-              {"measured", nullptr}, {"misfit", nullptr}, {"tip", nullptr}};
+  Json result{{"name", rig.chains[chain].name},
+              {"status", "does not swing"},
+              {"requested", nullptr},
+              {"predicted", nullptr},
+              {"measured", nullptr},
+              {"misfit", nullptr},
+              {"tip", nullptr}};
   const auto bone = std::ranges::find(bones, 0.0, &rig::Bone::is_idle);
   if (bone == bones.end()) return result;
   const std::vector<rig::Frame> rest = model.layout.rig.rest();
@@ -195,7 +207,8 @@ Json chain_ringdown_report(const PlantOptions& plant, const RingdownOptions& opt
   }
   Json report = chain_report_head(scene);
   report["rate_hz"] = scene.rate_hz;
-  for (const char* key : {"requested", "predicted", "measured"}) report[key] = chains.size() == 1 ? chains[0][key] : Json();
+  for (const char* key : {"requested", "predicted", "measured"})
+    report[key] = chains.size() == 1 ? chains[0][key] : Json();
   report.update({{"chains", std::move(chains)}, {"warnings", rig_warnings(model.chains.layout)}});
   return report;
 }

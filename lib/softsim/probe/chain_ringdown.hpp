@@ -9,8 +9,8 @@
 
 namespace softsim {
 
-/// How one chain rings after a small step of its root, alone, in its rest pose and with no collider. docs/chain-probes.md
-/// gives the method and the keys.
+/// How one chain rings after a small step of its root, alone, in its rest pose and with no collider.
+/// docs/chain-probes.md gives the method and the keys.
 Json ring_chain(const rig::Rig& rig, std::size_t chain, double rate_hz);
 
 /// Whether a probe that is given `part` is of the scene's chains: it names one, or the scene has nothing else.

@@ -28,15 +28,16 @@ void add_clip(ChainTally& tally, double depth_m, std::int64_t tick) {
   tally.latest.depth_m = std::max(tally.latest.depth_m, depth_m);
 }
 
-void add_chain_row(const rig::Layout& layout, const rig::Posture& posture, std::span<const BoneClip> clips, std::size_t chain,
-                   std::int64_t tick, ChainTally& tally) {
+void add_chain_row(const rig::Layout& layout, const rig::Posture& posture, std::span<const BoneClip> clips,
+                   std::size_t chain, std::int64_t tick, ChainTally& tally) {
   const rig::Strand& strand = layout.strands[chain];
   double depth_m = 0;
   double swept_m = 0;
   bool is_touched = false;
   for (std::size_t index = strand.first; index < strand.first + strand.count; ++index) {
     const auto& [tail, shaft, link, swept] = clips[index];
-    for (const auto& [peak, found] : {std::pair(&tally.tail, tail), {&tally.shaft, shaft}, {&tally.link, link}, {&tally.swept, swept}}) {
+    for (const auto& [peak, found] :
+         {std::pair(&tally.tail, tail), {&tally.shaft, shaft}, {&tally.link, link}, {&tally.swept, swept}}) {
       if (found.depth_m > peak->value) *peak = {found.depth_m, tick, index, found.collider};
     }
     depth_m = std::max({depth_m, tail.depth_m, shaft.depth_m, link.depth_m});
@@ -74,7 +75,8 @@ TipSwing tip_swing(const rig::Layout& layout, const rig::Posture& posture, std::
 bool ChainWatcher::travelled(const rig::Posture& before, const rig::Posture& now, std::int64_t tick) const {
   if (std::ranges::binary_search(job_->events, tick, {}, &Event::tick)) return false;
   const rig::Layout& layout = job_->model.chains.layout;
-  const double most_m = std::max(layout.rig.teleport_m.value_or(HUGE_VAL), strands::fastest_walk_m_s * job_->step_s(tick));
+  const double most_m =
+      std::max(layout.rig.teleport_m.value_or(HUGE_VAL), strands::fastest_walk_m_s * job_->step_s(tick));
   return std::ranges::all_of(layout.rig.chains, [&](const rig::Chain& chain) {
     return length(now.world[chain.joints[0]].origin - before.world[chain.joints[0]].origin) <= most_m;
   });
@@ -116,7 +118,8 @@ Json to_json(const ChainTally& tally, const Job& job, std::size_t chain) {
   std::ranges::stable_sort(deepest, std::greater(), &ChainTally::Spell::depth_m);
   Json spells = Json::array();
   for (const auto& [first_tick, last_tick, depth_m] : deepest) {
-    if (depth_m > 0) spells.push_back({{"from_s", job.time_s(first_tick)}, {"to_s", job.time_s(last_tick)}, {"depth_m", depth_m}});
+    if (depth_m > 0)
+      spells.push_back({{"from_s", job.time_s(first_tick)}, {"to_s", job.time_s(last_tick)}, {"depth_m", depth_m}});
   }
   return {{"name", authored.name},
           {"bones", authored.bones.size()},

@@ -11,7 +11,9 @@ namespace softsim {
 Job chain_job_at(Scene scene, InputOptions input, double rate_hz) {
   if (input.ticks) input.ticks = ticks_at(*input.ticks, scene.rate_hz, rate_hz);
   for (rig::Grab& grab : scene.rig.grabs) {
-    const auto time_of = [&](std::int64_t tick) { return static_cast<double>(std::min(tick, 2 * most_ticks) - 1) / scene.rate_hz; };
+    const auto time_of = [&](std::int64_t tick) {
+      return static_cast<double>(std::min(tick, 2 * most_ticks) - 1) / scene.rate_hz;
+    };
     if (!grab.span_s) grab.span_s = {time_of(grab.tick), time_of(grab.release_tick)};
   }
   scene.rate_hz = rate_hz;
@@ -62,7 +64,8 @@ Vec3 Track::at(double time_s, std::size_t tail) const {
   const auto near = [&](std::int64_t step) {
     return offsets_m_[static_cast<std::size_t>(std::clamp<std::int64_t>(row + step, 0, last_row_)) * tails_ + tail];
   };
-  return (near(2) * (s + 1) - near(-1) * (s - 2)) * (s * (s - 1) / 6) + (near(0) * (s - 1) - near(1) * s) * ((s + 1) * (s - 2) / 2);
+  return (near(2) * (s + 1) - near(-1) * (s - 2)) * (s * (s - 1) / 6) +
+         (near(0) * (s - 1) - near(1) * s) * ((s + 1) * (s - 2) / 2);
 }
 
 }  // namespace softsim

@@ -19,13 +19,17 @@ void require_matches(const PartLimits& part, std::span<const std::string> names,
     return std::ranges::any_of(some, [&](const std::string& name) { return matches(part.pattern, name); });
   };
   if (!any_among(names)) {
-    throw Error(part.place, std::string(points == names.size() ? "no point's" : "no point's or chain's") + " name matches " + in_quotes(part.pattern),
+    throw Error(part.place,
+                std::string(points == names.size() ? "no point's" : "no point's or chain's") + " name matches " +
+                    in_quotes(part.pattern),
                 "A * stands for any text. " + suggest(part.pattern, names));
   }
   for (const Limit& limit : part.limits) {
     if (any_among(limit.is_of_chains() ? names.subspan(points) : names.first(points))) continue;
-    throw Error(part.place, std::string(limit.metric->name) + " is of " + (limit.is_of_chains() ? "chains" : "points") +
-                    ", and " + in_quotes(part.pattern) + " matches none", "Leave it out");
+    throw Error(part.place,
+                std::string(limit.metric->name) + " is of " + (limit.is_of_chains() ? "chains" : "points") + ", and " +
+                    in_quotes(part.pattern) + " matches none",
+                "Leave it out");
   }
 }
 
@@ -41,7 +45,8 @@ std::vector<std::vector<Limit>> limits_by_part(const Job& job) {
   const rig::Rig& rig = job.scene.rig;
   for (std::size_t chain = 0; chain < rig.chains.size(); ++chain) {
     names.push_back(rig.chains[chain].name);
-    const bool has_links = std::ranges::any_of(rig.links, [&](const rig::Link& link) { return link.chains[0] == chain; });
+    const bool has_links =
+        std::ranges::any_of(rig.links, [&](const rig::Link& link) { return link.chains[0] == chain; });
     limits.push_back(limits_for_chain(job.scene.limits, rig.chains[chain], has_links));
   }
   for (const PartLimits& part : job.scene.limits) require_matches(part, names, job.model.points.size());
@@ -99,7 +104,8 @@ void require_memory_for_checks(const Job& job, std::span<const std::vector<Limit
   require_memory(bytes, job.scene.place, counted(checks, "check"), "Use fewer points, or fewer limits");
 }
 
-Json check_points(const Job& job, std::span<const std::vector<Limit>> limits, const CheckOptions& options, Json& warnings, const Progress& progress) {
+Json check_points(const Job& job, std::span<const std::vector<Limit>> limits, const CheckOptions& options,
+                  Json& warnings, const Progress& progress) {
   require_memory_for_checks(job, limits);
   DeadzoneOptions deadzone =
       DeadzoneChoices{.max_states = options.max_states, .kicks = 0, .search = options.search}.resolved(
@@ -125,15 +131,17 @@ Json check_points(const Job& job, std::span<const std::vector<Limit>> limits, co
 }
 
 /// Adds to `checks`, and returns what they were judged by.
-Json check_chains(const Scene& scene, const InputOptions& input, const Job& job, std::span<const std::vector<Limit>> limits,
-                  const q8::Engine& engine, Json& checks, const Progress& progress) {
+Json check_chains(const Scene& scene, const InputOptions& input, const Job& job,
+                  std::span<const std::vector<Limit>> limits, const q8::Engine& engine, Json& checks,
+                  const Progress& progress) {
   const bool has_rates = std::ranges::any_of(limits, [](const std::vector<Limit>& each) {
     return std::ranges::any_of(each, [](const Limit& limit) { return limit.metric->name == "rate_spread"; });
   });
   Json found = rig_evidence(scene, input, job, has_rates, engine, progress);
   for (std::size_t chain = 0; chain < limits.size(); ++chain) {
     for (const Limit& limit : limits[chain]) {
-      checks.push_back(check_one(scene.rig.chains[chain].name, limit, chain_finding(found["chains"][chain], limit.metric->name)));
+      checks.push_back(
+          check_one(scene.rig.chains[chain].name, limit, chain_finding(found["chains"][chain], limit.metric->name)));
     }
   }
   return found;
@@ -141,7 +149,8 @@ Json check_chains(const Scene& scene, const InputOptions& input, const Job& job,
 
 }  // namespace
 
-Json check_report(const Scene& scene, const InputOptions& input, const CheckOptions& options, const Progress& progress) {
+Json check_report(const Scene& scene, const InputOptions& input, const CheckOptions& options,
+                  const Progress& progress) {
   const InputOptions drive = scene.rig.empty() ? input : with_trace_loaded(input);  // Chains are run at several rates.
   const Job job = prepare_or_make_up(scene, drive);
   std::optional<AtomicFile> junit;
@@ -170,12 +179,12 @@ Json check_report(const Scene& scene, const InputOptions& input, const CheckOpti
     counts[status] = std::ranges::count_if(checks, [&](const Json& check) { return check["status"] == status; });
   }
   Json report{{"passed", counts["failed"] == 0 && counts["error"] == 0},
-                    {"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
-                    {"source", Json::parse(job.source)},
-                    {"counts", counts},
-                    {"checks", std::move(checks)},
-                    {"stale_waivers", std::move(stale)},
-                    {"warnings", std::move(warnings)}};
+              {"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
+              {"source", Json::parse(job.source)},
+              {"counts", counts},
+              {"checks", std::move(checks)},
+              {"stale_waivers", std::move(stale)},
+              {"warnings", std::move(warnings)}};
   if (job.model.has_rig()) report["rig"] = std::move(of_rig);
   if (junit) {
     junit->append(to_junit(report));

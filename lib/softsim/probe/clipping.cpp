@@ -74,7 +74,8 @@ void add_links(const rig::Layout& layout, const rig::Posture& now, const Gauge& 
       for (std::size_t level = 0; level < std::min(one.count, other.count); ++level) {
         const std::size_t a = one.first + level;
         const std::size_t b = other.first + level;
-        const Rod rod{layout.bones[a].tail, layout.bones[b].tail, (layout.bones[a].radius_m + layout.bones[b].radius_m) / 2,
+        const Rod rod{layout.bones[a].tail, layout.bones[b].tail,
+                      (layout.bones[a].radius_m + layout.bones[b].radius_m) / 2,
                       now.is_touched[a] || now.is_touched[b]};
         const double depth_m = gauge.depth_of(rod, collider);
         keep_deeper(clips[a].link, depth_m, collider);

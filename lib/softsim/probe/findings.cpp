@@ -28,7 +28,8 @@ Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, cons
     if (relay.reach) relay.reach(block, at);
   };
   simulate_from(at.state, job, engine, measure, progress);
-  Measurements measurements{std::move(at.books), {}, state_hash(job.model, at.state), q8::checksum(at.state.points), at.chains, at.state.chains.strands.teleports};
+  Measurements measurements{std::move(at.books),           {},        state_hash(job.model, at.state),
+                            q8::checksum(at.state.points), at.chains, at.state.chains.strands.teleports};
   for (std::size_t point = 0; point < job.model.points.size(); ++point) {
     measurements.summaries.push_back(measurements.books.summary(job.model, point));
   }
@@ -68,7 +69,8 @@ Analysis analyse(const Model& model, std::size_t threads, const Progress& progre
   return analysis;
 }
 
-Json findings(const Job& job, std::int64_t every, const Measurements& measurements, const Analysis& analysis, const q8::Engine& engine, const Progress& progress) {
+Json findings(const Job& job, std::int64_t every, const Measurements& measurements, const Analysis& analysis,
+              const q8::Engine& engine, const Progress& progress) {
   const Model& model = job.model;
   Json summary = Json::array();
   for (std::size_t point = 0; point < model.points.size(); ++point) {
@@ -104,21 +106,21 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
   std::ranges::move(measurements.books.warnings(model), std::back_inserter(warnings));
   if (model.has_rig()) std::ranges::move(rig_warnings(model.chains.layout), std::back_inserter(warnings));
   Json found{{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
-          {"ticks", job.ticks},
-          {"rate_hz", model.rate_hz},
-          {"duration_s", job.time_s(job.ticks)},
-          {"every", every},
-          {"anchor", anchor_form_name(model.anchor)},
-          {"source", Json::parse(job.source)},
-          {"events", std::move(events)},
-          {"frames", job.frames ? job.frames->account() : Json()},
-          {"adaptive", adaptive_to_json(model, measurements.books)},
-          {"final_hash", hash_text(measurements.final_hash)},
-          {"final_checksum", measurements.final_checksum},
-          {"summary", std::move(summary)},
-          {"plants", std::move(plants)},
-          {"conservation", ledgers_to_json(model, measurements.books)},
-          {"warnings", warnings}};
+             {"ticks", job.ticks},
+             {"rate_hz", model.rate_hz},
+             {"duration_s", job.time_s(job.ticks)},
+             {"every", every},
+             {"anchor", anchor_form_name(model.anchor)},
+             {"source", Json::parse(job.source)},
+             {"events", std::move(events)},
+             {"frames", job.frames ? job.frames->account() : Json()},
+             {"adaptive", adaptive_to_json(model, measurements.books)},
+             {"final_hash", hash_text(measurements.final_hash)},
+             {"final_checksum", measurements.final_checksum},
+             {"summary", std::move(summary)},
+             {"plants", std::move(plants)},
+             {"conservation", ledgers_to_json(model, measurements.books)},
+             {"warnings", warnings}};
   if (model.has_rig()) found["rig"] = rig_findings(job, measurements.chains, measurements.teleports, engine, progress);
   return found;
 }

@@ -24,8 +24,9 @@ void measure_row(const Model& model, const Player& player, const Point& point, W
     return;
   }
   const auto& [position, velocity] = state.points[point.slot];
-  watched.excursion.add({q8::difference(position, anchor_of(model, point, player.poses(), player.state().points)), velocity},
-                        state.marks[point.slot]);
+  watched.excursion.add(
+      {q8::difference(position, anchor_of(model, point, player.poses(), player.state().points)), velocity},
+      state.marks[point.slot]);
   watched.cap_ticks += has(state.marks[point.slot], mark::capped) ? 1 : 0;
 }
 

@@ -91,13 +91,15 @@ rig::Rig LookSearch::best(const Progress& progress) const {
     std::array<std::vector<double>, ways.size()> costs;
     parallel_for(ways.size(), thread_count(0), [&](std::size_t way) {
       for (std::size_t spring = 0; spring < count; ++spring) {
-        tried[way].push_back({best[spring].push + ways[way].push * reach[spring], best[spring].drag + ways[way].drag * reach[spring]});
+        tried[way].push_back(
+            {best[spring].push + ways[way].push * reach[spring], best[spring].drag + ways[way].drag * reach[spring]});
       }
       costs[way] = costs_of(tried[way]);
     });
     for (std::size_t spring = 0; spring < count; ++spring) {
       const auto way = static_cast<std::size_t>(
-          std::ranges::min_element(costs, {}, [&](const std::vector<double>& each) { return each[spring]; }) - costs.begin());
+          std::ranges::min_element(costs, {}, [&](const std::vector<double>& each) { return each[spring]; }) -
+          costs.begin());
       if (costs[way][spring] < 0.999 * least[spring] - 1e-18) {
         least[spring] = costs[way][spring];
         best[spring] = tried[way][spring];

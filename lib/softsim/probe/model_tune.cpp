@@ -19,13 +19,14 @@ namespace {
 
 void require_model_options(const TuneOptions& options, const Scene& scene) {
   if (!scene.model || scene.model->path != scene.file) {
-    throw Error(scene.place, "tune changes the values in a model's own file", "Give the .vrm, .glb or .gltf file itself");
+    throw Error(scene.place, "tune changes the values in a model's own file",
+                "Give the .vrm, .glb or .gltf file itself");
   }
   const PlantOptions& plant = options.plant;
   const SceneOptions& settings = plant.settings;
   if (options.signal || !options.marker.empty() || !options.frequency_hz.empty() || !options.zeta.empty() ||
-      !options.band.empty() || options.tolerance || options.zeta_tolerance || options.max_states || !plant.is_only_a_scene() ||
-      !plant.part.empty() || scene.rig.is_matched || settings.scale) {
+      !options.band.empty() || options.tolerance || options.zeta_tolerance || options.max_states ||
+      !plant.is_only_a_scene() || !plant.part.empty() || scene.rig.is_matched || settings.scale) {
     throw Error(scene.place, "a model is tuned to its own look, with the vrm solver",
                 "Give only --to-rate, --to-scale, --rate, --profile and a recording");
   }
@@ -52,7 +53,8 @@ rig::Rig with_lengths_times(double scale, rig::Rig rig) {
 
 rig::Edits edits_between(const rig::Rig& before, const rig::Rig& after, Json& changes) {
   rig::Edits edits;
-  const auto change = [&](const std::string& part, const std::string& pointer, const char* key, double from, double to) {
+  const auto change = [&](const std::string& part, const std::string& pointer, const char* key, double from,
+                          double to) {
     if (from == to || !edits[pointer].emplace(key, brief(to)).second) return;
     changes.push_back({{"part", part}, {"pointer", pointer + "/" + key}, {"before", from}, {"after", brief(to)}});
   };
@@ -61,7 +63,8 @@ rig::Edits edits_between(const rig::Rig& before, const rig::Rig& after, Json& ch
       const rig::BoneParams& from = before.chains[chain].bones[index];
       const rig::BoneParams& to = after.chains[chain].bones[index];
       const std::string& name = before.nodes[before.chains[chain].joints[index]].name;
-      change(name, from.source, from.source.starts_with("/extensions/VRM/") ? "stiffiness" : "stiffness", from.stiffness, to.stiffness);
+      change(name, from.source, from.source.starts_with("/extensions/VRM/") ? "stiffiness" : "stiffness",
+             from.stiffness, to.stiffness);
       change(name, from.source, "dragForce", from.drag, to.drag);
       change(name, from.source, "gravityPower", from.gravity_power, to.gravity_power);
       change(name, from.source, "hitRadius", from.radius_m, to.radius_m);
@@ -74,11 +77,16 @@ rig::Edits edits_between(const rig::Rig& before, const rig::Rig& after, Json& ch
   return edits;
 }
 
-void write_model(const TuneOptions& options, const rig::ModelFile& model, const rig::Edits& edits, AtomicFile& file, Json& warnings) {
+void write_model(const TuneOptions& options, const rig::ModelFile& model, const rig::Edits& edits, AtomicFile& file,
+                 Json& warnings) {
   file.append(rig::edited(model, edits));
   file.publish();
-  const auto folder_of = [](const std::filesystem::path& path) { return std::filesystem::weakly_canonical(std::filesystem::absolute(path)).parent_path(); };
-  const auto is_outside = [](const Json& item) { return item.is_object() && item.contains("uri") && !item["uri"].dump().starts_with("\"data:"); };
+  const auto folder_of = [](const std::filesystem::path& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path)).parent_path();
+  };
+  const auto is_outside = [](const Json& item) {
+    return item.is_object() && item.contains("uri") && !item["uri"].dump().starts_with("\"data:");
+  };
   const bool has_files = std::ranges::any_of(model.document->value("buffers", Json()), is_outside) ||
                          std::ranges::any_of(model.document->value("images", Json()), is_outside);
   if (has_files && folder_of(options.output) != folder_of(model.path)) {
@@ -91,7 +99,8 @@ void require_model_output(const std::filesystem::path& output, const Job& job) {
   const std::string ending = lower(output.extension().string());
   const bool is_glb = job.scene.model->is_glb();
   if (is_glb ? ending == ".vrm" || ending == ".glb" : ending == ".gltf") return;
-  throw Error(output.string(), "the new file is of the same kind as the model", is_glb ? "Name it .vrm or .glb" : "Name it .gltf");
+  throw Error(output.string(), "the new file is of the same kind as the model",
+              is_glb ? "Name it .vrm or .glb" : "Name it .gltf");
 }
 
 }  // namespace

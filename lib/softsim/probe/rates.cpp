@@ -124,8 +124,7 @@ Json orders_of(const std::vector<Json>& settings, const char* held, const char* 
 class RateStudy {
  public:
   RateStudy(const Scene& scene, const InputOptions& input, const RatesOptions& options) : engine_(options.engine) {
-    const std::set<double> rates =
-        rates_of(options);
+    const std::set<double> rates = rates_of(options);
     const std::set<std::int64_t> counts = choices_of(options.substeps, {1, 2, 4, 8, 16}, substeps_range, "--substeps");
     const std::size_t settings = rates.size() * counts.size();
     require_memory(memory_for_points(scene) * static_cast<double>(settings + 2), scene.place,
@@ -233,7 +232,7 @@ double tolerance_of(const RatesOptions& options, const InputOptions& input) {
     throw Error("--tolerance-m", "it takes the place of --tolerance", "Give one");
   if (input.has_frames()) throw Error("--frames", "rates compares steady ticks", "Leave the frames out");
   return options.tolerance_m ? require_in({1e-9, 1e6}, *options.tolerance_m, "--tolerance-m")
-                                               : require_in({1e-6, 1}, options.tolerance.value_or(0.05), "--tolerance");
+                             : require_in({1e-6, 1}, options.tolerance.value_or(0.05), "--tolerance");
 }
 
 Json rates_report(const Scene& scene, const InputOptions& input, const RatesOptions& options,
@@ -241,9 +240,11 @@ Json rates_report(const Scene& scene, const InputOptions& input, const RatesOpti
   if (is_of_chains(scene, options.part)) return chain_rates_report(scene, input, options, progress);
   const double tolerance = tolerance_of(options, input);
   Scene tried = with_timeless_kicks(options.part.empty() ? scene : only_part(scene, options.part));
-  if (!std::exchange(tried.rig, {}).empty()) tried.warnings.emplace_back("this is of the points. For a chain, name it with --part");
+  if (!std::exchange(tried.rig, {}).empty())
+    tried.warnings.emplace_back("this is of the points. For a chain, name it with --part");
   tried.model.reset();
-  if (const auto hung = std::ranges::find_if_not(tried.points, &std::string::empty, &PointSpec::parent); hung != tried.points.end()) {
+  if (const auto hung = std::ranges::find_if_not(tried.points, &std::string::empty, &PointSpec::parent);
+      hung != tried.points.end()) {
     throw Error(scene.place, in_quotes(hung->name) + " hangs from another point, and rates has no reference for that",
                 "Name one that does not with --part, or write a chain");
   }

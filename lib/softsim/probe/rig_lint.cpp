@@ -16,9 +16,13 @@ void lint_bones(const rig::Layout& layout, std::vector<rig::Lint>& lint) {
   for (const rig::Bone& bone : layout.bones) {
     const std::string& name = layout.rig.nodes[bone.head].name;
     if (bone.is_idle > 0) {
-      lint.push_back({"zero_bone", name, fmt::format("its bone is {:.2g} m long. It stays at rest here, and in an engine's 32-bit arithmetic it can turn to NaN", bone.length_m)});
+      lint.push_back({"zero_bone", name,
+                      fmt::format("its bone is {:.2g} m long. It stays at rest here, and in an engine's 32-bit "
+                                  "arithmetic it can turn to NaN",
+                                  bone.length_m)});
     } else if (bone.length_m < tiny_bone_m) {
-      lint.push_back({"tiny_bone", name, fmt::format("its bone is {:.2g} mm long, so the least motion spins it", 1000 * bone.length_m)});
+      lint.push_back({"tiny_bone", name,
+                      fmt::format("its bone is {:.2g} mm long, so the least motion spins it", 1000 * bone.length_m)});
     }
   }
 }
@@ -40,14 +44,16 @@ void lint_center(const rig::Layout& layout, const rig::Chain& chain, std::vector
 
 /// The nearest node at or above this one that a tracker moves on its own, and not as a bone of a humanoid.
 std::size_t carrier_of(const rig::Rig& rig, std::size_t node) {
-  while (node != rig::none && rig.nodes[node].parent != rig::none && !(rig.nodes[node].follows && rig.nodes[node].bone.empty())) {
+  while (node != rig::none && rig.nodes[node].parent != rig::none &&
+         !(rig.nodes[node].follows && rig.nodes[node].bone.empty())) {
     node = rig.nodes[node].parent;
   }
   return node;
 }
 
 /// Only of colliders that are carried with the chain. Where any other is at rest says nothing.
-void lint_rest(const rig::Layout& layout, std::size_t index, std::span<const rig::Frame> rest, std::vector<rig::Lint>& lint) {
+void lint_rest(const rig::Layout& layout, std::size_t index, std::span<const rig::Frame> rest,
+               std::vector<rig::Lint>& lint) {
   const rig::Rig& rig = layout.rig;
   const rig::Chain& chain = rig.chains[index];
   Depth worst;
@@ -62,8 +68,8 @@ void lint_rest(const rig::Layout& layout, std::size_t index, std::span<const rig
   }
   if (worst.depth_m <= least_clip_m) return;
   lint.push_back({"rest_penetration", chain.name,
-                  fmt::format("at rest it is {:.1f} mm inside the collider {}, which will bend it", 1000 * worst.depth_m,
-                              rig.colliders[worst.collider].name)});
+                  fmt::format("at rest it is {:.1f} mm inside the collider {}, which will bend it",
+                              1000 * worst.depth_m, rig.colliders[worst.collider].name)});
 }
 
 void lint_scales(const rig::Rig& rig, std::span<const rig::Frame> rest, std::vector<rig::Lint>& lint) {
@@ -73,8 +79,11 @@ void lint_scales(const rig::Rig& rig, std::span<const rig::Frame> rest, std::vec
     const double scale = std::ranges::max({length(frame.x), length(frame.y), length(frame.z)}, {},
                                           [](double each) { return std::abs(std::log(each)); });
     if (std::abs(scale - 1) <= 0.01) continue;
-    lint.push_back({"scaled_collider", collider.name,
-                    fmt::format("its node is scaled by {:.3g}. UniVRM scales a collider's radius with its node, and other engines do not", scale)});
+    lint.push_back(
+        {"scaled_collider", collider.name,
+         fmt::format(
+             "its node is scaled by {:.3g}. UniVRM scales a collider's radius with its node, and other engines do not",
+             scale)});
   }
 }
 
@@ -101,12 +110,16 @@ std::vector<std::string> rig_warnings(const rig::Layout& layout) {
                                    rig::profile_name(rig.profile)));
   }
   const auto has_limit = [](const rig::Chain& chain) {
-    return std::ranges::any_of(chain.bones, [](const rig::BoneParams& bone) { return bone.limit.shape != rig::LimitShape::free; });
+    return std::ranges::any_of(chain.bones,
+                               [](const rig::BoneParams& bone) { return bone.limit.shape != rig::LimitShape::free; });
   };
-  if ((rig.profile == rig::Profile::three_vrm || rig.profile == rig::Profile::godot) && std::ranges::any_of(rig.chains, has_limit)) {
-    warnings.push_back(fmt::format("{} has no angle limits, so the rig's are left out", rig::profile_name(rig.profile)));
+  if ((rig.profile == rig::Profile::three_vrm || rig.profile == rig::Profile::godot) &&
+      std::ranges::any_of(rig.chains, has_limit)) {
+    warnings.push_back(
+        fmt::format("{} has no angle limits, so the rig's are left out", rig::profile_name(rig.profile)));
   }
-  if (!rig.is_matched && (!rig.links.empty() || std::ranges::count(rig.colliders, rig::Shape::box, &rig::Collider::shape) > 0)) {
+  if (!rig.is_matched &&
+      (!rig.links.empty() || std::ranges::count(rig.colliders, rig::Shape::box, &rig::Collider::shape) > 0)) {
     warnings.emplace_back("the vrm solver has no links or boxes. They are only measured");
   }
   for (const auto& [kind, part, message] : lint_rig(layout)) warnings.push_back(fmt::format("{}: {}", part, message));

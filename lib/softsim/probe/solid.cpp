@@ -37,7 +37,8 @@ double Solid::depth(const Eigen::Vector3d& a, const Eigen::Vector3d& b, double f
   const double at_b = depth(b);
   const double at_ends = std::max(at_a, at_b);
   // Depth changes by no more than the way gone, and only a convex solid can be deepest between the ends.
-  if (collider_->inside || collider_->shape == rig::Shape::plane || (at_a + at_b + (b - a).norm()) / 2 < floor) return at_ends;
+  if (collider_->inside || collider_->shape == rig::Shape::plane || (at_a + at_b + (b - a).norm()) / 2 < floor)
+    return at_ends;
   const auto at = [&](double share) { return depth(a + share * (b - a)); };
   if (at(1e-7) < at_a || at(1 - 1e-7) < at_b) return at_ends;
   double near = 0;  // A golden-section search. `best` lies nearer to `near` than to `far`.

@@ -1,4 +1,3 @@
-#include "softsim/probe/model_tune.hpp"
 #include "softsim/probe/tune.hpp"
 
 #include <fmt/format.h>
@@ -8,6 +7,7 @@
 
 #include "softsim/core/output_file.hpp"
 #include "softsim/probe/matched_ringdown.hpp"
+#include "softsim/probe/model_tune.hpp"
 #include "softsim/probe/safe_search.hpp"
 #include "softsim/probe/tune_target.hpp"
 

@@ -21,7 +21,7 @@ struct TuneOptions {
   std::vector<double> zeta;
   std::string band;
   std::optional<double> to_rate_hz;
-  std::optional<double> to_scale;  ///< For a model.
+  std::optional<double> to_scale;        ///< For a model.
   std::optional<double> tolerance;       ///< Of a frequency that is one value, as a share. By default 0.03.
   std::optional<double> zeta_tolerance;  ///< Likewise. By default 0.1.
   std::optional<std::int64_t> max_states;

@@ -11,7 +11,7 @@
 namespace softsim::rig {
 namespace {
 
-constexpr double hips_time_s = 0.2;  ///< Of the smoothing of the hips' place and heading, each way in time.
+constexpr double hips_time_s = 0.2;             ///< Of the smoothing of the hips' place and heading, each way in time.
 constexpr Vec3 eyes_to_neck_m{0, -0.08, 0.08};  ///< In the headset's frame.
 
 /// With no lag, and never across a break.
@@ -22,7 +22,8 @@ void smooth(std::vector<Vec3>& values, const Tracker& head) {
     const double from_s = head.samples[index - 1].time_s;
     const double step_s = head.samples[index].time_s - from_s;
     while (next_break != head.breaks.end() && next_break->begin_s < from_s) ++next_break;
-    if (next_break == head.breaks.end() || next_break->begin_s != from_s) shares[index] = step_s / (step_s + hips_time_s);
+    if (next_break == head.breaks.end() || next_break->begin_s != from_s)
+      shares[index] = step_s / (step_s + hips_time_s);
   }
   for (std::size_t index = 1; index < values.size(); ++index) {
     values[index] = lerp(values[index - 1], values[index], shares[index]);
@@ -76,7 +77,8 @@ Puppetry follow_head(const Figure& figure, const Tracker& head) {
     return neck;
   };
   puppetry.account = fmt::format(
-      "{}drives the model's head and hips, and its travel is scaled by {:.3g} to the model's height. Arms and legs stay at rest",
+      "{}drives the model's head and hips, and its travel is scaled by {:.3g} to the model's height. Arms and legs "
+      "stay at rest",
       head.has_rotation ? "its head " : "its head, which has no rotation, ", puppetry.scale);
   return puppetry;
 }

@@ -15,7 +15,9 @@ struct Performer {
   std::map<std::string, std::size_t> joints;
 
   [[nodiscard]] bool has(const std::string& bone) const { return joints.contains(bone); }
-  [[nodiscard]] Vec3 place_of(const std::string& bone) const { return trace->skeleton[joints.at(bone)].rest.position_m; }
+  [[nodiscard]] Vec3 place_of(const std::string& bone) const {
+    return trace->skeleton[joints.at(bone)].rest.position_m;
+  }
 };
 
 Vec3 nearest_axis(const Vec3& v) {
@@ -37,7 +39,8 @@ Quat facing_of(const Figure& figure, const Performer& performer, const std::stri
   if (performer.has("leftFoot")) stands = dot(performer.place_of("leftFoot") - performer.place_of("hips"), upward) < 0;
   across = across - upward * dot(across, upward);
   if (!stands || !(length(across) > 0.1 * length(performer.place_of("head") - performer.place_of("hips")))) {
-    throw Error(place, "its skeleton at rest is not a standing figure with a left and a right, so it cannot be retargeted",
+    throw Error(place,
+                "its skeleton at rest is not a standing figure with a left and a right, so it cannot be retargeted",
                 "Export it with a T-pose or an A-pose as its rest pose, or move the whole model with --follow hips");
   }
   across = unit(across, {});
@@ -99,11 +102,13 @@ Puppetry follow_skeleton(const Figure& figure, const Trace& trace, const std::st
   const bool has_legs = std::ranges::all_of(std::array{"leftUpperLeg", "leftLowerLeg", "leftFoot", "rightUpperLeg"},
                                             [&](const char* bone) { return figure.has(bone) && performer.has(bone); });
   const auto trunk_m = [](const auto& body) { return length(body.place_of("head") - body.place_of("hips")); };
-  puppetry.scale = has_legs ? standing_height(figure) / standing_height(performer) : trunk_m(figure) / trunk_m(performer);
+  puppetry.scale =
+      has_legs ? standing_height(figure) / standing_height(performer) : trunk_m(figure) / trunk_m(performer);
   if (!(puppetry.scale > 1e-6 && puppetry.scale < 1e6)) {
     throw Error(place, "its skeleton or the model's has no size, so it cannot be retargeted", "Check both at rest");
   }
-  puppetry.pinned = has_legs ? std::vector<std::string>{"leftUpperLeg", "rightUpperLeg"} : std::vector<std::string>{"hips"};
+  puppetry.pinned =
+      has_legs ? std::vector<std::string>{"leftUpperLeg", "rightUpperLeg"} : std::vector<std::string>{"hips"};
   std::vector<const Tracker*> pins;
   pins.reserve(puppetry.pinned.size());
   for (const std::string& bone : puppetry.pinned) pins.push_back(&trace.trackers[performer.joints.at(bone)]);
@@ -114,8 +119,9 @@ Puppetry follow_skeleton(const Figure& figure, const Trace& trace, const std::st
     }
     return lerp(pose_at(*pins.front(), time_s).position_m, pose_at(*pins.back(), time_s).position_m, 0.5);
   };
-  puppetry.account = fmt::format("its skeleton drives {} of the model's bones, and its travel is scaled by {:.3g} to the {}",
-                                 sources.size(), puppetry.scale, has_legs ? "model's legs" : "model's trunk");
+  puppetry.account =
+      fmt::format("its skeleton drives {} of the model's bones, and its travel is scaled by {:.3g} to the {}",
+                  sources.size(), puppetry.scale, has_legs ? "model's legs" : "model's trunk");
   return puppetry;
 }
 

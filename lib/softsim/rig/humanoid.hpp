@@ -14,9 +14,9 @@ namespace softsim::rig {
 
 /// Those that a recording drives. Fingers, eyes and the jaw stay at rest.
 inline constexpr std::array<std::string_view, 22> body_bones{
-    "hips",         "spine",         "chest",         "upperChest",    "neck",          "head",
-    "leftShoulder", "leftUpperArm",  "leftLowerArm",  "leftHand",      "rightShoulder", "rightUpperArm",
-    "rightLowerArm", "rightHand",    "leftUpperLeg",  "leftLowerLeg",  "leftFoot",      "leftToes",
+    "hips",          "spine",         "chest",        "upperChest",   "neck",          "head",
+    "leftShoulder",  "leftUpperArm",  "leftLowerArm", "leftHand",     "rightShoulder", "rightUpperArm",
+    "rightLowerArm", "rightHand",     "leftUpperLeg", "leftLowerLeg", "leftFoot",      "leftToes",
     "rightUpperLeg", "rightLowerLeg", "rightFoot",    "rightToes"};
 
 /// The tracker of a skeleton that stands for each bone. Only the hips, head, hands and feet are found by name, and the

@@ -33,8 +33,8 @@ std::pair<JsonNode, std::size_t> only_member(const JsonNode& node, std::span<con
 Collider read_collider(const JsonNode& source, std::size_t index, const Importer& importer) {
   const std::string extended = "VRMC_springBone_extended_collider";
   const std::optional<JsonNode> extension = extension_of(source, extended);
-  const auto [shape, kind] =
-      only_member(extension.value_or(source).at("shape", export_again), std::span(shape_names).first(extension ? 3 : 2));
+  const auto [shape, kind] = only_member(extension.value_or(source).at("shape", export_again),
+                                         std::span(shape_names).first(extension ? 3 : 2));
   Collider collider{.node = importer.node_at(source.at("node", export_again)),
                     .shape = static_cast<Shape>(kind),
                     .offset_m = vector_at(shape, "offset")};
@@ -74,7 +74,8 @@ BoneParams read_joint(const JsonNode& joint, std::string pointer, Profile profil
 }
 
 /// `blank` has all but the joints. A node that an earlier spring has cuts this one in two.
-void add_spring(const std::vector<JsonNode>& joints, const Chain& blank, const std::string& pointer, Importer& importer) {
+void add_spring(const std::vector<JsonNode>& joints, const Chain& blank, const std::string& pointer,
+                Importer& importer) {
   Chain chain = blank;
   const auto finish = [&] {
     if (!chain.bones.empty()) importer.add_chain(std::exchange(chain, blank));
@@ -90,7 +91,8 @@ void add_spring(const std::vector<JsonNode>& joints, const Chain& blank, const s
                               in_quotes(importer.rig.nodes[head].name)),
                   "List a spring's joints from the top down, and give each branch a spring of its own");
     }
-    const BoneParams params = read_joint(joints[index], fmt::format("{}/joints/{}", pointer, index), importer.rig.profile);
+    const BoneParams params =
+        read_joint(joints[index], fmt::format("{}/joints/{}", pointer, index), importer.rig.profile);
     std::vector<std::size_t> owned = importer.rig.skipped(head, tail);
     owned.insert(owned.begin(), head);
     if (const auto shared = std::ranges::find_if(owned, [&](std::size_t node) { return importer.is_claimed[node]; });

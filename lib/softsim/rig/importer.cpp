@@ -18,7 +18,9 @@ namespace {
 void decompose(const JsonNode& matrix, Node& node) {
   const std::vector<JsonNode> values = matrix.list(16, "16 numbers");
   const auto column = [&](std::size_t first) {
-    const auto value = [&](std::size_t row) { return number_within(values[first + row], -most_value / 2, most_value / 2); };
+    const auto value = [&](std::size_t row) {
+      return number_within(values[first + row], -most_value / 2, most_value / 2);
+    };
     return Vec3{value(0), value(1), value(2)};
   };
   const Frame frame{column(0), column(4), column(8), column(12)};
@@ -63,7 +65,8 @@ void import_nodes(const JsonNode& root, Importer& importer) {
     for (const JsonNode& child : list_at(sources[index], "children")) {
       below[index].push_back(Importer::index_in(child, sources.size(), "node"));
       if (std::exchange(above[below[index].back()], index) != none) {
-        throw Error(child.place(), fmt::format("node {} has two parents", below[index].back()), "Export the model again");
+        throw Error(child.place(), fmt::format("node {} has two parents", below[index].back()),
+                    "Export the model again");
       }
     }
   }
@@ -114,7 +117,8 @@ void import_humanoid(const JsonNode& extension, Importer& importer) {
 std::size_t Importer::index_in(const JsonNode& index, std::size_t count, std::string_view noun) {
   const std::int64_t value = index.integer();
   if (value >= 0 && static_cast<std::size_t>(value) < count) return static_cast<std::size_t>(value);
-  throw Error(index.place(), fmt::format("there is no {} {}: the file has {}", noun, value, count), "Export the model again");
+  throw Error(index.place(), fmt::format("there is no {} {}: the file has {}", noun, value, count),
+              "Export the model again");
 }
 
 const JsonNode& Importer::object(const JsonNode& node) {

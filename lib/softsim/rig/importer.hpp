@@ -20,7 +20,9 @@ struct Importer {
   Names collider_names;
 
   /// The rig's node for an index in the file.
-  [[nodiscard]] std::size_t node_at(const JsonNode& index) const { return node_of[index_in(index, node_of.size(), "node")]; }
+  [[nodiscard]] std::size_t node_at(const JsonNode& index) const {
+    return node_of[index_in(index, node_of.size(), "node")];
+  }
 
   static std::size_t index_in(const JsonNode& index, std::size_t count, std::string_view noun);
 

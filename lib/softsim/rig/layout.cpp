@@ -21,7 +21,8 @@ std::vector<std::array<double, 2>> scale_bounds(const Rig& rig, const std::strin
     const auto above = node.parent == none ? std::array{1.0, 1.0} : bounds[node.parent];
     bounds.push_back({above[0] * least, above[1] * most});
     if (bounds.back()[0] < 1e-19 || bounds.back()[1] > 1e9) {
-      throw Error(place, fmt::format("the scales above the node {} multiply to under 1e-19 or over 1e9", in_quotes(node.name)),
+      throw Error(place,
+                  fmt::format("the scales above the node {} multiply to under 1e-19 or over 1e9", in_quotes(node.name)),
                   "Apply the scales before export");
     }
   }
@@ -31,10 +32,12 @@ std::vector<std::array<double, 2>> scale_bounds(const Rig& rig, const std::strin
 void mount_bone(Layout& layout, const Chain& chain, std::size_t head, std::size_t tail, const std::string& place) {
   const Rig& rig = layout.rig;
   const auto fail = [&](std::size_t node, std::string_view cause, std::string_view remedy) {
-    throw Error(place, fmt::format("in the chain {}, {} {}", in_quotes(chain.name), in_quotes(rig.nodes[node].name), cause),
+    throw Error(place,
+                fmt::format("in the chain {}, {} {}", in_quotes(chain.name), in_quotes(rig.nodes[node].name), cause),
                 remedy);
   };
-  if (head == tail || !rig.is_under(tail, head)) fail(tail, "is not under the joint before it", "List joints from the top down");
+  if (head == tail || !rig.is_under(tail, head))
+    fail(tail, "is not under the joint before it", "List joints from the top down");
   std::vector<std::size_t> nodes = rig.skipped(head, tail);
   nodes.insert(nodes.begin(), head);
   nodes.push_back(tail);
@@ -122,7 +125,8 @@ void require_fixed_roots(const Layout& layout, const std::string& place) {
     for (const BoneParams& bone : chain.bones) stretches.push_back(bone.stretch);
   }
   for (const Chain& chain : layout.rig.chains) {
-    if (const std::size_t bone = layout.mounts[chain.joints[0]].extended_by; bone == none || stretches[bone] == 0) continue;
+    if (const std::size_t bone = layout.mounts[chain.joints[0]].extended_by; bone == none || stretches[bone] == 0)
+      continue;
     throw Error(place, fmt::format("the chain {} starts on the tail of a bone that stretches", in_quotes(chain.name)),
                 "Make the two one chain, or start it on a child of that node");
   }

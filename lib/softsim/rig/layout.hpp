@@ -7,7 +7,8 @@
 
 #include "softsim/rig/rig.hpp"
 
-/// A rig, checked and worked out for stepping (spec 13.4 and 13.5). Here the world is a node too: the one past the last.
+/// A rig, checked and worked out for stepping (spec 13.4 and 13.5). Here the world is a node too: the one past the
+/// last.
 namespace softsim::rig {
 
 /// A bone's constants. It is a template, since the SIMD kernel holds several bones in each number. Flags are 0 or 1.
@@ -69,8 +70,8 @@ struct Layout {
   Rig rig;
   std::vector<Mount> mounts;  ///< For each node.
   std::vector<Bone> bones;
-  std::vector<Strand> strands;  ///< For each chain.
-  std::vector<Wave> waves;      ///< None is empty.
+  std::vector<Strand> strands;        ///< For each chain.
+  std::vector<Wave> waves;            ///< None is empty.
   std::vector<std::size_t> trackers;  ///< That nodes follow, in the scene's order.
 
   [[nodiscard]] std::size_t world() const { return mounts.size(); }

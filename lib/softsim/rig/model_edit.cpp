@@ -45,7 +45,9 @@ class Splicer {
     std::string text;
   };
 
-  std::size_t position() { return static_cast<std::size_t>(stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)); }
+  std::size_t position() {
+    return static_cast<std::size_t>(stream_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));
+  }
 
   void open(bool is_list) {
     std::string pointer;
@@ -61,7 +63,8 @@ class Splicer {
     const Level& level = levels_.back();
     std::string added;
     for (const auto& [key, value] : level.wanted) added += fmt::format(R"("{}":{},)", key, value);
-    if (!added.empty()) splices_[level.start] = {level.start, added.substr(0, added.size() - (level.values == 0 ? 1 : 0))};
+    if (!added.empty())
+      splices_[level.start] = {level.start, added.substr(0, added.size() - (level.values == 0 ? 1 : 0))};
     levels_.pop_back();
     if (!levels_.empty()) ++levels_.back().values;
   }

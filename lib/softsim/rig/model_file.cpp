@@ -90,7 +90,8 @@ class Packer {
       const auto index = view.at("buffer").get<std::size_t>();
       if (index >= moved_to.size()) throw Error(place_, fmt::format("there is no buffer {}", index));
       view["buffer"] = moved_to[index].first;
-      if (moved_to[index].second > 0) view["byteOffset"] = view.value("byteOffset", std::size_t{0}) + moved_to[index].second;
+      if (moved_to[index].second > 0)
+        view["byteOffset"] = view.value("byteOffset", std::size_t{0}) + moved_to[index].second;
     }
   }
 
@@ -131,7 +132,8 @@ ModelFile open_model(std::string content, const std::filesystem::path& path) {
   const std::string place = path.string();
   if (!file.is_glb() && !Json::accept(file.content)) {
     const std::optional<std::string> text = decode_text(file.content);
-    if (!text || !trim(*text).starts_with('{')) throw Error(place, "this is not a model", "Give a .vrm, .glb or .gltf file");
+    if (!text || !trim(*text).starts_with('{'))
+      throw Error(place, "this is not a model", "Give a .vrm, .glb or .gltf file");
     file.content = *text;
   }
   file.document = std::make_shared<Json>(parse_json(split_glb(file.content, place).json, place));
@@ -143,9 +145,7 @@ ModelFile open_model(std::string content, const std::filesystem::path& path) {
   return file;
 }
 
-PackedModel pack_model(const ModelFile& file) try {
-  return Packer(file).pack();
-} catch (const Json::exception&) {
+PackedModel pack_model(const ModelFile& file) try { return Packer(file).pack(); } catch (const Json::exception&) {
   throw Error(file.path.string(), "its buffers or images are not as glTF has them");
 }
 

@@ -36,8 +36,8 @@ struct PackedModel {
   std::vector<std::filesystem::path> files;  ///< That it was packed from, besides the model's own.
 };
 
-/// The model as one GLB that needs no other file. Throws, and opens nothing, for a buffer or an image that is not a file
-/// in the model's folder.
+/// The model as one GLB that needs no other file. Throws, and opens nothing, for a buffer or an image that is not a
+/// file in the model's folder.
 PackedModel pack_model(const ModelFile& file);
 
 }  // namespace softsim::rig

@@ -58,9 +58,9 @@ Placed place(const Collider& collider, const Frame& frame, Profile profile);
 
 /// A whole rig in one row of a run.
 struct Posture {
-  std::vector<Frame> world;      ///< For each node, and then the identity.
-  std::vector<Pose> local;       ///< For each node. Its rotation may have any norm.
-  std::vector<Quat> rotations;   ///< In the world, for each of `world`.
+  std::vector<Frame> world;     ///< For each node, and then the identity.
+  std::vector<Pose> local;      ///< For each node. Its rotation may have any norm.
+  std::vector<Quat> rotations;  ///< In the world, for each of `world`.
   std::vector<Placed> colliders;
   std::vector<Bend> bends;       ///< For each bone.
   std::vector<bool> is_touched;  ///< Likewise.

@@ -32,7 +32,7 @@ struct Puppetry {
   /// For a sample of `lead`: sets how each of `bones` is turned from rest, in the world, and returns that position.
   std::function<Vec3(std::size_t sample, std::span<Quat> turns)> move;
 
-  double scale = 1;   ///< A position of the recording is scaled by this, and then lifted.
+  double scale = 1;  ///< A position of the recording is scaled by this, and then lifted.
   double lift_m = 0;
   std::vector<std::string> trackers;  ///< That it reads.
   std::string account;                ///< What was assumed, in words.

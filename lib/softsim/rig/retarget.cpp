@@ -58,7 +58,8 @@ class Stringer {
       Pose& pose = local_[index] = {node.translation_m, node.rotation};
       if (index == 0 && root_ != nullptr) pose = pose_at(*root_, puppetry_->lead->samples[sample].time_s);
       const Quat above = index == 0 ? Quat{} : rotations_[node.parent];
-      if (drives(index)) pose.rotation = normalise(multiply(inverse(above), multiply(turns[turn_of_[index]], rest_[index])));
+      if (drives(index))
+        pose.rotation = normalise(multiply(inverse(above), multiply(turns[turn_of_[index]], rest_[index])));
       rotations_[index] = normalise(multiply(above, pose.rotation));
       world_[index] = compose(index == 0 ? identity : world_[node.parent],
                               scaled(frame_of(pose.rotation, pose.position_m), node.scale));
@@ -133,7 +134,8 @@ Quat turn_between(const Vec3& from, const Vec3& to) {
 Retargeting retarget(Rig& rig, bool faces_plus_z, const Trace& trace, const std::string& place) {
   const std::size_t hips = rig.node_of_bone("hips");
   const auto head = std::ranges::find(trace.trackers, "head", &Tracker::name);
-  if (!rig.is_under(rig.node_of_bone("head"), hips) || !rig.nodes[0].follow.empty() || head == trace.trackers.end()) return {};
+  if (!rig.is_under(rig.node_of_bone("head"), hips) || !rig.nodes[0].follow.empty() || head == trace.trackers.end())
+    return {};
   const Figure figure = figure_of(rig, faces_plus_z);
   if (!(length(figure.place_of("head") - figure.place_of("hips")) > least_bone_m)) return {};
   const Puppetry puppetry = trace.skeleton.empty() ? follow_head(figure, *head) : follow_skeleton(figure, trace, place);

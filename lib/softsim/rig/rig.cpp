@@ -53,7 +53,8 @@ std::vector<std::size_t> Rig::skipped(std::size_t head, std::size_t tail) const 
 std::vector<Frame> Rig::rest() const {
   std::vector<Frame> world;
   world.reserve(nodes.size());
-  for (const Node& node : nodes) world.push_back(compose(node.parent == none ? identity : world[node.parent], node.own()));
+  for (const Node& node : nodes)
+    world.push_back(compose(node.parent == none ? identity : world[node.parent], node.own()));
   return world;
 }
 

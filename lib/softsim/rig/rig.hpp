@@ -27,9 +27,9 @@ struct Node {
   Vec3 translation_m;         ///< This and the next two are in the parent's frame.
   Quat rotation;
   Vec3 scale{1, 1, 1};
-  bool follows = false;  ///< A tracker gives it its translation and its rotation.
-  std::string follow;    ///< Empty leaves the choice to the trace.
-  std::string bone;      ///< Its name in a humanoid, if it has one.
+  bool follows = false;       ///< A tracker gives it its translation and its rotation.
+  std::string follow;         ///< Empty leaves the choice to the trace.
+  std::string bone;           ///< Its name in a humanoid, if it has one.
   std::size_t source = none;  ///< Its index in the model file.
 
   [[nodiscard]] Frame own() const { return scaled(frame_of(rotation, translation_m), scale); }

@@ -37,9 +37,9 @@ void parse_curve(const JsonNode& node, const BoneKey& key, std::vector<rig::Bone
   for (std::size_t index = 0; index < bones.size(); ++index) {
     const std::size_t knot = index * (knots.size() - 1) / spans;
     const std::size_t past = index * (knots.size() - 1) % spans;
-    bones[index].*key.member =
-        past == 0 ? knots[knot]
-                  : knots[knot] + (knots[knot + 1] - knots[knot]) * static_cast<double>(past) / static_cast<double>(spans);
+    bones[index].*key.member = past == 0 ? knots[knot]
+                                         : knots[knot] + (knots[knot + 1] - knots[knot]) * static_cast<double>(past) /
+                                                             static_cast<double>(spans);
   }
 }
 
@@ -93,7 +93,8 @@ void parse_chain_settings(const JsonNode& node, rig::Chain& chain) {
     for (std::size_t index = 0; index < bones.size(); ++index) bones[index].limit = parse_bone_limit(each[index]);
   }
   if (const auto way = node.find("gravity_dir")) {
-    const std::vector<JsonNode> each = for_each_bone(*way, !way->list().empty() && way->list()[0].is_list(), bones.size());
+    const std::vector<JsonNode> each =
+        for_each_bone(*way, !way->list().empty() && way->list()[0].is_list(), bones.size());
     for (std::size_t index = 0; index < bones.size(); ++index) bones[index].gravity_dir = rig::vector_of(each[index]);
   }
   if (const auto flag = node.find("virtual_tail")) chain.has_virtual_tail = flag->boolean();

@@ -68,7 +68,8 @@ class Compiler {
     }
     for (const rig::Chain& chain : rig.chains) {
       if (!model_.parts.contains(chain.name)) continue;
-      throw Error(scene_->place, "the name " + in_quotes(chain.name) + " is used twice", "Give each chain a name of its own");
+      throw Error(scene_->place, "the name " + in_quotes(chain.name) + " is used twice",
+                  "Give each chain a name of its own");
     }
     if (!rig.grabs.empty() && !rig.is_matched) {
       throw Error(scene_->place, "the vrm solver cannot hold a chain in a grab", "Give --solver matched");

@@ -40,19 +40,19 @@ constexpr std::array metrics{Metric{"stable", Kind::truth, "", "spring"},
                              Metric{"rms_offset_m", Kind::number, "", "run"},
                              Metric{"peak_offset_m", Kind::number, "", "run"},
                              Metric{"clamp_share", Kind::number, "", "run"},
-Metric{"tail_penetration_m", Kind::number, "", of_chains},
-Metric{"shaft_penetration_m", Kind::number, "", of_chains},
-Metric{"link_penetration_m", Kind::number, "", of_chains},
-Metric{"clip_share", Kind::number, "", of_chains},
-Metric{"tunnel_ticks", Kind::number, "", of_chains},
-Metric{"jitter_m", Kind::number, "", of_chains},
-Metric{"rest_motion_m", Kind::number, "", of_chains},
-Metric{"rate_spread", Kind::number, "", of_chains},
-Metric{"length_error_m", Kind::number, "", of_chains},
-Metric{"peak_swing_rad", Kind::number, "", of_chains},
-Metric{"rms_swing_rad", Kind::number, "", of_chains},
-Metric{"ring_hz", Kind::number, "", of_chains},
-Metric{"ring_zeta", Kind::number, "", of_chains}};
+                             Metric{"tail_penetration_m", Kind::number, "", of_chains},
+                             Metric{"shaft_penetration_m", Kind::number, "", of_chains},
+                             Metric{"link_penetration_m", Kind::number, "", of_chains},
+                             Metric{"clip_share", Kind::number, "", of_chains},
+                             Metric{"tunnel_ticks", Kind::number, "", of_chains},
+                             Metric{"jitter_m", Kind::number, "", of_chains},
+                             Metric{"rest_motion_m", Kind::number, "", of_chains},
+                             Metric{"rate_spread", Kind::number, "", of_chains},
+                             Metric{"length_error_m", Kind::number, "", of_chains},
+                             Metric{"peak_swing_rad", Kind::number, "", of_chains},
+                             Metric{"rms_swing_rad", Kind::number, "", of_chains},
+                             Metric{"ring_hz", Kind::number, "", of_chains},
+                             Metric{"ring_zeta", Kind::number, "", of_chains}};
 
 /// docs/check.md says where the figures come from.
 constexpr std::string_view band_sets = R"({
@@ -114,7 +114,8 @@ void apply(const std::vector<Limit>& changes, std::vector<Limit>& limits) {
   }
 }
 
-std::vector<Limit> changed_by(const std::vector<PartLimits>& parts, std::string_view name, bool is_chain, std::vector<Limit> limits) {
+std::vector<Limit> changed_by(const std::vector<PartLimits>& parts, std::string_view name, bool is_chain,
+                              std::vector<Limit> limits) {
   for (const PartLimits& part : parts) {
     if (matches(part.pattern, name)) apply(part.limits, limits);
   }

@@ -38,9 +38,11 @@ q8::Q8Vec to_anchor(const Model& model, const Point& point, const Vec3& place_m)
           to_q8(place_m.z, model)};
 }
 
-q8::Q8Vec anchor_of(const Model& model, const Point& point, std::span<const Pose> poses, std::span<const q8::State> states) {
+q8::Q8Vec anchor_of(const Model& model, const Point& point, std::span<const Pose> poses,
+                    std::span<const q8::State> states) {
   if (!point.parent_slot) return to_anchor(model, point, place_of(point, poses[point.tracker]));
-  const q8::Q8Vec offset = to_anchor(model, point, rotate(poses[point.tracker].rotation, point.offset_m.value_or(Vec3{})));
+  const q8::Q8Vec offset =
+      to_anchor(model, point, rotate(poses[point.tracker].rotation, point.offset_m.value_or(Vec3{})));
   const q8::Q8Vec& above = states[*point.parent_slot].position;
   return {above[0] + offset[0], above[1] + offset[1], above[2] + offset[2]};
 }

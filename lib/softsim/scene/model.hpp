@@ -23,8 +23,8 @@ struct Point {
   q8::Params params;  ///< For a whole tick, and before the caps.
   std::optional<q8::Request> requested;
   Method method;
-  matched::Params matched;  ///< If that is its solver, in the place of `params` and `requested`.
-  std::size_t slot = 0;     ///< Among the points of its solver.
+  matched::Params matched;                 ///< If that is its solver, in the place of `params` and `requested`.
+  std::size_t slot = 0;                    ///< Among the points of its solver.
   std::optional<std::size_t> parent_slot;  ///< Of the q8 point that it hangs from.
 
   [[nodiscard]] bool is_matched() const { return method.solver == Solver::matched; }
@@ -127,7 +127,8 @@ Vec3 anchor_m_of(const Model& model, const Point& point, std::span<const Pose> p
 
 /// Where a q8 point is pulled to, given each tracker's pose (spec 3.3). One that is too far comes out past
 /// `q8::most_magnitude`, for the solver to refuse. `states` are those of the same row, which a hanging point needs.
-q8::Q8Vec anchor_of(const Model& model, const Point& point, std::span<const Pose> poses, std::span<const q8::State> states = {});
+q8::Q8Vec anchor_of(const Model& model, const Point& point, std::span<const Pose> poses,
+                    std::span<const q8::State> states = {});
 
 /// Q8 as metres.
 inline double to_m(double q8, double unit_m) { return (q8 / q8::per_unit) * unit_m; }

@@ -74,10 +74,13 @@ std::optional<Solver> choose_solvers(const std::string& name, Scene& scene) {
   if (name.empty()) return std::nullopt;
   if (name == "vrm") {
     if (!scene.rig.empty() && !scene.rig.is_matched) return std::nullopt;
-    throw Error("--solver", scene.rig.empty() ? "vrm is for chains, and there are none" : "matched chains have no values for vrm",
-                scene.rig.empty() ? "Give q8 or matched" : "Write them with stiffness and drag, and use --solver matched instead");
+    throw Error("--solver",
+                scene.rig.empty() ? "vrm is for chains, and there are none" : "matched chains have no values for vrm",
+                scene.rig.empty() ? "Give q8 or matched"
+                                  : "Write them with stiffness and drag, and use --solver matched instead");
   }
-  if (!scene.has_points() && name != "matched") throw Error("--solver", "chains have no solver " + in_quotes(name), "Give vrm or matched");
+  if (!scene.has_points() && name != "matched")
+    throw Error("--solver", "chains have no solver " + in_quotes(name), "Give vrm or matched");
   if (name == "matched" && !scene.rig.empty()) make_matched(scene);
   return parse_solver(name, "--solver");
 }
@@ -102,7 +105,8 @@ void apply(const SceneOptions& options, Scene& scene) {
   if (options.firmness || options.seed) set_chests(options, scene);
   if (!options.follow.empty()) for_each_part(scene, [&](auto& part) { part.follow = printable(options.follow); });
   if (!options.substeps.empty()) set_substeps(options.substeps, scene);
-  if (options.speed_cap_m_s || options.snap == false) require_points(scene, options.speed_cap_m_s ? "--speed-cap" : "--no-snap");
+  if (options.speed_cap_m_s || options.snap == false)
+    require_points(scene, options.speed_cap_m_s ? "--speed-cap" : "--no-snap");
   if (options.speed_cap_m_s) scene.speed_cap_m_s = require_in(cap_range, *options.speed_cap_m_s, "--speed-cap");
   if (!options.rounding.empty()) {
     const q8::Rounding rounding = parse_rounding(options.rounding, "--rounding");

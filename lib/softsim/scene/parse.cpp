@@ -198,8 +198,8 @@ Scene parse_scene(std::string_view text, const std::string& place, const ModelAc
   }
   const Json document = parse_json(text, place);
   const JsonNode root(document, place);
-  std::vector<std::string> keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks",
-                     "limits", "waivers", "substeps", "adaptive", "rounding", "speed_cap_m_s"});
+  std::vector<std::string> keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies",
+                                 "kicks", "limits", "waivers", "substeps", "adaptive", "rounding", "speed_cap_m_s"});
   keys.insert(keys.end(), rig_keys.begin(), rig_keys.end());
   root.require_keys(keys);
   const auto count = [&](const char* key) { return document.contains(key) ? document[key].size() : 0; };
@@ -230,7 +230,8 @@ Scene parse_scene(std::string_view text, const std::string& place, const ModelAc
   }
   if (!gate.is_null()) scene.gate_json = gate.dump();
   for (const char* key : {"substeps", "adaptive", "rounding", "speed_cap_m_s"}) {
-    if (const auto stray = root.find(key); stray && !scene.has_points() && (root.find("chains") || root.find("model"))) {
+    if (const auto stray = root.find(key);
+        stray && !scene.has_points() && (root.find("chains") || root.find("model"))) {
       throw Error(stray->place(), "it is for points, and the scene has none", "Leave it out");
     }
   }

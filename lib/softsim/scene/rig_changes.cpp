@@ -15,8 +15,8 @@ namespace softsim {
 namespace {
 
 void set_spring(const BoneSpring& spring, rig::BoneParams& bone) {
-  bone.frequency_hz = std::clamp(std::sqrt(spring.k) / (2 * std::numbers::pi), chain_frequency_range.least,
-                                 chain_frequency_range.most);
+  bone.frequency_hz =
+      std::clamp(std::sqrt(spring.k) / (2 * std::numbers::pi), chain_frequency_range.least, chain_frequency_range.most);
   const double critical = 4 * std::numbers::pi * bone.frequency_hz;
   bone.zeta = std::min(spring.c / critical, zeta_range.most);
   bone.air_drag_per_s = bone.zeta < zeta_range.most ? 0 : spring.c - bone.zeta * critical;
@@ -98,8 +98,10 @@ void scale_rig(double scale, rig::Rig& rig) {
   if (tops.empty()) tops.insert(0);
   for (const std::size_t top : tops) rig.nodes[top].scale = rig.nodes[top].scale * scale;
   for (rig::Collider& collider : rig.colliders) {
-    const bool is_carried = std::ranges::any_of(tops, [&](std::size_t top) { return rig.is_under(collider.node, top); });
-    if (is_carried && (rig.is_matched || (rig.profile == rig::Profile::univrm && !collider.inside))) collider.radius_m *= scale;
+    const bool is_carried =
+        std::ranges::any_of(tops, [&](std::size_t top) { return rig.is_under(collider.node, top); });
+    if (is_carried && (rig.is_matched || (rig.profile == rig::Profile::univrm && !collider.inside)))
+      collider.radius_m *= scale;
   }
   if (!rig.is_matched) return;
   for (rig::Chain& chain : rig.chains) scale_chain(scale, chain);
@@ -113,7 +115,8 @@ void apply_to_rig(const SceneOptions& options, Scene& scene) {
     throw Error(options.scale ? "--scale" : "--profile", "it is for chains, and the scene has none", "Leave it out");
   }
   if (!options.profile.empty()) {
-    if (rig.is_matched) throw Error("--profile", "it is for the vrm solver, and the chains are matched", "Leave one out");
+    if (rig.is_matched)
+      throw Error("--profile", "it is for the vrm solver, and the chains are matched", "Leave one out");
     rig.profile = rig::parse_profile(options.profile, "--profile");
   }
   if (options.scale) scale_rig(require_in(scale_range, *options.scale, "--scale"), rig);
@@ -123,7 +126,8 @@ void apply_to_rig(const SceneOptions& options, Scene& scene) {
   if (!rig.is_matched) return;
   for (rig::Chain& chain : rig.chains) {
     if (options.gravity_m_s2) chain.gravity_m_s2 = {0, 0 - *options.gravity_m_s2, 0};
-    for (rig::BoneParams& bone : chain.bones) bone.air_drag_per_s = options.air_drag_per_s.value_or(bone.air_drag_per_s);
+    for (rig::BoneParams& bone : chain.bones)
+      bone.air_drag_per_s = options.air_drag_per_s.value_or(bone.air_drag_per_s);
   }
 }
 

@@ -39,7 +39,8 @@ void parse_shape(const JsonNode& node, rig::Collider& collider) {
     collider.normal = rig::normal_at(node, rig::up);
   } else {
     collider.radius_m = rig::number_within(node.at("radius_m", "Give it in metres"), 0, rig::most_value);
-    if (collider.shape == rig::Shape::capsule) collider.tail_m = rig::vector_of(node.at("tail_m", "Give its other end"));
+    if (collider.shape == rig::Shape::capsule)
+      collider.tail_m = rig::vector_of(node.at("tail_m", "Give its other end"));
     if (const auto inside = node.find("inside")) collider.inside = inside->boolean();
   }
 }
@@ -79,7 +80,8 @@ std::size_t RigParts::look_up(const JsonNode& name, const Index& index, std::str
   std::vector<std::string> names;
   names.reserve(index.size());
   for (const auto& each : index) names.push_back(each.first);
-  throw Error(name.place(), fmt::format("there is no {} {}", noun, in_quotes(name.text())), suggest(name.text(), names));
+  throw Error(name.place(), fmt::format("there is no {} {}", noun, in_quotes(name.text())),
+              suggest(name.text(), names));
 }
 
 std::size_t RigParts::node_named(const JsonNode& name) const {
@@ -89,7 +91,8 @@ std::size_t RigParts::node_named(const JsonNode& name) const {
 }
 
 std::size_t RigParts::put_node(rig::Node node, const JsonNode& cause) {
-  if (rig_->nodes.size() == rig::most_nodes) throw Error(cause.place(), fmt::format("there are over {} nodes", rig::most_nodes));
+  if (rig_->nodes.size() == rig::most_nodes)
+    throw Error(cause.place(), fmt::format("there are over {} nodes", rig::most_nodes));
   if (node.name.size() > 256) throw Error(cause.place(), "its name is too long for its nodes to be named after it");
   if (!nodes_.emplace(node.name, rig_->nodes.size()).second) {
     throw Error(cause.place(), "the name " + in_quotes(node.name) + " is used twice", "Give each node its own");
@@ -198,7 +201,8 @@ void RigParts::add_chain(const JsonNode& node) {
   if (const auto solver = node.find("solver"); solver && solver->text() != (rig_->is_matched ? "matched" : "vrm")) {
     solver->reject("vrm or matched, and the same for all the chains of a scene and for its model");
   }
-  if (rig_->chains.size() == rig::most_chains) throw Error(node.place(), fmt::format("there are over {} chains", rig::most_chains));
+  if (rig_->chains.size() == rig::most_chains)
+    throw Error(node.place(), fmt::format("there are over {} chains", rig::most_chains));
   rig::Chain chain{.name = new_name(node, "chain", chains_, rig_->chains.size()), .colliders = written_colliders_};
   add_joints(node, chain);
   chain.bones.resize(chain.joints.size() - 1);
@@ -218,13 +222,16 @@ void RigParts::add_links(const JsonNode& node) {
   if (const auto closed = node.find("closed"); closed && closed->boolean() && row.size() > 2) row.push_back(row[0]);
   if (row.size() < 2 || std::ranges::adjacent_find(row) != row.end()) names.reject("two different chains, or more");
   const double stretch = rig::amount_at(node, "stretch", 0.1, zeta_range.most);
-  for (std::size_t index = 1; index < row.size(); ++index) rig_->links.push_back({{row[index - 1], row[index]}, stretch});
+  for (std::size_t index = 1; index < row.size(); ++index)
+    rig_->links.push_back({{row[index - 1], row[index]}, stretch});
 }
 
 void RigParts::add_grab(const JsonNode& node) {
   node.require_keys({"chain", "joint", "node", "follow", "from_s", "to_s", "tick", "release_tick"});
-  rig::Grab grab{.chain = look_up(node.at("chain", "Name the chain that it takes"), chains_, "chain"), .node = mount_of(node)};
-  if (grab.node == rig::none) throw Error(node.place(), "nothing holds the chain", R"(Give "follow": "right_hand", or a node)");
+  rig::Grab grab{.chain = look_up(node.at("chain", "Name the chain that it takes"), chains_, "chain"),
+                 .node = mount_of(node)};
+  if (grab.node == rig::none)
+    throw Error(node.place(), "nothing holds the chain", R"(Give "follow": "right_hand", or a node)");
   if (const auto joint = node.find("joint"); joint && !joint->is_null()) {
     const std::span<const std::size_t> tails = std::span(rig_->chains[grab.chain].joints).subspan(1);
     grab.bone = static_cast<std::size_t>(std::ranges::find(tails, node_named(*joint)) - tails.begin());

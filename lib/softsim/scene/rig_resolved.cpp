@@ -17,7 +17,9 @@ Json listed(const Items& items, const Make& make) {
   return list;
 }
 
-Json node_name(const rig::Rig& rig, std::size_t node) { return node == rig::none ? Json() : Json(rig.nodes[node].name); }
+Json node_name(const rig::Rig& rig, std::size_t node) {
+  return node == rig::none ? Json() : Json(rig.nodes[node].name);
+}
 
 Json resolved_node(const rig::Rig& rig, const rig::Node& node) {
   Json json{{"name", node.name},

@@ -30,11 +30,13 @@ bool are_matched(const std::vector<JsonNode>& chains) {
 void parse_model(const JsonNode& node, const ModelAccess& access, rig::Profile profile, bool is_matched, Scene& scene) {
   if (!access.folder) throw Error(node.place(), "this scene has no folder to find a model in", "Load it from a file");
   if (!node.is_text()) node.require_keys({"file", "solver", "scale"});
-  const std::filesystem::path path = *access.folder / (node.is_text() ? node : node.at("file", "Name the model")).text();
+  const std::filesystem::path path =
+      *access.folder / (node.is_text() ? node : node.at("file", "Name the model")).text();
   take_model(read_file(path), path, access, profile, scene);
   if (const auto solver = node.find("solver")) is_matched = is_matched_solver(*solver);
   if (is_matched) make_matched(scene);
-  if (const auto scale = node.find("scale")) scale_rig(require_in(scale_range, scale->number(), scale->place()), scene.rig);
+  if (const auto scale = node.find("scale"))
+    scale_rig(require_in(scale_range, scale->number(), scale->place()), scene.rig);
 }
 
 void parse_rig_settings(const JsonNode& root, rig::Rig& rig) {
@@ -58,7 +60,8 @@ void parse_rig_settings(const JsonNode& root, rig::Rig& rig) {
 void take_model(std::string content, const std::filesystem::path& path, const ModelAccess& access, rig::Profile usual,
                 Scene& scene) {
   scene.model = std::make_shared<rig::ModelFile>(rig::open_model(std::move(content), path));
-  scene.rig = rig::import_rig(*scene.model, access.profile.empty() ? usual : rig::parse_profile(access.profile, "--profile"));
+  scene.rig =
+      rig::import_rig(*scene.model, access.profile.empty() ? usual : rig::parse_profile(access.profile, "--profile"));
 }
 
 void parse_rig(const JsonNode& root, const ModelAccess& access, Scene& scene) {
@@ -77,7 +80,8 @@ void parse_rig(const JsonNode& root, const ModelAccess& access, Scene& scene) {
   for (const JsonNode& node : rig::list_at(root, "links")) parts.add_links(node);
   for (const JsonNode& node : rig::list_at(root, "grabs")) parts.add_grab(node);
   if (rig.empty()) {
-    const auto stray = std::ranges::find_if(rig_keys, [&](const std::string& key) { return key != "chains" && root.find(key); });
+    const auto stray =
+        std::ranges::find_if(rig_keys, [&](const std::string& key) { return key != "chains" && root.find(key); });
     if (stray == rig_keys.end()) return;
     throw Error(root.at(*stray, "").place(), "there is no chain for it to act on", R"(Add "chains", or leave it out)");
   }

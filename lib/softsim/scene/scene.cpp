@@ -35,8 +35,9 @@ Scene scene_of_model(std::string content, const std::string& name, const std::st
   Scene scene{.place = name, .file = name};
   take_model(std::move(content), name, {.profile = profile}, rig::Profile::reference, scene);
   if (scene.rig.empty()) {
-    throw Error(name, "the model has no spring bones",
-                R"(Add some, or write a scene with it as its "model" and with "chains". An animation goes after --trace)");
+    throw Error(
+        name, "the model has no spring bones",
+        R"(Add some, or write a scene with it as its "model" and with "chains". An animation goes after --trace)");
   }
   rig::prune(scene.rig);
   return scene;
@@ -96,7 +97,8 @@ Scene load_scene(const std::string& name, const std::string& profile) {
     throw Error("", "there is no scene file or preset " + in_quotes(name), suggest(name, names),
                 Error::Kind::missing_file);
   }
-  if (std::error_code unknown; std::filesystem::file_size(name, unknown) > most_scene_bytes && !unknown && !is_named_as_model(name)) {
+  if (std::error_code unknown;
+      std::filesystem::file_size(name, unknown) > most_scene_bytes && !unknown && !is_named_as_model(name)) {
     throw Error(name, "the file is over 256 MiB, too large for a scene", "A recording goes after --trace");
   }
   std::string bytes = read_file(name);

@@ -75,7 +75,7 @@ struct PointSpec {
   std::int64_t clamp_units = default_clamp_units;
   Method method;
   matched::Params matched;  ///< If that is its solver, in the place of `request`, `k`, `c` and `clamp_units`.
-  std::string parent;  ///< The point that it hangs from, if any (spec 3.7).
+  std::string parent;       ///< The point that it hangs from, if any (spec 3.7).
 };
 
 struct BodySpec {
@@ -143,8 +143,8 @@ struct SceneOptions {
   std::optional<double> speed_cap_m_s;
   std::optional<double> gravity_m_s2;    ///< Downward, for every matched part.
   std::optional<double> air_drag_per_s;  ///< For every matched part.
-  std::string profile;  ///< Of the vrm solver. A model must be loaded with it too.
-  std::optional<double> scale;  ///< Of the nodes that chains hang from.
+  std::string profile;                   ///< Of the vrm solver. A model must be loaded with it too.
+  std::optional<double> scale;           ///< Of the nodes that chains hang from.
 
   bool operator==(const SceneOptions&) const = default;
 };

@@ -82,7 +82,8 @@ Scene only_part(const Scene& scene, const std::string& part) {
   const Model model = compile(scene);
   const Point& point = choose(model.points, part, "point", scene.place);
   if (point.parent_slot) {
-    throw Error(scene.place, in_quotes(part) + " hangs from another point, so it cannot be run alone", "Leave out --part");
+    throw Error(scene.place, in_quotes(part) + " hangs from another point, so it cannot be run alone",
+                "Leave out --part");
   }
   const auto index = static_cast<std::size_t>(&point - model.points.data());
   Scene alone{scene.place, scene.file, scene.description, scene.rate_hz, scene.unit_m, scene.anchor, scene.snap};

@@ -45,12 +45,14 @@ std::shared_ptr<const Binding> bind(Scene& scene, std::shared_ptr<const Trace> t
   const auto binding = std::make_shared<Binding>(Binding{std::move(trace)});
   const Trace& read = *binding->trace;
   if (scene.model) binding->fitted = rig::retarget(scene.rig, scene.model->faces_plus_z, read, place);
-  if (!binding->fitted.account.empty()) binding->assumptions.push_back(binding->fitted.account + " (--follow overrides)");
+  if (!binding->fitted.account.empty())
+    binding->assumptions.push_back(binding->fitted.account + " (--follow overrides)");
   const bool has_root = std::ranges::count(read.trackers, "root", &Tracker::name) > 0;
   for (rig::Node& node : scene.rig.nodes) {
     if (!node.follows || !node.follow.empty()) continue;
     node.follow = has_root ? "root" : tracker_for("", read, place).name;
-    if (scene.model && !has_root) binding->assumptions.push_back(node.follow + " moves the whole model (--follow overrides)");
+    if (scene.model && !has_root)
+      binding->assumptions.push_back(node.follow + " moves the whole model (--follow overrides)");
   }
   resolve_trackers(scene, [&](const std::string& wanted) {
     const bool is_made = std::ranges::count(binding->fitted.trackers, wanted, &Tracker::name) > 0;

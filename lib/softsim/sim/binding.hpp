@@ -19,9 +19,9 @@ struct Binding {
   [[nodiscard]] const Tracker& tracker(const std::string& name) const;
 };
 
-/// Names a tracker in each part of `scene`, and fits the recording to its model if that is a humanoid. A part that names
-/// none follows `hips`, or else `head`, or else the only tracker, or else the only one with a rotation; a node takes
-/// `root` before those. Throws, naming `place`, for a tracker that the trace lacks.
+/// Names a tracker in each part of `scene`, and fits the recording to its model if that is a humanoid. A part that
+/// names none follows `hips`, or else `head`, or else the only tracker, or else the only one with a rotation; a node
+/// takes `root` before those. Throws, naming `place`, for a tracker that the trace lacks.
 std::shared_ptr<const Binding> bind(Scene& scene, std::shared_ptr<const Trace> trace, const std::string& place);
 
 /// For a run with no recording.

@@ -105,8 +105,8 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
   if (substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size()) > most_point_ticks) {
     throw Error(scene.place,
                 fmt::format("{} points{} for {} ticks and {} is too much for one run", job.model.points.size(),
-                            scene.rig.empty() ? "" : " and " + counted(job.model.chains.layout.bones.size(), "bone"), ticks,
-                            counted(job.model.kicks.size(), "kick")),
+                            scene.rig.empty() ? "" : " and " + counted(job.model.chains.layout.bones.size(), "bone"),
+                            ticks, counted(job.model.kicks.size(), "kick")),
                 fmt::format("Keep points times ticks times sub-steps to {:.0e}: use fewer points, or give --ticks",
                             most_point_ticks));
   }

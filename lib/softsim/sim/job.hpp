@@ -87,7 +87,8 @@ struct InputOptions {
 
 /// The ticks at one rate that last as long as some at another. At least 1.
 inline std::int64_t ticks_at(std::int64_t ticks, double from_rate_hz, double to_rate_hz) {
-  return std::max<std::int64_t>(1, static_cast<std::int64_t>(static_cast<double>(ticks) / from_rate_hz * to_rate_hz + 1e-6));
+  return std::max<std::int64_t>(
+      1, static_cast<std::int64_t>(static_cast<double>(ticks) / from_rate_hz * to_rate_hz + 1e-6));
 }
 
 /// The most that its points can take between them.

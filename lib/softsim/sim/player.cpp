@@ -6,8 +6,7 @@
 
 namespace softsim {
 
-Player::Player(const Job& job, q8::Kernel kernel)
-    : job_(&job), kernels_(kernel), trackers_(job.model.trackers.size()) {
+Player::Player(const Job& job, q8::Kernel kernel) : job_(&job), kernels_(kernel), trackers_(job.model.trackers.size()) {
   math::require_strict_arithmetic();
   read_from(0);
   state_ = seat(job.model, poses());

@@ -31,7 +31,8 @@ void restore_q8(const JsonNode& node, q8::State& state) {
 }
 
 void restore_chains(const chains::Model& model, const JsonNode& node, chains::State& state) {
-  const std::vector<JsonNode> values = node.list(chains::reals_of(model, state).size(), "the whole state of the chains");
+  const std::vector<JsonNode> values =
+      node.list(chains::reals_of(model, state).size(), "the whole state of the chains");
   auto next = values.begin();
   chains::for_each_real(model, state, [&](double& real) { real = (next++)->number(); });
   for (std::size_t grab = 0; grab < state.strands.grips.size(); ++grab) {

@@ -83,7 +83,8 @@ class Simulation {
   /// Shares rows among threads in lots that are worth a thread.
   template <typename Work>
   void for_each_row(std::size_t rows, const Work& work) const {
-    const std::size_t lot = std::max<std::size_t>(1, 4096 / (model_->points.size() + model_->chains.layout.bones.size()));
+    const std::size_t lot =
+        std::max<std::size_t>(1, 4096 / (model_->points.size() + model_->chains.layout.bones.size()));
     parallel_for((rows + lot - 1) / lot, engine_.threads, [&](std::size_t index) {
       for (std::size_t row = index * lot; row < std::min(rows, (index + 1) * lot); ++row) work(row);
     });
@@ -135,8 +136,8 @@ class Simulation {
                       &state_,
                       rows_of(postures_, 0, rows)};
     for_each_row(rows, [&](std::size_t row) {
-      hashes_[row] = state_hash(
-          {block.tick_of(row), rows_of(states_, row), rows_of(matched_, row), rows_of(paths_, row), steps_s_[row], chain_reals_[row]});
+      hashes_[row] = state_hash({block.tick_of(row), rows_of(states_, row), rows_of(matched_, row),
+                                 rows_of(paths_, row), steps_s_[row], chain_reals_[row]});
     });
     std::ranges::copy(block.anchors.last(points_), anchors_.begin());
     return block;
@@ -165,7 +166,7 @@ class Simulation {
 
 std::size_t block_rows(const Model& model) {
   const std::size_t width = model.points.size() + (model.has_paths ? 10 * model.trackers.size() : 0) +
-    8 * (model.chains.layout.mounts.size() + model.chains.layout.rig.colliders.size());
+                            8 * (model.chains.layout.mounts.size() + model.chains.layout.rig.colliders.size());
   return std::clamp<std::size_t>(131072 / width, 1, 4096);
 }
 

@@ -24,7 +24,7 @@ struct Block {
   std::span<const Arc> arcs;                      ///< (row, tracker), if the model has paths.
   std::span<const std::int64_t> adaptive_counts;  ///< (row), likewise.
   const State* last = nullptr;                    ///< After the last row. Null if the rows were read from a file.
-  std::span<const rig::Posture> postures;  ///< (row), if the model has a rig.
+  std::span<const rig::Posture> postures;         ///< (row), if the model has a rig.
 
   [[nodiscard]] std::int64_t tick_of(std::size_t row) const { return first_tick + static_cast<std::int64_t>(row); }
 };

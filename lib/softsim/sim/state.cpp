@@ -18,7 +18,8 @@ void require_no_fault(q8::Fault fault, std::int64_t tick, const Point& point) {
   if (fault != q8::Fault::none) q8::refuse(fault, tick, in_quotes(point.name));
 }
 
-[[noreturn]] void refuse_matched(bool is_of_anchor, std::int64_t tick, const std::string& name, std::string_view noun = "point") {
+[[noreturn]] void refuse_matched(bool is_of_anchor, std::int64_t tick, const std::string& name,
+                                 std::string_view noun = "point") {
   const std::string place = fmt::format("tick {}, {} {}", tick, noun, in_quotes(name));
   if (is_of_anchor) {
     throw Error(place, "the anchor is more than 1e12 m from the origin, or its rotation is not one",
@@ -178,8 +179,8 @@ void step(const Model& model, State& state, std::span<const Pose> poses, const P
 Place place_in(const Model& model, const State& state, std::size_t point, std::span<const Pose> poses) {
   const Point& part = model.points[point];
   if (!part.is_matched()) {
-    return {to_m(anchor_of(model, part, poses, state.points), model.unit_m), to_m(state.points[part.slot].position, model.unit_m),
-            state.marks[part.slot]};
+    return {to_m(anchor_of(model, part, poses, state.points), model.unit_m),
+            to_m(state.points[part.slot].position, model.unit_m), state.marks[part.slot]};
   }
   const Vec3 anchor_m = anchor_m_of(model, part, poses);
   const matched::State now = model.crowd.read(state.crowd, part.slot);
@@ -213,7 +214,8 @@ std::uint64_t state_hash(const Hashed& row) {
 std::uint64_t state_hash(const Model& model, const State& state) {
   std::vector<matched::State> members(model.matched_points.size());
   for (std::size_t slot = 0; slot < members.size(); ++slot) members[slot] = model.crowd.read(state.crowd, slot);
-  return state_hash({state.tick, state.points, members, state.paths, state.last_step_s, chains::reals_of(model.chains, state.chains)});
+  return state_hash({state.tick, state.points, members, state.paths, state.last_step_s,
+                     chains::reals_of(model.chains, state.chains)});
 }
 
 }  // namespace softsim

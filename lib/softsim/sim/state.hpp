@@ -37,7 +37,7 @@ struct Kernels {
 
 /// How to take a tick.
 struct Pace {
-  double step_s = 0;                 ///< 0 for the model's own.
+  double step_s = 0;  ///< 0 for the model's own.
   Kernels kernels;
 };
 
@@ -54,7 +54,8 @@ void start_tick(const Model& model, State& state, std::span<const Pose> poses);
 void finish_tick(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace);
 
 /// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O, and allocates only for a q8 count,
-/// or a number of contacts, that is greater than any before. Throws, naming the tick and the point, where the arithmetic would overflow.
+/// or a number of contacts, that is greater than any before. Throws, naming the tick and the point, where the
+/// arithmetic would overflow.
 void step(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace = {});
 
 /// One point in metres, whichever its solver.

@@ -150,7 +150,8 @@ std::vector<Stepper::Status> Stepper::status() const {
     const Marks marks = place_in(model, state, all.size(), parts_->now.poses).marks;
     const bool is_asleep = part.is_matched()
                                ? has(marks, mark::asleep)
-                               : state.points[part.slot] == q8::State{anchor_of(model, part, parts_->now.poses, parts_->now.state.points), {}};
+                               : state.points[part.slot] ==
+                                     q8::State{anchor_of(model, part, parts_->now.poses, parts_->now.state.points), {}};
     const Vec3 velocity = part.is_matched()
                               ? matched::to_vec(model.crowd.read(state.crowd, part.slot).motion.velocity_m_s)
                               : to_m(state.points[part.slot].velocity, model.unit_m) * (1 / state.last_step_s);
@@ -214,8 +215,8 @@ Stepper Stepper::restore(std::string_view saved) {
   if (at("format").text() != "softsim-stepper") at("format").reject("softsim-stepper");
   const std::int64_t version = at("format_version").integer();
   if (version < 1 || version > 3) at("format_version").reject("1 to 3, or else a newer softsim");
-  root.require_keys(
-      {"format", "format_version", "scene", "tick", "poses", "state_q8", "state_m", "paths", "last_step_s", "chains", "hash"});
+  root.require_keys({"format", "format_version", "scene", "tick", "poses", "state_q8", "state_m", "paths",
+                     "last_step_s", "chains", "hash"});
   Stepper stepper = parse(document.value("scene", Json()).dump());
 
   std::vector<Pose> poses;

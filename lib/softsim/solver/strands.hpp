@@ -12,7 +12,7 @@
 /// The matched solver for chains (spec 15).
 namespace softsim::strands {
 
-inline constexpr double least_rate_hz = 720;  ///< Of sub-steps. The usual frame rates all divide it.
+inline constexpr double least_rate_hz = 720;    ///< Of sub-steps. The usual frame rates all divide it.
 inline constexpr double fastest_walk_m_s = 12;  ///< A jump is a teleport only if it is faster than this too.
 
 /// Two masses, and the colliders that the line between them meets. Masses are numbered chain by chain.

@@ -9,7 +9,9 @@ namespace {
 
 using rig::unit;
 
-Vec3 rest_direction(const rig::Bone& bone, const rig::Frame& frame) { return unit(rig::carry(frame, bone.line), rig::up); }
+Vec3 rest_direction(const rig::Bone& bone, const rig::Frame& frame) {
+  return unit(rig::carry(frame, bone.line), rig::up);
+}
 
 Vec3 allowed(const rig::Bone& bone, const rig::Frame& frame, const Vec3& direction) {
   return bone.limit > 0 ? rig::limited(bone, frame, direction, rig::AsItIs{}) : direction;
@@ -22,12 +24,14 @@ void correct_grabs(const rig::Layout& layout, const Model& model, State& state, 
     if (layout.strands[grab.chain].wave != wave || tick < grab.tick || tick >= grab.release_tick) continue;
     Mass& held = state.masses_of(layout, grab.chain)[1 + static_cast<std::size_t>(state.grips[index].bone)];
     const Vec3 to_hand = rig::at(state.new_world[grab.node], state.grips[index].offset_m) - held.place;
-    held.place = rig::either(nudge_m > 0, held.place + to_hand * (nudge_m / std::max(length(to_hand), nudge_m)), held.place);
+    held.place =
+        rig::either(nudge_m > 0, held.place + to_hand * (nudge_m / std::max(length(to_hand), nudge_m)), held.place);
   }
 }
 
 /// Turns bone j from `along` toward `to`, and the bone before it the other way, so that a limit does no work.
-void bend_back(std::span<const rig::Bone> bones, std::span<Mass> masses, std::size_t j, const Vec3& along, const Vec3& to) {
+void bend_back(std::span<const rig::Bone> bones, std::span<Mass> masses, std::size_t j, const Vec3& along,
+               const Vec3& to) {
   const Vec3 n = unit(to - along, rig::up);
   const double size = length(masses[j + 1].place - masses[j].place);
   Vec3 g;
@@ -55,7 +59,8 @@ void correct_limits(const rig::Layout& layout, State& state, std::size_t chain) 
     const Vec3 along = unit(masses[j + 1].place - masses[j].place, rest);
     const Vec3 to = rig::either(bones[j].is_idle > 0, along, allowed(bones[j], frame, along));
     if (dot(to - along, to - along) > 1e-24) bend_back(bones, masses, j, along, to);
-    frame = rig::spun(frame, rig::aim(bones[j], frame, unit(masses[j + 1].place - masses[j].place, rest), rig::AsItIs{}).turn);
+    frame = rig::spun(frame,
+                      rig::aim(bones[j], frame, unit(masses[j + 1].place - masses[j].place, rest), rig::AsItIs{}).turn);
   }
 }
 
@@ -130,7 +135,8 @@ void fit(const rig::Layout& layout, State& state, std::size_t chain) {
     tail.bend.extension = 1;
     if (bone.is_idle == 0) {
       along = allowed(bone, frame, unit(shaft, along));
-      if (layout.rig.chains[chain].bones[j].stretch > 0) tail.bend.extension = std::max(length(shaft) / bone.length_m, 0.1);
+      if (layout.rig.chains[chain].bones[j].stretch > 0)
+        tail.bend.extension = std::max(length(shaft) / bone.length_m, 0.1);
     }
     head = tail.position_m = head + along * (bone.length_m * tail.bend.extension);
     tail.bend.turn = rig::aim(bone, frame, along, rig::AsItIs{}).turn;

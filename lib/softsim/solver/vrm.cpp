@@ -97,7 +97,8 @@ void step(const rig::Layout& layout, const Model& model, State& state, std::span
   rig::FrameOf<VecLanes> parents;
   for (std::size_t number = 0; number < layout.waves.size(); ++number) {
     const rig::Wave& wave = layout.waves[number];
-    rig::pose_nodes(layout, wave.nodes, poses, [&](std::size_t bone) { return bend_of(model, state, bone); }, state.world);
+    rig::pose_nodes(
+        layout, wave.nodes, poses, [&](std::size_t bone) { return bend_of(model, state, bone); }, state.world);
     for (const std::size_t index : wave.colliders) {
       const rig::Collider& collider = layout.rig.colliders[index];
       state.placed[index] = rig::place(collider, state.world[layout.slot_of(collider.node)], profile);
@@ -113,7 +114,8 @@ void step(const rig::Layout& layout, const Model& model, State& state, std::span
       find_near(layout, team, culls, state);
       const std::size_t center = layout.strands[team.chains[0]].center;
       (kernel == nullptr ? scalar::step_pack : kernel)(
-          {team.chains.size(), &parents, std::span(model.bones).subspan(team.first, team.levels), &state.bones[team.first]},
+          {team.chains.size(), &parents, std::span(model.bones).subspan(team.first, team.levels),
+           &state.bones[team.first]},
           {profile, step_s, center == layout.world() ? nullptr : &state.world[center], state.near});
     }
   }

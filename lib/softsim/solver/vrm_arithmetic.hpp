@@ -99,8 +99,9 @@ struct Pivot {
   load.store(now, state.before);
   load.store(tick.center == nullptr ? tail : into(spread_frame(*tick.center), tail), state.now);
   const Aim aimed = aim(bone, frame, tail - frame.origin, load);
-  const Turn turn =
-      tick.profile == rig::Profile::univrm ? unless(aimed.along > aimed.size * splat(0.999999), aimed.turn) : aimed.turn;
+  const Turn turn = tick.profile == rig::Profile::univrm
+                        ? unless(aimed.along > aimed.size * splat(0.999999), aimed.turn)
+                        : aimed.turn;
   load.store(Vec{turn.x, turn.y, turn.z}, state.turn);
   load.store(turn.w, state.turn_w);
   const Frame turned = spun(frame, turn);

@@ -38,7 +38,8 @@ std::vector<BakedChannel> channels_of(const rig::Layout& layout) {
   std::vector<BakedChannel> channels;
   for (std::size_t node = 0; node < layout.world(); ++node) {
     const rig::Mount& mount = layout.mounts[node];
-    if (mount.tracker != rig::none || (mount.extended_by != rig::none && stretches[mount.extended_by])) channels.push_back({node});
+    if (mount.tracker != rig::none || (mount.extended_by != rig::none && stretches[mount.extended_by]))
+      channels.push_back({node});
     if (mount.tracker != rig::none || mount.turned_by != rig::none) channels.push_back({node, true});
   }
   return channels;
@@ -53,7 +54,8 @@ class Oven {
       json_ = parse_json(chunks.json, place);
       binary_ = chunks.binary;
     }
-    for (const char* key : {"nodes", "scenes", "accessors", "bufferViews", "animations"}) json_.emplace(key, Json::array());
+    for (const char* key : {"nodes", "scenes", "accessors", "bufferViews", "animations"})
+      json_.emplace(key, Json::array());
     has_model_ = model.has_value();
   }
 
@@ -69,28 +71,34 @@ class Oven {
       if (!is_new) continue;
       json_["nodes"].push_back({{"name", node.name}});
       set_transform(node, index_of_.back());
-      (node.parent == rig::none ? new_tops : json_["nodes"].at(index_of_[node.parent])["children"]).push_back(index_of_.back());
+      (node.parent == rig::none ? new_tops : json_["nodes"].at(index_of_[node.parent])["children"])
+          .push_back(index_of_.back());
     }
     // A skinned mesh is placed by its joints alone, and glTF wants it at the top.
     for (const Json& top : tops) {
       const Json& node = json_["nodes"].at(top.get<std::size_t>());
-      (node.contains("skin") && !node.contains("children") ? new_tops : json_["nodes"][index_of_[0]]["children"]).push_back(top);
+      (node.contains("skin") && !node.contains("children") ? new_tops : json_["nodes"][index_of_[0]]["children"])
+          .push_back(top);
     }
     json_["scenes"] = Json::array({json_["scenes"][json_["scene"].get<std::size_t>()]});
     json_["scenes"][0]["nodes"] = std::move(new_tops);
     json_["scene"] = 0;
   }
 
-  void add_animation(const rig::Rig& rig, const std::vector<float>& times_s, const std::vector<BakedChannel>& channels) {
+  void add_animation(const rig::Rig& rig, const std::vector<float>& times_s,
+                     const std::vector<BakedChannel>& channels) {
     const std::size_t input = add_accessor(times_s, 1);
     json_["accessors"].back().update({{"min", Json::array({times_s.front()})}, {"max", Json::array({times_s.back()})}});
     Json animation{{"name", "softsim"}};
     for (const BakedChannel& channel : channels) {
       const std::size_t node = index_of_[channel.node];
       if (json_["nodes"].at(node).erase("matrix") > 0) set_transform(rig.nodes[channel.node], node);
-      animation["samplers"].push_back({{"input", input}, {"output", add_accessor(channel.values, channel.is_rotation ? 4 : 3)}});
+      animation["samplers"].push_back(
+          {{"input", input}, {"output", add_accessor(channel.values, channel.is_rotation ? 4 : 3)}});
       const std::size_t sampler = animation["samplers"].size() - 1;
-      animation["channels"].push_back({{"sampler", sampler}, {"target", {{"node", node}, {"path", channel.is_rotation ? "rotation" : "translation"}}}});
+      animation["channels"].push_back(
+          {{"sampler", sampler},
+           {"target", {{"node", node}, {"path", channel.is_rotation ? "rotation" : "translation"}}}});
     }
     json_["animations"].insert(json_["animations"].begin(), std::move(animation));
   }
@@ -141,7 +149,8 @@ class Oven {
 
 }  // namespace
 
-std::string bake(const Job& job, const std::optional<std::string>& model, const std::string& place, const Progress& progress) {
+std::string bake(const Job& job, const std::optional<std::string>& model, const std::string& place,
+                 const Progress& progress) {
   const rig::Layout& layout = job.model.chains.layout;
   std::vector<BakedChannel> channels = channels_of(layout);
   require_memory(100.0 * static_cast<double>(job.ticks) * static_cast<double>(channels.size()), place, "the animation",
@@ -161,7 +170,8 @@ std::string bake(const Job& job, const std::optional<std::string>& model, const 
   } catch (const Json::exception&) {
   } catch (const std::out_of_range&) {  // NOLINT(bugprone-empty-catch): both have the one message below.
   }
-  throw Error(place, "its model's nodes, scenes or animations are not as glTF has them", "Export the model again, and run it again");
+  throw Error(place, "its model's nodes, scenes or animations are not as glTF has them",
+              "Export the model again, and run it again");
 }
 
 }  // namespace softsim

@@ -34,7 +34,8 @@ ChainFields::ChainFields(const Job& job, const RunDimensions& d, bool has_clippi
   out.put_text("/chains/chain", {joint}, chains);
   out.put("/chains/parent", {joint}, parents);
   position_ = out.declare<double>("/chains/position_m", {d.tick, joint, d.xyz}, "m");
-  rotation_ = out.declare<double>("/chains/rotation", {d.tick, joint, labelled("xyzw", std::array{"x", "y", "z", "w"})}, "1");
+  rotation_ =
+      out.declare<double>("/chains/rotation", {d.tick, joint, labelled("xyzw", std::array{"x", "y", "z", "w"})}, "1");
   touched_ = out.declare<std::int64_t>("/chains/touched", {d.tick, joint});
 
   names.clear();
@@ -49,7 +50,8 @@ ChainFields::ChainFields(const Job& job, const RunDimensions& d, bool has_clippi
     humanoid_.push_back(node);
     names.push_back(rig.nodes[node].bone);
   }
-  if (!names.empty()) humanoid_position_ = out.declare<double>("/humanoid/position_m", {d.tick, labelled("bone", names), d.xyz}, "m");
+  if (!names.empty())
+    humanoid_position_ = out.declare<double>("/humanoid/position_m", {d.tick, labelled("bone", names), d.xyz}, "m");
   if (!has_clipping) return;
   out.set_role(Field::Role::analysis);
   tail_depth_ = out.declare<double>("/probes/clipping/tail_m", {d.tick, joint}, "m");
@@ -111,8 +113,10 @@ std::string emit_model(const Job& job, FieldEmitter& out) {
   const std::size_t blocks = (glb.size() + 8 * block_words - 1) / (8 * block_words);
   std::vector<std::uint64_t> words(blocks * block_words);
   std::memcpy(words.data(), glb.data(), glb.size());
-  out.put("/model/glb", {std::make_shared<Dimension>(Dimension{"block", blocks, {}}),
-                         std::make_shared<Dimension>(Dimension{"word", block_words, {}})}, words);
+  out.put("/model/glb",
+          {std::make_shared<Dimension>(Dimension{"block", blocks, {}}),
+           std::make_shared<Dimension>(Dimension{"word", block_words, {}})},
+          words);
   return "";
 }
 

@@ -39,7 +39,8 @@ class ChainFields {
   FieldEmitter::Handle<double> shaft_depth_;
 };
 
-/// Keeps the job's model in the run, as one GLB, so that `export` can bake the motion onto it. Returns why it could not, or nothing.
+/// Keeps the job's model in the run, as one GLB, so that `export` can bake the motion onto it. Returns why it could
+/// not, or nothing.
 std::string emit_model(const Job& job, FieldEmitter& out);
 
 /// That GLB, if the run has one.

@@ -22,7 +22,7 @@ struct Source {
   const Job* job;
   const Model* model;
   std::span<const Trajectory::Part> parts;  ///< The points, and then the joints.
-  std::vector<std::size_t> points;  ///< Those of them that are asked for.
+  std::vector<std::size_t> points;          ///< Those of them that are asked for.
   std::function<bool(Frame&)> next;
   RunFile* file;
   const Progress* progress;
@@ -53,7 +53,8 @@ void write_csv(const Source& source, const AtomicFile& output) {
       const std::size_t first = word_count - source.parts[point].words.count();
       if (first == 0) add_integers(text, words, 0, first_word_in_metres);
       text.append(first == 0 ? 1 : first, ',');
-      fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(std::span(words).subspan(std::max(first, first_word_in_metres)), ","));
+      fmt::format_to(std::back_inserter(text), "{}\n",
+                     fmt::join(std::span(words).subspan(std::max(first, first_word_in_metres)), ","));
     }
     if (text.size() > (1U << 20U)) output.append(std::exchange(text, {}));
   }
@@ -81,10 +82,10 @@ int vectors_version(const Source& source) {
   for (const std::size_t index : source.points) {
     const Point* const point = index < source.model->points.size() ? &source.model->points[index] : nullptr;
     if (point == nullptr || point->is_matched() || point->method.substeps != 1 || source.model->has_cap()) {
-      throw Error(
-          "--format",
-          "vectors hold q8 points with one sub-step and no speed cap, and " + in_quotes(source.parts[index].name) + " is not one",
-          "Export it as CSV, or name another with --part");
+      throw Error("--format",
+                  "vectors hold q8 points with one sub-step and no speed cap, and " +
+                      in_quotes(source.parts[index].name) + " is not one",
+                  "Export it as CSV, or name another with --part");
     }
     if (point->method.rounding != q8::Rounding::truncate) version = 2;
   }
@@ -138,9 +139,11 @@ constexpr std::array formats{Format{"csv", write_csv}, Format{"vectors", write_v
 
 const Format& format_for(const std::filesystem::path& output, const std::string& asked) {
   const std::string ending = lower(output.extension().string());
-  if (ending == ".h5" || ending == ".hdf5") throw Error(output.string(), "export writes text or a GLB, not HDF5", "Name it .csv, .json or .glb");
+  if (ending == ".h5" || ending == ".hdf5")
+    throw Error(output.string(), "export writes text or a GLB, not HDF5", "Name it .csv, .json or .glb");
   if (!asked.empty()) return choose(formats, asked, "format", "--format");
-  if (ending == ".gltf" || ending == ".vrm" || ending == ".vrma") throw Error(output.string(), "the motion is baked into a GLB", "Name it .glb");
+  if (ending == ".gltf" || ending == ".vrm" || ending == ".vrma")
+    throw Error(output.string(), "the motion is baked into a GLB", "Name it .glb");
   if (ending == ".glb") return formats[2];
   return formats[ending == ".json" ? 1 : 0];
 }
@@ -159,7 +162,8 @@ Json export_run(const std::filesystem::path& run, const std::filesystem::path& o
   std::vector<std::size_t> points(parts.size());
   std::iota(points.begin(), points.end(), 0);
   if (!options.part.empty()) {
-    points = {static_cast<std::size_t>(&choose(parts, options.part, job.model.has_rig() ? "point or joint" : "point", "--part") - parts.data())};
+    points = {static_cast<std::size_t>(
+        &choose(parts, options.part, job.model.has_rig() ? "point or joint" : "point", "--part") - parts.data())};
   }
   if (trajectory.kind == "stored") require_verified(file, {}, progress);
   const auto next = [&](Frame& frame) {

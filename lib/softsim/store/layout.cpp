@@ -131,8 +131,8 @@ double run_bytes(const Job& job, std::int64_t every) {
   const std::int64_t rows = job.ticks / every + 1;
   const rig::Rig& rig = job.scene.rig;
   const std::size_t of_rig = 10 * rig.nodes.size() + 6 * rig.colliders.size();
-  return 8 * (static_cast<double>(rows) *
-                  static_cast<double>(15 * job.model.q8_points.size() + 13 * job.model.matched_points.size() + 5 + of_rig) +
+  return 8 * (static_cast<double>(rows) * static_cast<double>(15 * job.model.q8_points.size() +
+                                                              13 * job.model.matched_points.size() + 5 + of_rig) +
               static_cast<double>(job.ticks + 1) * static_cast<double>(7 * job.model.trackers.size() + 2));
 }
 
@@ -177,7 +177,8 @@ Json probe_run(const Job& job, const RunOptions& options, const Progress& progre
   require_every(options.every);
   require_memory_for_findings(job);
   const Measurements measurements = simulate_and_measure(job, options.engine, [](const Block& /*block*/) {}, progress);
-  return findings(job, options.every, measurements, analyse(job.model, options.engine.threads, progress), options.engine, progress);
+  return findings(job, options.every, measurements, analyse(job.model, options.engine.threads, progress),
+                  options.engine, progress);
 }
 
 }  // namespace softsim

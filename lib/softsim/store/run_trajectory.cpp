@@ -92,8 +92,8 @@ class ReplayedFrames {
       const Place place = player_.place(index);
       frame.parts[index] = point.is_matched()
                                ? words_of({}, {}, place.anchor_m, place.position_m)
-                               : words_of(anchor_of(model, point, player_.poses(), player_.state().points), player_.state().points[point.slot],
-                                          place.anchor_m, place.position_m);
+                               : words_of(anchor_of(model, point, player_.poses(), player_.state().points),
+                                          player_.state().points[point.slot], place.anchor_m, place.position_m);
     }
     player_.read_rig(posture_);
     for (const std::size_t node : joints_) frame.parts.emplace_back(words_of({}, {}, {}, posture_.world[node].origin));

@@ -129,7 +129,8 @@ void read_skeleton(const JsonNode& list, Trace& trace) {
     const auto value = [&](std::size_t index) { return values[index].number(); };
     RestJoint joint{.rest = {{value(1), value(2), value(3)}, {value(4), value(5), value(6), value(7)}}};
     if (!values[0].is_null()) joint.parent = static_cast<std::size_t>(values[0].integer());
-    if (joint.parent >= trace.skeleton.size() || !(std::abs(dot(joint.rest.rotation, joint.rest.rotation) - 1) < 0.01)) {
+    if (joint.parent >= trace.skeleton.size() ||
+        !(std::abs(dot(joint.rest.rotation, joint.rest.rotation) - 1) < 0.01)) {
       node.reject("an earlier joint, and a rotation");
     }
     trace.skeleton.push_back(joint);

@@ -47,7 +47,8 @@ Mismatch locate(const Field& field, std::size_t index) {
     index /= dimension.size;
     if (dimension.counts_ticks) {
       mismatch.tick = static_cast<std::int64_t>(at) * dimension.step;
-    } else if (dimension.name.ends_with("point") || dimension.name == "joint" || dimension.name == "collider" || dimension.name == "bone") {
+    } else if (dimension.name.ends_with("point") || dimension.name == "joint" || dimension.name == "collider" ||
+               dimension.name == "bone") {
       mismatch.part = dimension.labels[at];
     } else if (!dimension.labels.empty()) {
       labels.insert(labels.begin(), dimension.labels[at]);
@@ -150,14 +151,15 @@ Json to_json(const Verdict& verdict) {
   return {{"passed", true},
           {"ticks", verdict.ticks},
           {"points", verdict.points},
-{"chains", verdict.chains},
+          {"chains", verdict.chains},
           {"values_compared", verdict.values_compared},
           {"final_hash", hash_text(verdict.final_hash)}};
 }
 
 std::string describe(const Mismatch& mismatch) {
   std::string noun = "point ";
-  for (const auto& [group, word] : {std::pair("/chains", "joint "), {"/colliders", "collider "}, {"/humanoid", "bone "}}) {
+  for (const auto& [group, word] :
+       {std::pair("/chains", "joint "), {"/colliders", "collider "}, {"/humanoid", "bone "}}) {
     if (mismatch.field.starts_with(group)) noun = word;
   }
   return fmt::format("{}{}{}: stored {}, replayed {}", mismatch.tick ? fmt::format("tick {}, ", *mismatch.tick) : "",

@@ -108,7 +108,7 @@ struct Trace {
   std::string mapping;                ///< JSON that `--map` would take to read the file in just this way, or empty.
   std::vector<std::filesystem::path> other_files;  ///< That it was read from: a mapping, or a glTF file's buffers.
   std::vector<Tracker> trackers;
-  std::vector<RestJoint> skeleton;  ///< One for each tracker, or none.
+  std::vector<RestJoint> skeleton;       ///< One for each tracker, or none.
   std::vector<std::string> assumptions;  ///< What neither the file nor the user said, each with its flag.
   std::vector<std::string> warnings;     ///< About the file as a whole. `describe` adds the trackers'.
 
