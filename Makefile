@@ -8,7 +8,7 @@
 # make fuzz         fuzz each parser for FUZZ_SECONDS, from the files that `make test` leaves as seeds
 # make golden       have the oracle write the corpus's golden results anew
 # make wheel        build a wheel that carries its shared libraries, into dist/
-# make bench        time the kernel, a sweep, the proof of rest and the reader beside their peers, and whole commands
+# make bench        time the kernels, a sweep, the proof of rest and the reader beside their peers, and whole commands
 # make lint         check formatting, and run clang-tidy, ruff, mypy and actionlint
 # make format       format the code
 
@@ -67,7 +67,13 @@ demo: all
 	$(BIN)/softsim run body --trace build/demo/synthetic.csv -o build/demo/run.h5
 	$(BIN)/softsim-oracle verify build/demo/run.h5
 
-test: all
+build/peers/installed: $(wildcard tests/peers/*)
+	@command -v npm >/dev/null || scripts/install-packages nodejs npm
+	@mkdir -p $(@D) && cp $^ $(@D)
+	cd $(@D) && npm install --silent --no-package-lock --ignore-scripts
+	@touch $@
+
+test: all build/peers/installed
 	@scripts/install-packages $(TEST_PACKAGES)
 	cmake --build $(BUILD) --target softsim_tests
 	$(call gtest,$(BUILD)/tests/softsim_tests)
@@ -110,10 +116,10 @@ wheel: .venv/tools | packages
 	@echo "Building the wheel. Unless make has run, that takes a few minutes."
 	$(BIN)/python -B scripts/build_wheel.py $(DIST)
 
-bench: all
+bench: all build/peers/installed
 	$(BIN)/python -m pip install --quiet --requirement requirements-bench.txt
 	cmake --build $(BUILD) --target softsim_bench
-	$(BIN)/python tests/bench/report.py $(BUILD)/tests/softsim_bench
+	PYTHONPATH=tests $(BIN)/python tests/bench/report.py $(BUILD)/tests/softsim_bench
 
 build/actionlint/bin/actionlint:
 	micromamba create --yes --quiet --prefix $(CURDIR)/build/actionlint --channel conda-forge actionlint

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "rigs")
 
+from rigs import Bench  # noqa: E402
 from support import GAIT, cli  # noqa: E402
 
 
@@ -40,3 +41,8 @@ def pristine_run(tmp_path_factory):
 def run_file(pristine_run, tmp_path):
     """The body on six seconds of synthetic gait, in a copy that the test may spoil."""
     return shutil.copyfile(pristine_run, tmp_path / "run.h5")
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path)
