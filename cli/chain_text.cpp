@@ -103,6 +103,13 @@ Row chain_row(const Json& chain) {
   return row;
 }
 
+void print_rate_advice(const Json& report) {
+  print_line(report["solver"] == "vrm"
+                 ? "To keep this look at another frame rate: softsim tune MODEL --to-rate 144 -o NEW"
+                 : "A matched chain is the same spring at every rate, but each rate sees other jumps and noise in a "
+                   "recording.\nTo leave those out, try --low-pass 6");
+}
+
 }  // namespace
 
 void print_rig(const Json& rig) {
@@ -132,9 +139,7 @@ void print_chain_advice(const Json& report) {
   if (misses("penetration_m") || misses("tunnel_ticks")) {
     print_line("To watch the clipping: softsim run with the same options and -o run.h5, then softsim report run.h5");
   }
-  if (misses("rate_spread") && report["rig"]["solver"] == "vrm") {
-    print_line("To keep this look at another frame rate: softsim tune MODEL --to-rate 144 -o NEW");
-  }
+  if (misses("rate_spread")) print_rate_advice(report["rig"]);
 }
 
 void print_chain_ringdown(const Json& report) {
@@ -196,8 +201,7 @@ void print_chain_rates(const Json& report) {
   }
   print_line(fmt::format("\n{} The swing of {} changes by over {}.", paint(Tone::bad, "It depends on the rate."),
                          counted(changing, "chain"), tolerance));
-  if (report["solver"] == "vrm")
-    print_line("softsim tune MODEL --to-rate HZ finds values for one rate. --solver matched needs none.");
+  print_rate_advice(report);
 }
 
 void print_model_tune(const Json& report) {

@@ -25,6 +25,8 @@ set_target_properties(softsim_bench PROPERTIES UNITY_BUILD OFF)  # No loop under
 target_link_libraries(softsim_bench PRIVATE softsim::softsim benchmark::benchmark)
 add_executable(softsim_bare_sweep bench/bare_sweep.cpp)
 target_link_libraries(softsim_bare_sweep PRIVATE softsim::softsim)
-add_dependencies(softsim_bench softsim_bare_sweep)
+add_executable(softsim_bare_chains bench/bare_chains.cpp)
+target_link_libraries(softsim_bare_chains PRIVATE softsim::softsim)
+add_dependencies(softsim_bench softsim_bare_sweep softsim_bare_chains)
 # Each peer gets the best that the compiler can do for this processor.
 set_source_files_properties(bench/plain_loop.cpp bench/matched_loop.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fno-math-errno")

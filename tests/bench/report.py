@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from chains import report_chains
 from reading import report_reading
 from sweep import report_sweep, verdict
 
@@ -131,5 +132,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         recording = five_minutes(Path(name))
         report_main_job(recording, Path(name))
+        report_chains(Path(sys.argv[1]).with_name("softsim_bare_chains"), Path(name))
         report_reading(Path(name))
         report_sweep(Path(sys.argv[1]).with_name("softsim_bare_sweep"), recording, Path(name))

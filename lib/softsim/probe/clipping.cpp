@@ -21,7 +21,7 @@ void keep_deeper(Depth& kept, double depth_m, std::size_t collider) {
 
 class Gauge {
  public:
-  Gauge(const rig::Layout& layout, const rig::Posture& now, const rig::Posture* before) : now_(&now), before_(before) {
+  Gauge(const rig::Layout& layout, const rig::Posture& now, const rig::Posture* before) : now_(&now), before_(before), has_substeps_(layout.rig.is_matched) {
     for (const rig::Collider& collider : layout.rig.colliders) {
       const std::size_t node = layout.slot_of(collider.node);
       solids_.emplace_back(collider, now.world[node]);
@@ -37,9 +37,11 @@ class Gauge {
     return solids_[collider].depth(place(rod.a), place(rod.b), -rod.radius_m) + rod.radius_m;
   }
 
-  /// Of a rod that is clear now. Nine of its points go in straight lines, as the collider sees them.
-  [[nodiscard]] double swept_depth_of(const Rod& rod, std::size_t collider) const {
-    if (before_ == nullptr || rod.is_touched) return 0;
+  /// Beyond its depth in both rows, if it clips in neither. Nine of its points go straight, as the collider sees them.
+  [[nodiscard]] double swept_depth_of(const Rod& rod, std::size_t collider, double depth_m) const {
+    // A bone that this collider pushed did not go straight. The vrm solver leaves such a bone on its surface.
+    const bool may_have_met = rod.is_touched && (has_substeps_ || depth_m > -least_clip_m);
+    if (before_ == nullptr || depth_m > least_clip_m || may_have_met) return 0;
     const Solid& solid = solids_[collider];
     const Eigen::Vector3d a = place(rod.a);
     const Eigen::Vector3d b = place(rod.b);
@@ -47,13 +49,15 @@ class Gauge {
     const Eigen::Vector3d old_b = motions_[collider] * as_eigen(before_->world[rod.b].origin);
     const double floor = -rod.radius_m;
     const double way_m = std::max((a - old_a).norm(), (b - old_b).norm());
-    if (solid.depth(a, b, floor - way_m) < floor - way_m || solid.depth(old_a, old_b, floor) > floor) return 0;
+    if (solid.depth(a, b, floor - way_m) < floor - way_m) return 0;
+    const double old_depth_m = solid.depth(old_a, old_b, floor) - floor;
+    if (old_depth_m > least_clip_m) return 0;
     double deepest = floor;
     for (int eighths = 0; eighths <= 8; ++eighths) {
       const double share = eighths / 8.0;
       deepest = std::max(deepest, solid.depth(old_a + share * (old_b - old_a), a + share * (b - a), floor));
     }
-    return deepest - floor;
+    return deepest - floor - std::max({0.0, depth_m, old_depth_m});
   }
 
  private:
@@ -61,6 +65,7 @@ class Gauge {
 
   const rig::Posture* now_;
   const rig::Posture* before_;
+  bool has_substeps_;
   std::vector<Solid> solids_;
   std::vector<Eigen::Affine3d> motions_;
 };
@@ -79,7 +84,7 @@ void add_links(const rig::Layout& layout, const rig::Posture& now, const Gauge& 
                       now.is_touched[a] || now.is_touched[b]};
         const double depth_m = gauge.depth_of(rod, collider);
         keep_deeper(clips[a].link, depth_m, collider);
-        if (depth_m <= 0) keep_deeper(clips[a].swept, gauge.swept_depth_of(rod, collider), collider);
+        keep_deeper(clips[a].swept, gauge.swept_depth_of(rod, collider, depth_m), collider);
       }
     }
   }
@@ -97,10 +102,8 @@ std::vector<BoneClip> find_clips(const rig::Layout& layout, const rig::Posture& 
         const rig::Bone& bone = layout.bones[index];
         const Rod rod{bone.head, bone.tail, bone.radius_m, now.is_touched[index]};
         const double depth_m = gauge.depth_of(rod, collider);
-        if (depth_m <= 0) {
-          keep_deeper(clips[index].swept, gauge.swept_depth_of(rod, collider), collider);
-          continue;
-        }
+        keep_deeper(clips[index].swept, gauge.swept_depth_of(rod, collider, depth_m), collider);
+        if (depth_m <= 0) continue;
         const double root_m = index == strand.first ? gauge.depth_of(bone.head, bone.radius_m, collider) : 0;
         keep_deeper(clips[index].tail, gauge.depth_of(bone.tail, bone.radius_m, collider), collider);
         keep_deeper(clips[index].shaft, depth_m - std::max(0.0, root_m), collider);
