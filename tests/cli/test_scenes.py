@@ -20,6 +20,10 @@ def kick(**keys):
     return point() | {"kicks": [{"tick": 1, "velocity_q8": [0, 0, 0]} | keys]}
 
 
+def chain(**keys):
+    return {"chains": [{"bones_m": [[0, -0.1, 0]]} | keys]}
+
+
 def limit(**keys):
     return point() | {"limits": {"*": keys}}
 
@@ -90,6 +94,20 @@ def test_the_corpus_scenes_fit_the_schema(path):
         ({"points": [{"frequency_hz": 4, "zeta": -1}]}, "$.points[0].zeta"),
         ({"bodies": [{"seed": 1, "firmness": 1}]}, "Give one"),
         (kick(tick=0), "$.kicks[0].tick"),
+        (chain(stifness=1), '$.chains[0]: unknown key "stifness". Did you mean "stiffness"?'),
+        (chain(drag=[0.5, 2]), "$.chains[0].drag[1]: 2 is out of range"),
+        (chain(drag=[]), "from the first bone to the last"),
+        (chain(frequency_hz=3, zeta=1, drag=0.1), "the matched solver has no drag"),
+        (chain(joints=["a", "b"]), "both joints and bones_m"),
+        (chain(bones_m=[]), "one bone or more"),
+        (chain(limit={"shape": "cone", "angle_rad": 30}), "$.chains[0].limit.angle_rad"),
+        (chain(limit={"shape": "spherical", "angle_rad": 1}), '"yaw_rad" is missing'),
+        (chain() | {"profile": "unity"}, "univrm"),
+        (chain() | {"colliders": [{"shape": "capsule", "radius_m": 1}]}, '"tail_m" is missing'),
+        (chain() | {"colliders": [{"shape": "plane", "radius_m": 1}]}, 'unknown key "radius_m"'),
+        (chain() | {"colliders": [{"shape": "box", "size_m": [1] * 3, "follow": "head"}]}, "stands still"),
+        (chain() | {"links": [{"chains": ["chain0"]}]}, "two different chains"),
+        (chain() | {"grabs": [{"chain": "chain0"}]}, "nothing holds the chain"),
         (kick(tick=33, velocity_q8=[0, 10**30, 0]), "the kick at tick 33 is too large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -112,6 +130,9 @@ def test_the_parser_and_the_schema_refuse_the_same(scene, words, tmp_path):
                 ("body", "bodies"),
                 ("kick", "kicks"),
                 ("waiver", "waivers"),
+                ("node", "nodes"),
+                ("link", "links"),
+                ("grab", "grabs"),
             ]
         ),
     ],
@@ -123,6 +144,21 @@ def test_the_parser_and_the_schema_know_the_same_keys(definition, place, tmp_pat
         keys |= set(message.rstrip(".").split("Choose from: ")[1].split(", "))
     known = SCHEMA.schema["$defs"][definition] if definition else SCHEMA.schema
     assert keys == set(known["properties"])
+
+
+@pytest.mark.parametrize(
+    ("definition", "kinds"),
+    [
+        ("chain", [{}, {"solver": "matched"}, {"change": "*"}]),
+        ("collider", [{"shape": shape} for shape in ("capsule", "plane", "box")]),
+    ],
+)
+def test_they_know_the_same_keys_of_each_kind_of_chain_and_collider(definition, kinds, tmp_path):
+    keys = set()
+    for kind in kinds:
+        scene = write_json(tmp_path / "scene.json", {f"{definition}s": [{"?": 1} | kind]})
+        keys |= set(refusal("run", scene, "--ticks", 5).rstrip(".").split("Choose from: ")[1].split(", "))
+    assert keys == set(SCHEMA.schema["$defs"][definition]["properties"])
 
 
 def test_the_parser_and_the_schema_know_the_same_metrics(tmp_path):
@@ -146,6 +182,11 @@ def test_the_parser_and_the_schema_know_the_same_metrics(tmp_path):
         ('{"points": [{"k": 1, "c": 1, "k": 2}]}', "$.points[0].k: this key is given twice"),
         ('{"points": ' + "[" * 100000, "nested"),
         (json.dumps({"points": [SPRING | {"name": "hair"}], "bodies": [{}]}), '"hair" is used twice'),
+        (json.dumps(chain(colliders=["head"])), '$.chains[0].colliders[0]: there is no collider "head"'),
+        (json.dumps(chain() | {"grabs": [{"chain": "chain0", "follow": "hand"}]}), "matched"),
+        (json.dumps(chain() | {"teleport_m": 1}), "it is for chains of the matched solver"),
+        (json.dumps(point() | {"profile": "godot"}), "there is no chain for it to act on"),
+        (json.dumps(point(parent="top")), "top"),
         (json.dumps(kick(part="point1")), '$.kicks[0].part: there is no point or body "point1"'),
     ],
     ids=lambda value: value[:20],

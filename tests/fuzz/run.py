@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WORK = ROOT / "build" / "fuzz"
-MOST_BYTES = {"stored": 300_000, "export": 20_000, "bvh": 20_000, "gltf": 20_000}
+MOST_BYTES = {"stored": 300_000, "export": 20_000, "bvh": 20_000, "gltf": 20_000, "model": 10_000}
 
 
 def fuzz(program, target, kept, effort):

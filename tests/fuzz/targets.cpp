@@ -19,6 +19,9 @@
 #include "softsim/probe/diff.hpp"
 #include "softsim/probe/dump.hpp"
 #include "softsim/probe/findings.hpp"
+#include "softsim/probe/rig_lint.hpp"
+#include "softsim/rig/model_edit.hpp"
+#include "softsim/store/bake.hpp"
 #include "softsim/store/checkpoint_folder.hpp"
 #include "softsim/store/trace_file.hpp"
 #include "softsim/store/verify.hpp"
@@ -129,6 +132,25 @@ void use_scene(std::string_view bytes) {
   simulate_briefly(job);
 }
 
+void use_model(std::string_view bytes) {
+  const std::array<std::string, 5> profiles{"", "", "three-vrm", "univrm", "godot"};
+  const std::size_t choice = bytes.size() / 4 % profiles.size();  // A GLB's size is a multiple of 4.
+  Scene scene = load_scene(as_file(bytes), profiles.at(choice));
+  if (!scene.model) return;
+  if (choice == 1) apply({.solver = "matched"}, scene);
+  Job job = prepare_or_make_up(std::move(scene), {});
+  job.ticks = 8;
+  const std::string resolved = to_json(job.scene).dump();
+  require(to_json(parse_scene(resolved, "resolved")).dump() == resolved, "a resolved scene reads back the same");
+  std::ignore = rig_warnings(job.model.chains.layout);
+  simulate_briefly(job);
+  const std::string& source = job.scene.rig.chains[0].bones[0].source;
+  const std::string tuned = rig::edited(*job.scene.model, {{source, {{"dragForce", 0.125}}}});
+  require(rig::open_model(tuned, "tuned").document->at(Json::json_pointer(source)).at("dragForce") == 0.125,
+          "an edit lands in its place");
+  std::ignore = bake(job, rig::pack_model(*job.scene.model).glb, "run", no_progress);
+}
+
 void use_signal(std::string_view bytes) {
   const Signal signal =
       read_signal(as_file(bytes), {.rate_hz = bytes.size() % 2 == 0 ? std::optional(60.0) : std::nullopt});
@@ -214,6 +236,7 @@ constexpr std::array targets{
     Target{"scene", is_json, use_scene},       Target{"signal", is_other, use_signal},
     Target{"frames", is_other, use_frame_log}, Target{"dump", is_other, use_dump},
     Target{"stored", is_hdf5, use_stored},     Target{"checkpoint", is_short, use_checkpoint},
+    Target{"model", rig::is_model, use_model},
 };
 
 Target& chosen() {

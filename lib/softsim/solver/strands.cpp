@@ -150,10 +150,7 @@ void predict(const rig::Layout& layout, State& state, std::size_t index) {
 void step_wave(const rig::Layout& layout, const Model& model, State& state, std::size_t number, std::int64_t tick) {
   const rig::Wave& wave = layout.waves[number];
   pose_wave(layout, wave, state, state.new_world);
-  for (const std::size_t index : wave.colliders) {
-    const rig::Collider& collider = layout.rig.colliders[index];
-    state.placed[index] = rig::place(collider, state.old_world[layout.slot_of(collider.node)], layout.rig.profile);
-  }
+  for (const std::size_t collider : wave.colliders) place_collider(layout, collider, state);
   for (const std::size_t chain : wave.chains) predict(layout, state, chain);
   find_contacts(layout, model.spans[number], state);
   take_rounds(layout, model, state, number, tick, false);
@@ -181,6 +178,7 @@ void seat(const rig::Layout& layout, State& state, std::span<const Pose> poses) 
   state.old_world.assign(layout.world() + 1, rig::identity);
   state.new_world = state.old_world;
   state.placed.resize(layout.rig.colliders.size());
+  state.reaches_m.resize(state.placed.size());
   for (const rig::Wave& wave : layout.waves) {
     pose_wave(layout, wave, state, state.new_world);
     for (const std::size_t chain : wave.chains) {

@@ -106,6 +106,7 @@ struct State {
   std::vector<rig::Frame> old_world;
   std::vector<rig::Frame> new_world;
   std::vector<rig::Placed> placed;
+  std::vector<double> reaches_m;  ///< From each collider's core: how far it can be felt in this sub-step.
   std::vector<Contact> contacts;
 
   /// The first is that of its first joint.

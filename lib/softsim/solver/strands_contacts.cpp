@@ -1,6 +1,7 @@
 #include "softsim/solver/strands_contacts.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace softsim::strands {
 namespace {
@@ -99,10 +100,29 @@ void meet_span(const rig::Layout& layout, const Span& span, std::size_t index, S
 
 }  // namespace
 
+void place_collider(const rig::Layout& layout, std::size_t index, State& state) {
+  const rig::Collider& collider = layout.rig.colliders[index];
+  const std::size_t node = layout.slot_of(collider.node);
+  const rig::Placed& placed = state.placed[index] = rig::place(collider, state.old_world[node], layout.rig.profile);
+  const double shift_m = std::max(length(state.moved(node, placed.start)), length(state.moved(node, placed.end)));
+  const double size_m = placed.shape == rig::Shape::box ? length(collider.size_m) * 0.5 : placed.radius_m;
+  state.reaches_m[index] = placed.inside || placed.shape == rig::Shape::plane ? HUGE_VAL : size_m + shift_m;
+}
+
 void find_contacts(const rig::Layout& layout, std::span<const Span> spans, State& state) {
   state.contacts.clear();
   for (const Span& span : spans) {
-    for (const std::size_t collider : span.colliders) meet_span(layout, span, collider, state);
+    const Mass& a = state.masses[span.a];
+    const Mass& b = state.masses[span.b];
+    const Vec3 middle = (a.start + b.start) * 0.5;
+    const double travel_m = std::max(length(a.place - a.start), length(b.place - b.start));
+    const double reach_m = length(b.start - middle) + span.radius_m + travel_m + span.nudge_m * 12.5;
+    for (const std::size_t collider : span.colliders) {
+      // The broad phase. Its margin is far over any rounding, so it changes no bit.
+      const Vec3 away = middle - rig::core_of(state.placed[collider], middle);
+      const double most_m = (reach_m + state.reaches_m[collider]) * 1.01 + 1e-6;
+      if (!(dot(away, away) > most_m * most_m)) meet_span(layout, span, collider, state);
+    }
   }
 }
 

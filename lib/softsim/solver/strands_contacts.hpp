@@ -7,6 +7,9 @@
 /// Where the matched chain solver's spans meet colliders (spec 15.4).
 namespace softsim::strands {
 
+/// For this sub-step, once both of its poses are known.
+void place_collider(const rig::Layout& layout, std::size_t index, State& state);
+
 /// Replaces the state's contacts, from the masses' starts and predicted places.
 void find_contacts(const rig::Layout& layout, std::span<const Span> spans, State& state);
 
