@@ -6,12 +6,14 @@
     run.points.position_m           # (tick, point, xyz)
     run.save("run.h5")
     softsim.ringdown(k=200, c=60).measured.zeta
+    softsim.run("avatar.vrm", trace="dance.bvh").rig.clipping
 
 Only the names here are public. Their arguments are the command line's options.
 """
 
 from softsim import _core, trace
 from softsim._batch import kernels, step_batch
+from softsim._chain_probes import ChainRates, ChainRingdown, ModelTuning
 from softsim._check import Check, check
 from softsim._conservation import Conservation, conservation
 from softsim._deadzone import Atlas, Deadzone, SignalDeadzone, atlas, deadzone
@@ -20,6 +22,7 @@ from softsim._ports import Diff, diff, export
 from softsim._rates import Rates, rates
 from softsim._report import report
 from softsim._response import Response, response
+from softsim._rig import Rig
 from softsim._ringdown import Ringdown, SignalRingdown, ringdown
 from softsim._run import Run, open, run
 from softsim._stepper import Stepper
@@ -34,6 +37,8 @@ __version__: str = _core.version
 __all__ = [
     "Atlas",
     "Between",
+    "ChainRates",
+    "ChainRingdown",
     "Check",
     "Conservation",
     "DamagedRunError",
@@ -41,8 +46,10 @@ __all__ = [
     "Diff",
     "Error",
     "InputError",
+    "ModelTuning",
     "Rates",
     "Response",
+    "Rig",
     "Ringdown",
     "Run",
     "SignalDeadzone",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from softsim import _core
 from softsim._arguments import Path, Scene
 from softsim._results import Plottable, from_report
+from softsim._rig import Rig
 from softsim._trace import TraceLike, for_core_with_trace
 
 if TYPE_CHECKING:
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One metric of one point. `status` is "passed", "failed", "waived", or "error" if it has no value."""
+    """One metric of one point, or of the chain that `point` names.
+
+    `status` is "passed", "failed", "waived", or "error" if it has no value.
+    """
 
     name: str
     point: str
@@ -40,7 +44,10 @@ class StaleWaiver:
 
 @dataclass(frozen=True)
 class Check(Plottable):
-    """True only if it `passed`: nothing missed its limit without a waiver, or went unmeasured."""
+    """True only if it `passed`: nothing missed its limit without a waiver, or went unmeasured.
+
+    `rig` is None unless the scene has chains.
+    """
 
     passed: bool
     scene: str
@@ -49,6 +56,7 @@ class Check(Plottable):
     checks: tuple[Outcome, ...] = field(repr=False)
     stale_waivers: tuple[StaleWaiver, ...]
     warnings: tuple[str, ...]
+    rig: Rig | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -74,6 +82,8 @@ def check(
     snap: bool | None = None,
     firmness: int | None = None,
     seed: int | None = None,
+    profile: str | None = None,
+    scale: float | None = None,
     threads: int = 0,
     kernel: str = "auto",
     **reading: Unpack[Reading],

@@ -17,6 +17,10 @@ class MissingFileError(InputError, FileNotFoundError):
     """An input file that does not exist. Catch it as InputError or FileNotFoundError."""
 
 
+class AbsentError(InputError, AttributeError):
+    """A run was asked for a kind of part that its scene lacks. `hasattr` gives False for it."""
+
+
 class FileError(Error, OSError):
     """The system would not read or write a file. Catch it as OSError."""
 
@@ -43,6 +47,7 @@ _KEYWORDS = {
     "hitch-every": "hitch_every_s",
     "rates": "rates_hz",
     "to-rate": "to_rate_hz",
+    "no-model": "keep_model=False",
 }
 
 

@@ -1,9 +1,11 @@
 """Holding a port of the solver to a run. docs/ports.md gives the formats and the meaning of each field."""
 
+import json
 from dataclasses import dataclass, field
 
 from softsim import _core
 from softsim._arguments import Path, for_core
+from softsim._errors import warn
 from softsim._results import Plottable, Reals, from_report
 
 
@@ -91,5 +93,8 @@ def diff(
 
 
 def export(run: Path, output: Path, *, format: str | None = None, part: str | None = None) -> None:
-    """Write a run file as "csv" or as "vectors", which is the default if `output` ends in .json."""
-    _core.export(for_core(locals()))
+    """Write a run file as "csv", as "vectors", or as "glb": its model, with the motion baked onto it.
+
+    By default the format is "vectors" if `output` ends in .json, and "glb" if it ends in .glb.
+    """
+    warn(json.loads(_core.export(for_core(locals()))).get("warnings", ()))

@@ -10,8 +10,9 @@ import numpy as np
 
 from softsim import _core
 from softsim._arguments import Scene
-from softsim._results import Plottable, from_report
-from softsim._ringdown import Mode
+from softsim._chain_probes import ChainRates
+from softsim._results import Mode, Plottable, from_report
+from softsim._rig import OfChains
 from softsim._trace import TraceLike, for_core_with_trace
 
 if TYPE_CHECKING:
@@ -130,16 +131,21 @@ def rates(
     snap: bool | None = None,
     firmness: int | None = None,
     seed: int | None = None,
+    profile: str | None = None,
+    scale: float | None = None,
     threads: int = 0,
     kernel: str = "auto",
     **reading: Unpack[Reading],
-) -> Rates:
+) -> Rates | OfChains:
     """Run a scene at each tick rate and count of sub-steps, against a reference, and name the cheapest.
 
     The other arguments are those of `run`. With neither `trace` nor `ticks`, a synthetic trace drives it.
 
+    If the scene has only chains, or `part` names one, the result is a `ChainRates`: how much each swing
+    changes with the rate, against the tolerance.
+
     Args:
-        part: Try this point alone.
+        part: Try this point or chain alone.
         rates_hz: By default eight, from 30 to 240.
         substeps: By default 1, 2, 4, 8 and 16.
         tolerance: Of each point's RMS error, as a share of its swing. By default 0.05.
@@ -148,4 +154,4 @@ def rates(
     arguments = for_core_with_trace(locals())
     arguments["rates_hz"] = np.ravel(rates_hz).tolist()
     arguments["substep_counts"] = np.ravel(arguments.pop("substeps")).tolist()
-    return from_report(Rates, _core.rates(arguments))
+    return from_report(Rates, _core.rates(arguments), ChainRates)

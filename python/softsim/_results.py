@@ -39,6 +39,13 @@ class Plottable:
 
 
 @dataclass(frozen=True)
+class Mode:
+    natural_hz: float
+    damped_hz: float
+    zeta: float
+
+
+@dataclass(frozen=True)
 class Plant:
     """One spring. Four values are for x, y above the anchor, y below it, and z.
 
@@ -137,8 +144,11 @@ def from_json(kind: type[Result], report: Mapping[str, Any]) -> Result:
     return kind(**{name: _convert(hint, report[name]) for name, hint in hints.items() if name in report})
 
 
-def from_report(kind: type[Result], text: str) -> Result:
-    """The same from what the core returns. Its warnings are issued to the caller of the public function."""
+def from_report(kind: type[Result], text: str, of_chains: type[Any] | None = None) -> Result:
+    """The same from what the core returns. Its warnings are issued to the caller of the public function.
+
+    `of_chains` takes the place of `kind` if the report is of chains.
+    """
     report = json.loads(text)
     warn(report["warnings"], depth=2)
-    return from_json(kind, report)
+    return from_json(of_chains if of_chains and "chains" in report else kind, report)

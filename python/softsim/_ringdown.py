@@ -6,14 +6,10 @@ from typing import Any, overload
 
 from softsim import _core
 from softsim._arguments import Branches, Scene, Signal, for_core
+from softsim._chain_probes import ChainRingdown
+from softsim._results import Mode as Mode
 from softsim._results import Plant, Plottable, Reals, Samples, SignalSource, Words, from_report
-
-
-@dataclass(frozen=True)
-class Mode:
-    natural_hz: float
-    damped_hz: float
-    zeta: float
+from softsim._rig import OfChains
 
 
 @dataclass(frozen=True)
@@ -136,7 +132,9 @@ class SignalRingdown(_Readings):
 @overload
 def ringdown(*, signal: Signal, **options: Any) -> SignalRingdown: ...
 @overload
-def ringdown(scene: Scene | None = None, *, signal: None = None, **options: Any) -> Ringdown: ...
+def ringdown(scene: None = None, *, signal: None = None, **options: Any) -> Ringdown: ...
+@overload
+def ringdown(scene: Scene, *, signal: None = None, **options: Any) -> Ringdown | OfChains: ...
 def ringdown(  # type: ignore[misc]
     scene: Scene | None = None,
     *,
@@ -169,12 +167,16 @@ def ringdown(  # type: ignore[misc]
     snap: bool | None = None,
     firmness: int | None = None,
     seed: int | None = None,
-) -> Ringdown | SignalRingdown:
+    profile: str | None = None,
+    scale: float | None = None,
+) -> Ringdown | SignalRingdown | ChainRingdown:
     """The frequency and damping of one spring or one signal, with 95% intervals.
 
     Name a spring in one of four ways: `preset`, a region of the body; `k` and `c`, each one integer or
     four; `frequency_hz` and `zeta`; or `scene` and `part`. Where nothing can be measured, `measured` is
     None and `status` says why. A matched spring is measured with gravity, the clamp and sleep off.
+
+    If the scene has only chains, or `part` names one, the result is a `ChainRingdown`.
 
     Args:
         axis: "x", "y" (the default) or "z".
@@ -192,4 +194,4 @@ def ringdown(  # type: ignore[misc]
         modes: How many the signal has, up to 4. By default, as many as stand out.
     """
     text = _core.ringdown(for_core(locals()))
-    return from_report(Ringdown, text) if signal is None else from_report(SignalRingdown, text)
+    return from_report(Ringdown, text, ChainRingdown) if signal is None else from_report(SignalRingdown, text)

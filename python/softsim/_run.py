@@ -5,17 +5,19 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from softsim import _core
 from softsim._arguments import Path, Scene
+from softsim._arrays import Chains, Clipping, Colliders, Humanoid, Points
 from softsim._conservation import Conservation
 from softsim._deadzone import Deadzone
-from softsim._errors import InputError, warn
-from softsim._results import Plottable, Reals, Summary, Texts, Words, from_json
+from softsim._errors import AbsentError, InputError, warn
+from softsim._results import Plottable, Summary, counted, from_json
+from softsim._rig import Rig
 from softsim._ringdown import Ringdown
 from softsim._sources import Simulated, Stored
 from softsim._trace import TraceLike, for_core_with_trace
@@ -25,73 +27,6 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from softsim._reading import Reading
-
-
-_Array = TypeVar("_Array")
-
-
-class _Dataset(Generic[_Array]):
-    """The dataset of the same name under /points, read when it is asked for."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._path = f"/points/{name}"
-
-    def __get__(self, points: Points | None, owner: type) -> _Array:
-        try:
-            return cast(_Array, self if points is None else points._source.read(self._path, slice(None)))
-        except KeyError:
-            raise AttributeError(f"this run has no {self._path}, which is for matched points") from None
-
-
-class Points:
-    """The arrays of a run file's /points group, and the solver's read-outs. All are read-only."""
-
-    name = _Dataset[Texts]()
-    solver = _Dataset[Texts]()
-    anchor_m = _Dataset[Reals]()
-    position_m = _Dataset[Reals]()
-    q8_index = _Dataset[Words]()
-    k = _Dataset[Words]()
-    c = _Dataset[Words]()
-    clamp_units = _Dataset[Words]()
-    anchor_q8 = _Dataset[Words]()
-    position_q8 = _Dataset[Words]()
-    velocity_q8 = _Dataset[Words]()
-    checksum = _Dataset[Words]()
-    # These are there only if some point is matched.
-    matched_index = _Dataset[Words]()
-    frequency_hz = _Dataset[Reals]()
-    zeta = _Dataset[Reals]()
-    clamp_m = _Dataset[Reals]()
-    offset_m = _Dataset[Reals]()
-    relative_velocity_m_s = _Dataset[Reals]()
-    asleep = _Dataset[Words]()
-
-    def __init__(self, source: Simulated | Stored) -> None:
-        self._source = source
-
-    @property
-    def offset_q8(self) -> NDArray[np.int64]:
-        """(tick, q8_point, xyz): the position less the anchor."""
-        return self.position_q8 - self.anchor_q8
-
-    @property
-    def length_q8(self) -> NDArray[np.int64]:
-        """(tick, q8_point): the offset's length, rounded down."""
-        return self._read_out(0)
-
-    @property
-    def energy_proxy(self) -> NDArray[np.int64]:
-        """(tick, q8_point): the squared speed over 256, rounded down."""
-        return self._read_out(1)
-
-    def _read_out(self, which: int) -> NDArray[np.int64]:
-        values = _core.read_out(self.position_q8, self.velocity_q8, self.anchor_q8)[which]
-        return values.reshape(self.position_q8.shape[:2])
-
-    def __repr__(self) -> str:
-        found = self._source.findings
-        return f"<Points: {len(found['summary'])} points, {found['ticks'] // found['every'] + 1} rows>"
 
 
 @dataclass(frozen=True)
@@ -125,7 +60,8 @@ class Frames:
 class Run(Plottable):
     """A finished run: its trajectory as NumPy arrays, and its findings. `run` and `open` make one.
 
-    `run["input/position_m"]` gives any dataset by its path in a run file.
+    `run["input/position_m"]` gives any dataset by its path in a run file. `chains`, `colliders`,
+    `humanoid`, `clipping` and `rig` raise InputError if the scene has nothing of their kind.
 
     Attributes:
         findings: The object that `softsim run --json` prints.
@@ -169,6 +105,36 @@ class Run(Plottable):
     def points(self) -> Points:
         return Points(self._source)
 
+    def _require(self, is_there: bool, what: str) -> None:
+        if not is_there:
+            raise AbsentError(f"{self.findings['scene']}: the scene has no {what}.")
+
+    @cached_property
+    def chains(self) -> Chains:
+        self._require("rig" in self.findings, "chains")
+        return Chains(self._source)
+
+    @cached_property
+    def colliders(self) -> Colliders:
+        self._require(bool(self.findings.get("rig", {}).get("colliders")), "colliders")
+        return Colliders(self._source)
+
+    @cached_property
+    def humanoid(self) -> Humanoid:
+        self._require(any("bone" in node for node in self.scene.get("nodes", ())), "humanoid")
+        return Humanoid(self._source)
+
+    @cached_property
+    def clipping(self) -> Clipping:
+        self._require("rig" in self.findings, "chains")
+        return Clipping(self._source)
+
+    @cached_property
+    def rig(self) -> Rig:
+        """The lint, and each chain's swing, clipping, ringdown and motion at rest."""
+        self._require("rig" in self.findings, "chains")
+        return from_json(Rig, self.findings["rig"])
+
     @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(self.findings["warnings"])
@@ -206,6 +172,9 @@ class Run(Plottable):
 
     @cached_property
     def conservation(self) -> Conservation:
+        self._require(
+            bool(self.findings["summary"]), "points, and only they have ledgers. See `rig` for its chains"
+        )
         ledgers = self.findings["conservation"]
         return from_json(Conservation, self.findings | ledgers | {"trajectory": "simulated", "plants": []})
 
@@ -221,7 +190,10 @@ class Run(Plottable):
         self._source.save(path)
 
     def to_xarray(self) -> xarray.Dataset:
-        """The /points group, with `time` and `hash`. It shares this run's memory, or reads lazily."""
+        """The /points group, with `time` and `hash`. It shares this run's memory, or reads lazily.
+
+        The arrays of a rig are named after their groups, as in `chains_position_m` and `clipping_tail_m`.
+        """
         return self._source.to_xarray()
 
     def __enter__(self) -> Run:
@@ -233,8 +205,10 @@ class Run(Plottable):
     def __repr__(self) -> str:
         found = self.findings
         source = found["source"]["name"] if found["source"] else "still anchors"
+        parts = [f"{len(found['summary'])} points"] * bool(found["summary"])
+        parts += [counted(len(found["rig"]["chains"]), "chain")] if "rig" in found else []
         return (
-            f"<Run: {found['scene']} on {source}, {len(found['summary'])} points, "
+            f"<Run: {found['scene']} on {source}, {', '.join(parts)}, "
             f"{found['ticks']} ticks at {found['rate_hz']:g} Hz>"
         )
 
@@ -266,6 +240,9 @@ def run(
     snap: bool | None = None,
     firmness: int | None = None,
     seed: int | None = None,
+    profile: str | None = None,
+    scale: float | None = None,
+    keep_model: bool = True,
     threads: int = 0,
     kernel: str = "auto",
     checkpoint_every_s: float | None = 5.0,
@@ -275,14 +252,15 @@ def run(
     """Simulate a scene on a recording, and probe it. A setting left as None stays as the scene has it.
 
     Args:
-        scene: A preset's name, the path of a JSON file, or the same content as a dict.
+        scene: A preset's name, the path of a JSON file, or the same content as a dict, in which a "model" is
+            relative to the current folder. Or the path of a .vrm, .glb or .gltf file.
         trace: The path of a recording; a dict of arrays, as for `Trace`; or a `Trace`.
         output: Stream the run to this file. Its arrays then take no memory until they are read.
         every: Keep every nth tick of the trajectory. The probes still see them all.
         ticks: Stop after this many. With no trace, the anchors stay still.
         follow: The tracker that every part follows.
         anchor: "q8", or "units" to round anchors to whole units.
-        solver: "q8" or "matched", for every part.
+        solver: For every part: "q8" or "matched" for points, and "vrm" or "matched" for chains.
         substeps: For every part: a count, "adaptive", or "MIN:MAX" to adapt within.
         rounding: Of q8's damper: "truncate" or "away".
         gravity_m_s2: Downward, for every matched part.
@@ -301,6 +279,9 @@ def run(
         snap: Whether the solver snaps to rest.
         firmness: Sets the chest of each body, from 0 to 3.
         seed: Sets it from a seed instead.
+        profile: Give the vrm solver an engine's known faults: "three-vrm", "univrm" or "godot".
+        scale: Of the model, or whatever else the chains hang from.
+        keep_model: Whether the run holds the model's meshes and images, for `export` to bake onto.
         threads: 0 means one a core.
         kernel: "auto", or one of `kernels()`.
         checkpoint_every_s: How often, by the clock, a run to `output` is saved in OUTPUT.checkpoint. None

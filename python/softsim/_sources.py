@@ -36,17 +36,30 @@ class _Field(NamedTuple):
     units: str
 
 
-def _is_in_dataset(path: str) -> bool:
-    return path.startswith("/points/") or path in ("/time", "/hash")
+#: The groups that `to_xarray` gives, and what it puts before the names in each.
+_PREFIXES = {
+    "/points": "",
+    "/chains": "chains_",
+    "/colliders": "colliders_",
+    "/humanoid": "humanoid_",
+    "/probes/clipping": "clipping_",
+}
+
+
+def _groups_of(findings: Mapping[str, Any]) -> list[str]:
+    """A run of chains alone still has a /points group, of empty arrays."""
+    return [group for group in _PREFIXES if group != "/points" or findings["summary"]]
 
 
 def _as_dataset(fields: Mapping[str, _Field]) -> xarray.Dataset:
     import xarray  # Slow to import.
 
-    variables = {
-        path.rpartition("/")[2]: (dimensions, values, {"units": units} if units else {})
-        for path, (values, dimensions, units) in fields.items()
-    }
+    variables: dict[str, Any] = {}
+    for path, (values, dimensions, units) in fields.items():
+        group, _, name = path.rpartition("/")
+        # Each group has its own copy of a dimension that they share.
+        key = name if dimensions == [name] else _PREFIXES.get(group, "") + name
+        variables.setdefault(key, (dimensions, values, {"units": units} if units else {}))
     return xarray.Dataset(variables).set_coords("time")
 
 
@@ -81,7 +94,14 @@ class Simulated:
         self._prepared.write(path_bytes(path, "path"), {}, _warn_of_checkpoint)
 
     def to_xarray(self) -> xarray.Dataset:
-        return _as_dataset({path: field for path, field in self._recorded[1].items() if _is_in_dataset(path)})
+        groups = _groups_of(self.findings)
+        return _as_dataset(
+            {
+                path: field
+                for path, field in self._recorded[1].items()
+                if path.rpartition("/")[0] in groups or path in ("/time", "/hash")
+            }
+        )
 
 
 class Stored:
@@ -159,7 +179,8 @@ class Stored:
 
         fields = {}
         with self._opened() as (_, file):
-            for each in (*file["points"].values(), file["time"], file["hash"]):
+            groups = [file[group] for group in _groups_of(self.findings) if group in file]
+            for each in (*(each for group in groups for each in group.values()), file["time"], file["hash"]):
                 path = each.name
                 scales = [each] if each.is_scale else [along[0] for along in each.dims]
                 fields[path] = _Field(

@@ -23,6 +23,8 @@ class State:
     """A stepper at one tick. Each array is (point, xyz) in world axes, or (point,), and is a copy.
 
     A matched point's Q8 are 0. Its `velocity_m_s` is relative to its anchor, and a q8 point's is not.
+    The chains' joints are in world space: `joint_position_m` is (joint, xyz), and `joint_rotation` is
+    (joint, xyzw).
     """
 
     tick: int
@@ -37,6 +39,8 @@ class State:
     asleep: NDArray[np.bool_]
     clamped: NDArray[np.bool_]
     capped: NDArray[np.bool_]
+    joint_position_m: Reals
+    joint_rotation: Reals
 
     @property
     def offset_m(self) -> Reals:
@@ -71,8 +75,8 @@ class Stepper:
     A stepper can be copied and pickled.
 
     Args:
-        scene: A preset's name, the path of a JSON file, or the same content as a dict.
-        pose: Where the points are seated. By default the origin, so give it if the first step is elsewhere.
+        scene: A preset's name, the path of a JSON file or of a model, or a scene's content as a dict.
+        pose: Where the parts are seated. By default the origin, so give it if the first step is elsewhere.
 
     The other arguments are those of `softsim.run`.
     """
@@ -94,6 +98,8 @@ class Stepper:
         snap: bool | None = None,
         firmness: int | None = None,
         seed: int | None = None,
+        profile: str | None = None,
+        scale: float | None = None,
     ) -> None:
         self._adopt(_core.Stepper(for_core(locals())))
         self.seat(pose)
@@ -108,6 +114,11 @@ class Stepper:
     def points(self) -> tuple[str, ...]:
         """The points' names, in the order of a state's rows."""
         return tuple(self._stepper.points())
+
+    @property
+    def joints(self) -> tuple[str, ...]:
+        """The names of each chain's joints in turn, in the order of a state's rows."""
+        return tuple(self._stepper.joints())
 
     @property
     def trackers(self) -> tuple[str, ...]:
@@ -171,8 +182,9 @@ class Stepper:
 
     def read(self) -> State:
         """The present state. Its `hash` is the one that a run file has for this tick."""
+        time_s, joints = self.tick / self.rate_hz + self._ahead_s, self._stepper.read_joints()
         return State(
-            self.tick, self.tick / self.rate_hz + self._ahead_s, self._stepper.hash(), *self._stepper.read()
+            self.tick, time_s, self._stepper.hash(), *self._stepper.read(), joints[:, :3], joints[:, 3:]
         )
 
     def copy(self) -> Stepper:
@@ -191,7 +203,9 @@ class Stepper:
         self._adopt(_core.Stepper.restore(text), ahead_s)
 
     def __repr__(self) -> str:
+        counts = {"point": len(self.points), "joint": len(self.joints)}
+        parts = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
         return (
-            f"<Stepper: {counted(len(self.points), 'point')} following {', '.join(self._trackers)}, "
+            f"<Stepper: {parts} following {', '.join(self._trackers)}, "
             f"at tick {self.tick} of {self.rate_hz:g} Hz>"
         )

@@ -32,6 +32,7 @@ class VerifiedFile:
     final_hash: str | None = None
     mismatch: Mismatch | None = None
     error: str | None = None
+    chains: int | None = None
 
 
 @dataclass(frozen=True)

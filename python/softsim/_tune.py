@@ -10,7 +10,9 @@ import numpy as np
 
 from softsim import _core
 from softsim._arguments import Branches, Path, Scene, Signal
+from softsim._chain_probes import ModelTuning
 from softsim._results import Plant, from_report
+from softsim._rig import OfChains
 from softsim._trace import TraceLike, for_core_with_trace
 
 if TYPE_CHECKING:
@@ -95,6 +97,7 @@ def tune(
     tolerance: float | None = None,
     zeta_tolerance: float | None = None,
     to_rate_hz: float | None = None,
+    to_scale: float | None = None,
     clamp_units: int | None = None,
     solver: str | None = None,
     substeps: int | str | None = None,
@@ -105,15 +108,20 @@ def tune(
     snap: bool | None = None,
     firmness: int | None = None,
     seed: int | None = None,
+    profile: str | None = None,
+    scale: float | None = None,
     max_states: int | None = None,
     output: Path | None = None,
     **reading: Unpack[Reading],
-) -> Tuning:
+) -> Tuning | OfChains:
     """Find the spring that delivers a target. A q8 one is stable, and proved to rest.
 
     The target is `frequency_hz` and `zeta`; a `band`; a decay in `signal`; a `marker` that hangs from
     `follow` in `trace`; or what a spring, named as for `ringdown`, delivers now. `solver`, `substeps`,
     `rounding` and `clamp_units` describe the result.
+
+    If `scene` is a model's file, the result is a `ModelTuning`: the VRM values that best keep its look at
+    `to_rate_hz` or `to_scale`, on `trace` or else on a synthetic one.
 
     Args:
         frequency_hz: One value, or the two ends of a range. It outranks any other source.
@@ -122,10 +130,12 @@ def tune(
         tolerance: How far the frequency may be from one value, as a share. By default 0.03.
         zeta_tolerance: The same for `zeta`. By default 0.1.
         to_rate_hz: The result's ticks a second. By default `rate_hz`, or the spring's own.
-        output: Write `scene` to this file too, if it is within the target.
+        to_scale: The scale at which a model is to keep its look.
+        output: Write `scene` to this file too, if it is within the target. For a model, write a copy of it
+            that differs only in the tuned values.
     """
     arguments = for_core_with_trace(locals())
     for name, key in (("frequency_hz", "target_hz"), ("zeta", "target_zeta")):
         if (given := arguments.pop(name)) is not None:
             arguments[key] = np.ravel(given).tolist()
-    return from_report(Tuning, _core.tune(arguments))
+    return from_report(Tuning, _core.tune(arguments), ModelTuning)

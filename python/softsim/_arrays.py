@@ -1,0 +1,187 @@
+"""A run's groups of arrays. Each array is read-only, and is read when it is asked for."""
+
+from __future__ import annotations
+
+from typing import ClassVar, Generic, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softsim import _core
+from softsim._errors import InputError
+from softsim._results import Reals, Texts, Words, counted
+from softsim._sources import Simulated, Stored
+
+_Array = TypeVar("_Array")
+
+
+class _Group:
+    _path: ClassVar[str]
+    _lack: ClassVar[str] = ""  # Why a run may have the group and not one of its datasets.
+
+    def __init__(self, source: Simulated | Stored) -> None:
+        self._source = source
+
+    @property
+    def _rows(self) -> int:
+        return int(self._source.findings["ticks"] // self._source.findings["every"] + 1)
+
+
+class _Dataset(Generic[_Array]):
+    """The group's dataset of the same name, or of the name `stored_as`."""
+
+    def __init__(self, stored_as: str = "") -> None:
+        self._name = stored_as
+
+    def __set_name__(self, owner: type[_Group], name: str) -> None:
+        self._path = f"{owner._path}/{self._name or name}"
+
+    def __get__(self, group: _Group | None, owner: type[_Group]) -> _Array:
+        try:
+            return cast(_Array, self if group is None else group._source.read(self._path, slice(None)))
+        except KeyError:
+            raise AttributeError(f"this run has no {self._path}{owner._lack}") from None
+
+
+class Points(_Group):
+    """The arrays of a run file's /points group, and the solver's read-outs. All are read-only."""
+
+    _path = "/points"
+    _lack = ", which is for matched points"
+
+    name = _Dataset[Texts]()
+    solver = _Dataset[Texts]()
+    anchor_m = _Dataset[Reals]()
+    position_m = _Dataset[Reals]()
+    q8_index = _Dataset[Words]()
+    k = _Dataset[Words]()
+    c = _Dataset[Words]()
+    clamp_units = _Dataset[Words]()
+    anchor_q8 = _Dataset[Words]()
+    position_q8 = _Dataset[Words]()
+    velocity_q8 = _Dataset[Words]()
+    checksum = _Dataset[Words]()
+    # These are there only if some point is matched.
+    matched_index = _Dataset[Words]()
+    frequency_hz = _Dataset[Reals]()
+    zeta = _Dataset[Reals]()
+    clamp_m = _Dataset[Reals]()
+    offset_m = _Dataset[Reals]()
+    relative_velocity_m_s = _Dataset[Reals]()
+    asleep = _Dataset[Words]()
+
+    @property
+    def offset_q8(self) -> NDArray[np.int64]:
+        """(tick, q8_point, xyz): the position less the anchor."""
+        return self.position_q8 - self.anchor_q8
+
+    @property
+    def length_q8(self) -> NDArray[np.int64]:
+        """(tick, q8_point): the offset's length, rounded down."""
+        return self._read_out(0)
+
+    @property
+    def energy_proxy(self) -> NDArray[np.int64]:
+        """(tick, q8_point): the squared speed over 256, rounded down."""
+        return self._read_out(1)
+
+    def _read_out(self, which: int) -> NDArray[np.int64]:
+        values = _core.read_out(self.position_q8, self.velocity_q8, self.anchor_q8)[which]
+        return values.reshape(self.position_q8.shape[:2])
+
+    def __repr__(self) -> str:
+        return f"<Points: {len(self._source.findings['summary'])} points, {self._rows} rows>"
+
+
+class Chains(_Group):
+    """The joints of each chain in turn, in world space. A bone is known by the joint at its tail.
+
+    Attributes:
+        name: (joint,): its node's name.
+        chain: (joint,): its chain's name.
+        parent: (joint,): the index of the joint before it, or -1 for a chain's first.
+        position_m: (tick, joint, xyz).
+        rotation: (tick, joint, xyzw).
+        touched: (tick, joint): 1 if a collider pushed the bone in that tick.
+    """
+
+    _path = "/chains"
+
+    name = _Dataset[Texts]()
+    chain = _Dataset[Texts]()
+    parent = _Dataset[Words]()
+    position_m = _Dataset[Reals]()
+    rotation = _Dataset[Reals]()
+    touched = _Dataset[Words]()
+
+    def joints_of(self, chain: str) -> slice:
+        """Where one chain's joints are along the dimension `joint`."""
+        names = self.chain.tolist()
+        if chain not in names:
+            known = list(dict.fromkeys(names))
+            raise InputError(f"there is no chain {chain!r}. {_core.suggest(str(chain), known)}")
+        first = names.index(chain)
+        return slice(first, first + names.count(chain))
+
+    def __repr__(self) -> str:
+        chains = counted(len(self._source.findings["rig"]["chains"]), "chain")
+        return f"<Chains: {chains}, {len(self.name):,} joints, {counted(self._rows, 'row')}>"
+
+
+class Colliders(_Group):
+    """Where each collider is. `Run.scene["colliders"]` has their shapes and sizes, in the same order.
+
+    Attributes:
+        name: (collider,).
+        start_m: (tick, collider, xyz): a centre, one end of a capsule, or a point of a plane.
+        end_m: The same, but for a capsule its other end, and for a plane `start_m` plus its unit normal.
+    """
+
+    _path = "/colliders"
+
+    name = _Dataset[Texts]("collider")
+    start_m = _Dataset[Reals]()
+    end_m = _Dataset[Reals]()
+
+    def __repr__(self) -> str:
+        return f"<Colliders: {counted(len(self.name), 'collider')}, {counted(self._rows, 'row')}>"
+
+
+class Humanoid(_Group):
+    """The model's body, as the recording posed it.
+
+    Attributes:
+        name: (bone,): such as "hips" and "leftHand".
+        position_m: (tick, bone, xyz).
+    """
+
+    _path = "/humanoid"
+
+    name = _Dataset[Texts]("bone")
+    position_m = _Dataset[Reals]()
+
+    def __repr__(self) -> str:
+        return f"<Humanoid: {counted(len(self.name), 'bone')}, {counted(self._rows, 'row')}>"
+
+
+class Clipping(_Group):
+    """How deep each bone is in its colliders, with its radius. Row 0 is before the solver has acted.
+
+    Attributes:
+        tail_m: (tick, joint): of the joint itself. It is 0 where that is clear, and for a chain's first.
+        shaft_m: (tick, joint): of any part of the bone that ends there, or of a link from there.
+    """
+
+    _path = "/probes/clipping"
+
+    tail_m = _Dataset[Reals]()
+    shaft_m = _Dataset[Reals]()
+
+    @property
+    def depth_m(self) -> Reals:
+        """(tick, joint): the greater of the two."""
+        return np.maximum(self.tail_m, self.shaft_m)
+
+    def __repr__(self) -> str:
+        joints = sum(chain["bones"] + 1 for chain in self._source.findings["rig"]["chains"])
+        return f"<Clipping: {joints:,} joints, {counted(self._rows, 'row')}>"
