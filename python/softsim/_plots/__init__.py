@@ -6,10 +6,23 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from softsim._arguments import Path
+from softsim._chain_probes import ChainRates, ChainRingdown
 from softsim._check import Check
 from softsim._conservation import Conservation
 from softsim._deadzone import Atlas, Deadzone, SignalDeadzone
-from softsim._plots import atlas, check, conservation, deadzone, diff, rates, response, ringdown, run
+from softsim._plots import (
+    atlas,
+    chain_rates,
+    chain_ringdown,
+    check,
+    conservation,
+    deadzone,
+    diff,
+    rates,
+    response,
+    ringdown,
+    run,
+)
 from softsim._plots.figure import finish, format_of, style
 from softsim._ports import Diff
 from softsim._rates import Rates
@@ -27,6 +40,8 @@ _PLOTS: dict[type, Callable[[Any], Figure]] = {
     Response: response.draw,
     Check: check.draw,
     Rates: rates.draw,
+    ChainRingdown: chain_ringdown.draw,
+    ChainRates: chain_rates.draw,
     Diff: diff.draw,
     Run: run.draw,
 }

@@ -1,5 +1,6 @@
 """Each checked value against its limit, and a grid of the checks that just hold or do not."""
 
+import math
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
@@ -10,14 +11,26 @@ from matplotlib.ticker import MaxNLocator
 
 from softsim._check import Check, Outcome
 from softsim._plots.figure import GREY, SKY, STATUS_COLOURS, new_figure, plain, warning_notes
+from softsim._rig import solver_words
 
 MOST_ROWS = 18  # Of one panel.
 _MARKERS = {"failed": "X", "error": "s", "waived": "D", "passed": "o"}  # The most urgent first.
-_UNITS = {"hz": "Hz", "m": "m", "s": "s"}
+_UNITS = {"hz": "Hz", "m": "m", "s": "s", "rad": "rad", "ticks": "count"}
 
 
 def _urgency(outcome: Outcome) -> int:
     return list(_MARKERS).index(outcome.status)
+
+
+def _excess(outcome: Outcome) -> float:
+    """How far its value is beyond its limit, which is under 0 within it."""
+    if outcome.value is None or not isinstance(outcome.limit, list):
+        return 0
+    least, most = outcome.limit
+    return max(
+        -math.inf if least is None else least - outcome.value,
+        -math.inf if most is None else outcome.value - most,
+    )
 
 
 def _is_number(outcome: Outcome) -> bool:
@@ -36,10 +49,14 @@ def _mark(axes: Axes, across: float, row: int, outcome: Outcome) -> None:
 
 def _draw_metric(axes: Axes, outcomes: Sequence[Outcome], room: int) -> None:
     """`room` is the rows of the tallest panel beside it."""
-    shown = outcomes if len(outcomes) <= MOST_ROWS else sorted(outcomes, key=_urgency)[:MOST_ROWS]
+    shown = outcomes
+    if len(outcomes) > MOST_ROWS:
+        shown = sorted(outcomes, key=lambda each: (_urgency(each), -_excess(each)))[:MOST_ROWS]
     limits = [each.limit if isinstance(each.limit, list) else [None, None] for each in shown]
     numbers = [each.value for each in shown] + [end for limit in limits for end in limit]
     known = [float(number) for number in numbers if number is not None] or [0.0]
+    if shown[0].metric == "tunnel_ticks":
+        known.append(1)  # Or a count of 0 is drawn among fractions.
     margin = 0.12 * ((max(known) - min(known)) or abs(known[0]) or 1)
     left, right = min(known) - margin, max(known) + margin
     for row, (outcome, (least, most)) in enumerate(zip(shown, limits, strict=True)):
@@ -58,7 +75,7 @@ def _draw_metric(axes: Axes, outcomes: Sequence[Outcome], room: int) -> None:
     axes.set_yticks(
         range(len(shown)), [_with_axis(plain(each.point, 20), each) for each in shown], fontsize=8
     )
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=metric == "tunnel_ticks"))
     axes.grid(False, axis="y")
     if len(shown) < len(outcomes):
         axes.set_title(f"{len(shown)} of {len(outcomes):,}, misses first", color=GREY)
@@ -96,6 +113,10 @@ def draw(result: Check) -> Figure:
         notes.append(
             f"Driven by {'the synthetic trace ' * result.source['synthetic']}{result.source['name']}."
         )
+    if result.rig:
+        notes.append(f"The chains are stepped by {solver_words(result.rig)}.")
+        if bare := sum(not chain.colliders for chain in result.rig.chains):
+            notes[-1] += f" Clipping is not checked for the {bare:,} with no collider."
     heights = [0.18 * (count + 1) for count in rows]
     figure = new_figure(title, sum(heights) + 0.65 * len(rows) + 1.2, notes + warning_notes(result.warnings))
     grid = figure.add_gridspec(len(rows), 2, height_ratios=heights)

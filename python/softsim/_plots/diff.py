@@ -49,6 +49,7 @@ def draw(result: Diff) -> Figure:
     ]
     if first := result.first_difference:
         a, b = ("no number" if value is None else f"{value:.16g}" for value in (first.a, first.b))
+        a, b = (repr(first.a), repr(first.b)) if a == b != "no number" else (a, b)
         notes.append(f"First at tick {first.tick}: {first.field} of {first.part} is {a} against {b}.")
     if result.growth and not (result.complete and {result.a.trajectory, result.b.trajectory} != {"table"}):
         notes.append("The spans are placed as if the ticks that both sides have were evenly spaced.")

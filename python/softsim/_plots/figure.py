@@ -137,7 +137,8 @@ def legend_beside(figure: Figure) -> None:
     for axes in figure.axes:
         found, labels = axes.get_legend_handles_labels()
         handles |= dict(zip(labels, found, strict=True))
-    figure.legend(list(handles.values()), list(handles), loc="outside right center")
+    if handles:
+        figure.legend(list(handles.values()), list(handles), loc="outside right center")
 
 
 def log_scale(axes: Axes, which: str) -> None:

@@ -1,13 +1,14 @@
-"""Each point's offset from its anchor over a run, against its clamp."""
+"""Each point's offset from its anchor over a run, against its clamp, and then the chains."""
 
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotSpec
 from matplotlib.ticker import MaxNLocator
 
-from softsim._plots import words
-from softsim._plots.envelope import Envelope, draw_envelope, offset_envelope, span_notes
+from softsim._plots import chains, words
+from softsim._plots.envelope import Envelope, draw_envelope, offset_envelope, rows_of, span_for, span_notes
 from softsim._plots.figure import (
     AXIS_COLOURS,
     GREY,
@@ -69,38 +70,58 @@ def _draw_point(
     panels[0].set(title=plain(summary.name), ylabel="offset (mm)")
 
 
-def draw(run: Run, among: Sequence[int] | None = None) -> Figure:
-    """Of all points, or of those whose indices are in `among`."""
-    found = run.findings
-    total = len(found["summary"] if among is None else among)
-    points = liveliest(run, MOST_POINTS, among)
+def _draw_points(place: SubplotSpec, run: Run, points: Sequence[int]) -> None:
     offsets = offset_envelope(run, points)
-    is_thinned = found["every"] > 1
-    notes = span_notes(offsets.span, "stored ticks" if is_thinned else "ticks")
-    if is_thinned:
-        notes = [
-            f"The run keeps one tick in {found['every']:,}, so the curves miss peaks, and can show a false "
-            "frequency. The figures above them are of every tick.",
-            *(note.replace(", so no peak is lost", "") for note in notes),
-        ]
-    if len(points) < total:
-        notes.append(
-            f"{len(points)} of {total:,} points: those longest on the clamp, then those that move furthest."
-        )
-    source = found["source"]
-    on = f"{plain(source['name'], 40)}{' (synthetic)' * source['synthetic']}" if source else "still anchors"
-    title = f"Offset from the anchor: {plain(found['scene'], 24)} on {on}"
-    figure = new_figure(title, 1.3 + 1.2 * len(points), notes + warning_notes(run.warnings))
-    panels = figure.subplots(len(points), 4, sharex=True, squeeze=False, width_ratios=[1, 1, 1, 1.5])
+    grid = place.subgridspec(len(points), 4, width_ratios=[1, 1, 1, 1.5])
+    panels = grid.subplots(sharex=True, squeeze=False)
     for row, point in enumerate(points):
         curves = [
             offsets._replace(least=1000 * offsets.least[:, row, part], most=1000 * offsets.most[:, row, part])
             for part in range(4)
         ]
-        summary = from_json(Summary, found["summary"][point])
+        summary = from_json(Summary, run.findings["summary"][point])
+        is_thinned = run.findings["every"] > 1
         _draw_point(panels[row], curves, summary, words.clamp_mm(plant_of(run, point)), is_thinned)
     for axes in panels[-1]:
         axes.set_xlabel("time (s)")
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+
+
+def _thinning_notes(run: Run) -> list[str]:
+    every, span = run.findings["every"], span_for(rows_of(run))
+    if every == 1:
+        return span_notes(span, "ticks")
+    return [
+        f"The run keeps one tick in {every:,}, so the curves miss peaks, and can show a false "
+        "frequency. The figures above them are of every tick.",
+        *(note.replace(", so no peak is lost", "") for note in span_notes(span, "stored ticks")),
+    ]
+
+
+def draw(run: Run, among: Sequence[int] | None = None) -> Figure:
+    """Of every part. Or of the points whose indices are in `among`, and of the chains if that is empty."""
+    found = run.findings
+    total = len(found["summary"] if among is None else among)
+    points = liveliest(run, MOST_POINTS, among)
+    has_chains = "rig" in found and not among
+    notes = _thinning_notes(run)
+    if len(points) < total:
+        notes.append(
+            f"{len(points)} of {total:,} points: those longest on the clamp, then those that move furthest."
+        )
+    heights = {"Offset from the anchor": 1.2 * len(points)} if points else {}
+    if has_chains:
+        notes += chains.notes_of(run)
+        heights["Swing and clipping"] = chains.height_inches(run)
+    source = found["source"]
+    on = f"{plain(source['name'], 40)}{' (synthetic)' * source['synthetic']}" if source else "still anchors"
+    subject = "Points and chains" if len(heights) > 1 else next(iter(heights))
+    title = f"{subject}: {plain(found['scene'], 24)} on {on}"
+    figure = new_figure(title, 1.3 + sum(heights.values()), notes + warning_notes(run.warnings))
+    places = figure.add_gridspec(len(heights), 1, height_ratios=list(heights.values()))
+    if points:
+        _draw_points(places[0], run, points)
+    if has_chains:
+        chains.draw_chains(figure, places[-1], run)
     legend_beside(figure)
     return figure
