@@ -2,7 +2,6 @@
 
 import base64
 import io
-import shutil
 import warnings
 
 import h5py
@@ -14,46 +13,7 @@ import softsim
 from softsim._report import panels, playback, report, verdicts
 from support import GAIT, ROOT, repair_content_hash, write_csv, write_json
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 HAIR = {"name": "hair", "k": 200, "c": 60}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="install playwright to test the page")
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("put chromium on PATH to test the page")
-    with playwright.sync_playwright() as driver:
-        launched = driver.chromium.launch(executable_path=chromium, args=FLAGS)
-        yield launched
-        launched.close()
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page. The test fails if that logs anything, opens a dialog or asks for any other URL."""
-    context = browser.new_context(offline=True)
-    faults = []
-
-    def opened(path):
-        page = context.new_page()
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda fault: faults.append(str(fault)))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
-        page.locator("#player").wait_for()
-        return page
-
-    yield opened
-    context.close()
-    assert faults == []
 
 
 @pytest.fixture(scope="module")

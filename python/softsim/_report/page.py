@@ -2,10 +2,12 @@
 
 import base64
 import hashlib
+import math
 import os
 import warnings
 from collections.abc import Sequence
 from importlib import resources
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
@@ -15,8 +17,9 @@ from softsim._arguments import Path
 from softsim._errors import InputError, SoftsimWarning, warn
 from softsim._output import require_writable, write_atomically
 from softsim._plots import words
-from softsim._report import panels, playback, tables, verdicts
+from softsim._report import panels, playback, rig_playback, tables, verdicts
 from softsim._results import counted
+from softsim._rig import solver_words
 from softsim._run import Run
 from softsim._sources import Simulated
 
@@ -50,13 +53,42 @@ def _check(path: Path) -> verdicts.Integrity:
     )
 
 
+def _of_points(run: Run) -> dict[str, Any]:
+    if not run.findings["summary"]:
+        return {"playback": None}
+    return {"springs": tables.springs(run), "points": tables.points(run), "playback": playback.of(run)}
+
+
+def _of_chains(run: Run) -> dict[str, Any]:
+    if "rig" not in run.findings:
+        return {"rig": None}
+    return {
+        "rig": run.rig,
+        "chains": tables.chains(run),
+        "kinds": ["tail", "shaft"] + ["link"] * bool(run.scene["links"]),
+        "lint": [f"{each.part}: {each.message}" for each in run.rig.lint],
+        "rig_playback": rig_playback.of(run),
+    }
+
+
 def render(run: Run, integrity: verdicts.Integrity | None) -> str:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "share": words.share}
-    style, script = _asset("page.css"), _asset("scene.js") + _asset("player.js")
-    return environment.from_string(_asset("page.html")).render(
+    environment.filters |= {
+        "counted": counted,
+        "share": words.share,
+        "degrees": math.degrees,
+        "solver_words": solver_words,
+    }
+    scripts = ["scene.js", "transport.js"] + ["player.js"] * bool(run.findings["summary"])
+    scripts += ["rig_motion.js", "rig_scene.js", "rig_player.js"] * ("rig" in run.findings)
+    style, script = _asset("page.css"), "".join(map(_asset, scripts))
+    return environment.get_template("page.html").render(
         style=Markup(style),
         script=Markup(script),
         style_allowance=Markup(_allowance(style)),
@@ -67,10 +99,9 @@ def render(run: Run, integrity: verdicts.Integrity | None) -> str:
         description=run.scene.get("description", ""),
         is_trusted=integrity is None or integrity.failure is None,
         verdicts=verdicts.of(run, integrity),
-        springs=tables.springs(run),
-        points=tables.points(run),
         panels=panels.of(run),
-        playback=playback.of(run),
+        **_of_points(run),
+        **_of_chains(run),
     )
 
 

@@ -14,7 +14,7 @@ from softsim._plots import run as run_plot
 from softsim._plots.figure import render, style
 from softsim._plots.matched import scene_of
 from softsim._report.tables import Spring, worst_springs
-from softsim._report.verdicts import some_of
+from softsim._report.tones import some_of
 from softsim._ringdown import Ringdown, ringdown
 from softsim._run import Run
 
@@ -96,11 +96,19 @@ def _panel(run: Run, solver: str, points: list[int]) -> Panel:
 _PANELS: dict[str, Callable[[Run, str, list[int]], Panel]] = {"q8": _panel, "matched": _panel}
 
 
+def _chains_panel(run: Run) -> Panel:
+    with style():
+        figure = run_plot.draw(run, among=[])
+    picture = _picture("Each chain's swing and clipping over time", figure)
+    return Panel(f"Chains with the {run.rig.solver} solver", [Group("Swing and clipping", True, [picture])])
+
+
 def of(run: Run) -> list[Panel]:
     points: dict[str, list[int]] = {}
     for index, solver in enumerate(run["points/solver"].tolist()):
         points.setdefault(solver, []).append(index)
-    return [
+    of_chains = [_chains_panel(run)] if "rig" in run.findings else []
+    return of_chains + [
         _PANELS[solver](run, solver, own)
         if solver in _PANELS
         else Panel(solver, [], "This solver has no plots.")

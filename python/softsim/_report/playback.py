@@ -17,7 +17,7 @@ MOST_STATES = 160_000  # Frames times points, of the whole run.
 _CLOSE_UP_FRAMES = 1800
 
 
-def _pack(series: Words) -> str:
+def pack(series: Words) -> str:
     """(series, frame). Each step from frame to frame has its sign moved to its lowest bit, and is split
     into bytes. All the lowest bytes come first, and the high ones that are all zero are left out."""
     steps = np.diff(series, prepend=0).ravel()
@@ -38,7 +38,7 @@ def _clip(run: Run, name: str, rows: range, points: list[int], step_m: float) ->
         "first_tick": rows.start * every,
         "step_ticks": rows.step * every,
         "frames": len(rows),
-        "packed": _pack(series),
+        "packed": pack(series),
     }
 
 

@@ -46,13 +46,13 @@ class Scene {
     this.pen.fillText(words, x, y);
   }
 
-  // A level grid under the camera's centre. Its lines are fixed in the world, so they show travel. Returns their gap.
-  grid() {
+  // A level grid, by default a little under the camera's centre. Its lines are fixed in the world, so they show travel.
+  // Returns their gap.
+  grid(level = this.camera.centre[1] - 0.7 * this.camera.radius) {
     const { centre, radius } = this.camera;
     const decade = 10 ** Math.floor(Math.log10(radius / 3));
     const gap = decade * ([5, 2].find((each) => each * decade <= radius / 3) ?? 1);
     const reach = 1.2 * radius;
-    const level = centre[1] - 0.7 * radius;
     for (const [along, across] of [[0, 2], [2, 0]]) {
       const first = Math.ceil((centre[across] - reach) / gap) * gap;
       for (let index = 0; index <= 2 * reach / gap; ++index) {

@@ -1,4 +1,4 @@
-"""The page's tables of springs and of points. A long one keeps its worst rows."""
+"""The page's tables of springs, points and chains. A long one keeps its worst rows."""
 
 from typing import Any, NamedTuple
 
@@ -8,8 +8,10 @@ from softsim._deadzone import Deadzone
 from softsim._plots import words
 from softsim._plots.deadzone import distinct_axes, ending_of
 from softsim._plots.run import liveliest, plant_of
-from softsim._report.verdicts import REST_TONES, Tone, some_of
+from softsim._report.tones import Tone, some_of
+from softsim._report.verdicts import REST_TONES
 from softsim._results import Summary, from_json
+from softsim._rig import ChainSummary, worst_first
 from softsim._ringdown import Mode, Ringdown
 from softsim._run import Run
 
@@ -122,3 +124,7 @@ def points(run: Run) -> list[PointRow]:
         PointRow(from_json(Summary, run.findings["summary"][point]), words.clamp_mm(plant_of(run, point)))
         for point in liveliest(run, MOST_ROWS)
     ]
+
+
+def chains(run: Run) -> list[ChainSummary]:
+    return [run.rig.chains[index] for index in worst_first(run.rig)[:MOST_ROWS]]

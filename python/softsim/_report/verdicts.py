@@ -1,14 +1,14 @@
 """The few lines at the top of the page. Only what was shown to hold is "good"."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from softsim._plots import words
+from softsim._report import rig_verdicts
+from softsim._report.tones import Tone, Verdict, some_of
 from softsim._results import counted
 from softsim._run import Run
-
-Tone = Literal["good", "bad", "caution", "unknown", "note"]
 
 REST_TONES: dict[str, Tone] = {
     "rests": "good",
@@ -19,23 +19,11 @@ REST_TONES: dict[str, Tone] = {
 }
 
 
-class Verdict(NamedTuple):
-    subject: str
-    tone: Tone
-    headline: str
-    detail: str = ""
-
-
 class Integrity(NamedTuple):
     """Of a file whose content hash is right. `failure` says why its replay failed, if it did."""
 
     content_hash: str
     failure: str | None
-
-
-def some_of(names: Sequence[str], most: int = 4) -> str:
-    shown = (name if len(name) <= 48 else f"{name[:24]}…{name[-23:]}" for name in names[:most])
-    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def _tally(kinds: Iterable[str]) -> str:
@@ -60,6 +48,7 @@ def _ledgers(run: Run) -> Verdict:
         if matched:
             worst = max(each["worst_share"] for each in matched)
             detail = f"Momentum and energy balance on every tick, to {worst:.0e} of a matched point's motion."
+        detail += " Chains have no ledgers." * ("rig" in run.findings)
         return Verdict("Ledgers", "good", "They close", detail)
     names = [each["name"] for each in ledgers["points"] + matched if not each["closes"]]
     return Verdict("Ledgers", "bad", "They do not close", f"Open for {some_of(names)}.")
@@ -142,7 +131,9 @@ def _recording(run: Run) -> Verdict:
 
 
 def of(run: Run, integrity: Integrity | None) -> list[Verdict]:
-    findings = [judge(run) for judge in (_ledgers, _rest, _ringdown, _clamp, _recording)]
+    findings = rig_verdicts.of(run.rig) if "rig" in run.findings else []
+    findings += [judge(run) for judge in (_ledgers, _rest, _ringdown, _clamp) if run.findings["summary"]]
+    findings.append(_recording(run))
     if integrity and integrity.failure:
         findings = [
             each._replace(
