@@ -48,7 +48,7 @@ Command conservation_command() {
           "  softsim conservation body --trace take.bsor",
           joined({{{"SCENE_OR_RUN", "", "A JSON scene, a preset, or a run file", &arguments->target, true}},
                   arguments->input.options(),
-                  arguments->settings.options(),
+                  for_points(arguments->settings.options()),
                   arguments->input.frame_options(),
                   arguments->engine.options(),
                   {{"--speed,--speed-m-s", "M/S", "Measure the lag at this speed (default: 1.4 and 3)",

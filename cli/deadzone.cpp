@@ -59,7 +59,7 @@ int run(DeadzoneArguments arguments) {
 
 Command deadzone_command() {
   const auto arguments = std::make_shared<DeadzoneArguments>();
-  Options plant = arguments->plant.options();
+  Options plant = for_points(arguments->plant.options());
   for (Option& option : plant) {
     if (option.names != "--k" && option.names != "--c") continue;
     option.target = option.names == "--k" ? &arguments->k : &arguments->c;

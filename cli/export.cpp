@@ -51,7 +51,8 @@ Command export_command() {
       "export run.h5 -o baked.glb",
       {{"RUN", "", "A run file", &arguments->run, true},
        {"-o,--output", "FILE", "The file to write", &arguments->output, true},
-       {"--format", "csv|vectors|glb", "By default by the file's ending: .json is vectors", &arguments->options.format},
+       {"--format", "csv|vectors|glb", "By default by the file's ending: .json is vectors, and .glb a model",
+        &arguments->options.format},
        {"--part", "NAME", "Only this point or joint", &arguments->options.part},
        json_option(arguments->json)},
       [arguments] { return run(*arguments); }};

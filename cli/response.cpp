@@ -143,7 +143,7 @@ Command response_command() {
           "Exits 1 if the spring is unstable. Resonance is a warning.\n\nExamples:\n"
           "  softsim response --preset chest\n"
           "  softsim response --frequency 2.5 --zeta 0.2 --trace jog.bvh",
-          joined({arguments->plant.options(),
+          joined({for_points(arguments->plant.options()),
                   {{"--axis", "x|y|z", "The axis to drive (default: y)", &options.axis},
                    {"--min-hz", "HZ", "The lowest frequency", &options.min_hz},
                    {"--max-hz", "HZ", "The highest frequency", &options.max_hz},

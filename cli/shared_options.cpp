@@ -83,6 +83,8 @@ Options reading_options(TraceOptions& reading, bool is_only_rate) {
       {"--low-pass,--low-pass-hz", "HZ", "Filter out tracking noise above this", &reading.low_pass_hz}};
 }
 
+Options for_points(Options options) { return without(std::move(options), {"--profile", "--scale"}); }
+
 Options SceneFlags::spring_options() {
   return {
       {"--solver", "NAME", "For every part: q8 or matched for points, vrm or matched for chains", &settings.solver},

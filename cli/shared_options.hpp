@@ -90,4 +90,7 @@ struct SignalFlags {
   [[nodiscard]] std::optional<Signal> resolved(const PlantFlags& plant) const;
 };
 
+/// Less those that change only chains.
+Options for_points(Options options);
+
 }  // namespace softsim::cli

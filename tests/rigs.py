@@ -100,7 +100,9 @@ class Bench:
 
 def spring_model(bones=2, colliders=(), **joint):
     """VRM 1.0 springs on a line of nodes that hangs from "top". Each collider is on that node."""
-    nodes = [{"name": "top"}, {"name": "j0"}] + [{"name": f"j{n + 1}", "translation": DOWN} for n in range(bones)]
+    nodes = [{"name": "top"}, {"name": "j0"}] + [
+        {"name": f"j{n + 1}", "translation": DOWN} for n in range(bones)
+    ]
     for index, node in enumerate(nodes[:-1]):
         node["children"] = [index + 1]
     spring = {"name": "tail", "joints": [{"node": n + 1} | joint for n in range(bones + 1)]}

@@ -7,6 +7,8 @@ import shutil
 import numpy as np
 import pytest
 
+from humanoids import avatar, dance
+from rigs import to_glb
 from support import GAIT, ROOT, cli, execute
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -24,6 +26,8 @@ def blocks(page, language):
 def test_every_example_runs(page, run_file, monkeypatch):
     monkeypatch.chdir(run_file.parent)
     shutil.copyfile(GAIT, "take.bsor")  # A format is recognised by its content.
+    (run_file.parent / "avatar.vrm").write_bytes(to_glb(avatar()))
+    dance(run_file.parent / "dance.bvh")
     time_s = np.arange(400) / 100
     angle = np.exp(-time_s) * np.cos(20 * time_s)
     np.savetxt("decay.csv", np.c_[time_s, angle], delimiter=",", header="time_s,angle", comments="")

@@ -12,12 +12,14 @@ namespace softsim {
 namespace {
 
 /// With `poses_all`, each tick also works out every node's world frame and rotation.
-double time_ticks(const Job& job, std::span<const Pose> poses, const Pace& pace, bool poses_all, rig::Posture& posture) {
+double time_ticks(const Job& job, std::span<const Pose> poses, const Pace& pace, bool poses_all,
+                  rig::Posture& posture) {
   State state = seated(job);
   const auto start = std::chrono::steady_clock::now();
   for (std::size_t row = 1; row < poses.size(); ++row) {
     step(job.model, state, poses.subspan(row, 1), pace);
-    if (poses_all || row + 1 == poses.size()) chains::read(job.model.chains, state.chains, poses.subspan(row, 1), posture);
+    if (poses_all || row + 1 == poses.size())
+      chains::read(job.model.chains, state.chains, poses.subspan(row, 1), posture);
   }
   return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
 }

@@ -34,10 +34,15 @@ def head_of_hair(chains, bones):
         first = len(nodes)
         nodes[0]["children"].append(first)
         steps = [[0.11 * np.cos(turn), 0, 0.11 * np.sin(turn)]] + [[0, -0.4 / bones, 0]] * bones
-        nodes += [{"name": f"n{first + n}", "translation": step, "children": [first + n + 1]} for n, step in enumerate(steps)]
+        nodes += [
+            {"name": f"n{first + n}", "translation": step, "children": [first + n + 1]}
+            for n, step in enumerate(steps)
+        ]
         del nodes[-1]["children"]
         values = {"stiffness": 1, "dragForce": 0.4, "gravityPower": 0.1, "hitRadius": 0.01}
-        springs.append({"joints": [{"node": node} | values for node in range(first, len(nodes))], "colliderGroups": [0]})
+        springs.append(
+            {"joints": [{"node": node} | values for node in range(first, len(nodes))], "colliderGroups": [0]}
+        )
     model = spring_model(colliders=colliders) | {"nodes": nodes}
     model["extensions"]["VRMC_springBone"]["springs"] = springs
     return model
@@ -51,9 +56,13 @@ def report_chains(program, folder):
 
     def ours(chains=64, bones=8, solver="vrm", kernel="auto", repeats=5):
         path = write_json(folder / "hair.gltf", head_of_hair(chains, bones))
-        done = subprocess.run([program, path, trace, solver, kernel, str(repeats)], check=True, capture_output=True)
+        done = subprocess.run(
+            [program, path, trace, solver, kernel, str(repeats)], check=True, capture_output=True
+        )
         result = json.loads(done.stdout)
-        return result | {key: np.divide(result[key], chains * bones * TICKS) for key in ("times_ns", "posed_times_ns")}
+        return result | {
+            key: np.divide(result[key], chains * bones * TICKS) for key in ("times_ns", "posed_times_ns")
+        }
 
     model = head_of_hair(64, 8)
     pinned = three_vrm(model, poses, pins_lengths=True, repeats=1)["rows"][0]
@@ -76,7 +85,9 @@ def report_chains(program, folder):
         }
         for name, times in found.items():
             ns.setdefault(name, []).extend(times)
-    print(f"\n64 chains of 8 bones, 8 colliders, one thread. Median ns a bone-tick; the ends differ by {gap_m:.0e} m.")
+    print(
+        f"\n64 chains of 8 bones, 8 colliders, one thread. Median ns a bone-tick; the ends differ by {gap_m:.0e} m."
+    )
     for name, times in ns.items():
         ratio = statistics.median(ns["three-vrm"]) / statistics.median(times)
         goal = f" (goal 20x: {verdict(ratio >= 20)})" if name == "vrm" else ""

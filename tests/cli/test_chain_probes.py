@@ -6,7 +6,18 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 
-from rigs import along, from_glb, matched_chain, real_file, sphere, spring_model, still, sway, to_glb, vrm_chain
+from rigs import (
+    along,
+    from_glb,
+    matched_chain,
+    real_file,
+    sphere,
+    spring_model,
+    still,
+    sway,
+    to_glb,
+    vrm_chain,
+)
 from support import cli, dataset, refusal, report
 
 
@@ -16,15 +27,26 @@ def statuses(found):
 
 def test_check_says_which_chain_clips_by_how_much_and_when(bench):
     """The finger crosses the middle of a bone, which the vrm solver does not feel."""
-    chains = [vrm_chain(name=name, bones_m=[[0, -0.5, 0]], offset_m=[0, 0, z], radius_m=0.01) for name, z in (("near", 0), ("far", 1))]
+    chains = [
+        vrm_chain(name=name, bones_m=[[0, -0.5, 0]], offset_m=[0, 0, z], radius_m=0.01)
+        for name, z in (("near", 0), ("far", 1))
+    ]
     finger = {"name": "finger", "shape": "sphere", "follow": "hand", "radius_m": 0.02}
     scene = bench.scene({"chains": chains, "colliders": [finger]})
     trace = bench.trace(2, root=still, hand=lambda t: along(x=0.1 * (t - 1.25), y=-0.25, z=0.012))
     found = bench.report("check", scene, trace, "--junit", junit := bench.new("xml"), status=1)
-    assert [name for name, status in statuses(found).items() if status != "passed"] == ["near/shaft_penetration_m"]
+    assert [name for name, status in statuses(found).items() if status != "passed"] == [
+        "near/shaft_penetration_m"
+    ]
     near = found["rig"]["chains"][0]
     assert near["tail"] is None
-    assert near["shaft"] == {"depth_m": pytest.approx(0.018), "tick": 75, "time_s": 1.25, "joint": "near.1", "collider": "finger"}
+    assert near["shaft"] == {
+        "depth_m": pytest.approx(0.018),
+        "tick": 75,
+        "time_s": 1.25,
+        "joint": "near.1",
+        "collider": "finger",
+    }
     half_s = np.sqrt(0.029**2 - 0.012**2) / 0.1
     (spell,) = near["clips"]
     assert (spell["from_s"], spell["to_s"]) == pytest.approx((1.25 - half_s, 1.25 + half_s), abs=1 / 60)
@@ -36,7 +58,9 @@ def test_tunnelling_is_seen_while_the_chain_lies_on_another_collider(bench):
     wall = {"shape": "plane", "offset_m": [0, 0, -0.01], "normal": [0, 0, 1]}
     chain = vrm_chain(radius_m=0.01, gravity_power=1, gravity_dir=[0, 0, -1])
     scene = {"chains": [chain], "colliders": [wall, {"shape": "sphere", "follow": "hand", "radius_m": 0.02}]}
-    (found,) = bench.run(scene, bench.trace(1, root=still, hand=lambda t: along(x=6 * (t - 0.5) + 0.05, y=-0.1))).chains
+    (found,) = bench.run(
+        scene, bench.trace(1, root=still, hand=lambda t: along(x=6 * (t - 0.5) + 0.05, y=-0.1))
+    ).chains
     assert (found["touch_share"], found["tunnel_ticks"], found["tunnel"]["tick"]) == (1, 1, 30)
 
 
@@ -52,11 +76,15 @@ def test_a_chain_that_never_rests_is_named_with_how_far_it_shakes(bench):
 
 
 def test_a_check_that_could_not_fail_is_left_out_and_limits_can_be_changed(bench):
-    assert set(statuses(bench.report("check", matched_chain(), 60))) == {f"tail/{name}" for name in ("jitter_m", "rate_spread", "length_error_m")}
+    assert set(statuses(bench.report("check", matched_chain(), 60))) == {
+        f"tail/{name}" for name in ("jitter_m", "rate_spread", "length_error_m")
+    }
     scene = {"chains": [matched_chain()], "limits": {"tail": {"ring_hz": [4, 5], "jitter_m": None}}}
     found = statuses(bench.report("check", scene, 60, status=1))
     assert (found["tail/ring_hz"], "tail/jitter_m" in found) == ("failed", False)
-    bench.report("check", scene | {"waivers": [{"check": "*/ring_hz", "reason": "It is meant to be slack"}]}, 60)
+    bench.report(
+        "check", scene | {"waivers": [{"check": "*/ring_hz", "reason": "It is meant to be slack"}]}, 60
+    )
 
 
 def test_length_error_is_that_of_the_posed_nodes(bench):
@@ -68,12 +96,16 @@ def test_length_error_is_that_of_the_posed_nodes(bench):
 
 def test_the_stored_depths_are_those_of_a_brute_force_search(bench):
     box = {"shape": "box", "offset_m": [0.06, -0.15, 0], "size_m": [0.04, 0.02, 0.3]}
-    run = bench.run({"chains": [vrm_chain(2, radius_m=0.01)], "colliders": [box]}, bench.trace(1, root=sway(0.1, 1)))
+    run = bench.run(
+        {"chains": [vrm_chain(2, radius_m=0.01)], "colliders": [box]}, bench.trace(1, root=sway(0.1, 1))
+    )
     points = np.linspace(run.position[:, 1], run.position[:, 2], 20001)
     over = np.abs(points - box["offset_m"]) - np.divide(box["size_m"], 2)
     depth_m = 0.01 - np.linalg.norm(np.maximum(over, 0), axis=-1) - np.minimum(over.max(axis=-1), 0)
     assert depth_m.max() > 0.015
-    np.testing.assert_allclose(dataset(run.path, "probes/clipping/shaft_m")[:, 2], np.maximum(depth_m.max(axis=0), 0), atol=5e-6)
+    np.testing.assert_allclose(
+        dataset(run.path, "probes/clipping/shaft_m")[:, 2], np.maximum(depth_m.max(axis=0), 0), atol=5e-6
+    )
 
 
 @pytest.mark.parametrize("command", ["deadzone", "response", "conservation"])
@@ -83,9 +115,17 @@ def test_a_probe_for_points_says_what_there_is_for_chains(command, bench):
 
 def differences(before, after, path=""):
     if isinstance(before, dict):
-        return [place for key in before | after for place in differences(before.get(key), after.get(key), f"{path}/{key}")]
+        return [
+            place
+            for key in before | after
+            for place in differences(before.get(key), after.get(key), f"{path}/{key}")
+        ]
     if isinstance(before, list):
-        return [place for n, pair in enumerate(zip(before, after, strict=True)) for place in differences(*pair, f"{path}/{n}")]
+        return [
+            place
+            for n, pair in enumerate(zip(before, after, strict=True))
+            for place in differences(*pair, f"{path}/{n}")
+        ]
     return [] if before == after else [path]
 
 
@@ -100,7 +140,10 @@ def test_a_tuned_model_keeps_its_look_on_a_motion_that_it_was_not_tuned_on(bench
     assert {change["pointer"].split("/")[-1] for change in found["changes"]} == {"stiffness", "dragForce"}
 
     trace = bench.trace(4, root=sway(0.03, 2))
-    look, untuned, tuned = (bench.run(file, trace, "--rate", rate).tip[:: rate // 12] for file, rate in [(old, 60), (old, 144), (new, 144)])
+    look, untuned, tuned = (
+        bench.run(file, trace, "--rate", rate).tip[:: rate // 12]
+        for file, rate in [(old, 60), (old, 144), (new, 144)]
+    )
     assert np.linalg.norm(tuned - look) < 0.7 * np.linalg.norm(untuned - look)
 
 
@@ -123,7 +166,16 @@ def test_tuning_keeps_every_other_byte_of_a_text_file(bench):
 
 def test_godette_is_tuned_in_her_bone_groups_alone(tmp_path):
     model = real_file("models", "Godette_vrm_v4.vrm")
-    found = report("tune", model, "--to-rate", 90, "--trace", real_file("traces", "bvh_pymo_walk_xyz.bvh"), "-o", tmp_path / "new.vrm")
+    found = report(
+        "tune",
+        model,
+        "--to-rate",
+        90,
+        "--trace",
+        real_file("traces", "bvh_pymo_walk_xyz.bvh"),
+        "-o",
+        tmp_path / "new.vrm",
+    )
     (before, meshes), (after, kept) = (from_glb(path.read_bytes()) for path in (model, tmp_path / "new.vrm"))
     assert meshes == kept
     assert sorted(differences(before, after)) == sorted(change["pointer"] for change in found["changes"])

@@ -1,7 +1,6 @@
 """Run files with chains, through every command that reads one."""
 
 import csv
-import json
 import subprocess
 
 import h5py
@@ -12,9 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from outside import gltf_faults
 from rigs import from_glb, matched_chain, real_file, sphere, spring_model, sway
-from support import BIN, CORPORA, cli, oracle, refusal, repair_content_hash, report, wait_until, write_json
-
-CHAINS = CORPORA / "traces" / "chains.csv"
+from support import BIN, CORPORA, cli, oracle, refusal, repair_content_hash, report, wait_until
 
 
 @pytest.fixture
@@ -40,7 +37,8 @@ def test_both_verifiers_find_one_wrong_bit(name, run):
         file[name][40, -1, 1] = np.nextafter(file[name][40, -1, 1], 9)
     repair_content_hash(run.path)
     for verify in (cli, oracle):
-        said = verify("verify", run.path, status=1).stdout
+        done = verify("verify", run.path, status=1)
+        said = done.stdout + done.stderr
         assert "tick 40" in said
         assert name.split("/")[1] in said
 
@@ -60,10 +58,10 @@ def test_a_run_needs_neither_its_model_nor_its_recording_and_may_be_thinned(benc
     assert (rows == whole.joint("j2")).all()
 
 
-@pytest.mark.parametrize("name", ["chains-vrm-three-vrm", "chains-matched-contacts", "chains-hanging"])
-def test_a_killed_run_of_chains_resumes_to_the_same_bytes(name, tmp_path):
-    scene = json.loads((CORPORA / "scenes" / f"{name}.json").read_text()) | {"rate_hz": 4000}
-    words = ["run", write_json(tmp_path / "scene.json", scene), "--trace", CHAINS, "--threads", 1]
+@pytest.mark.parametrize("flags", [["--profile", "three-vrm"], ["--solver", "matched"]])
+def test_a_killed_run_of_chains_resumes_to_the_same_bytes(flags, bench, tmp_path):
+    model = bench.scene(spring_model(8, [sphere([0.08, -0.2, 0], 0.05)]))
+    words = ["run", model, "--trace", bench.trace(100, 30, root=sway(0.1, 1)), "--rate", 480, *flags]
     whole, output = tmp_path / "whole.h5", tmp_path / "run.h5"
     cli(*words, "-o", whole)
     command = [BIN / "softsim", *map(str, words), "-o", output, "--checkpoint-every", "0"]
@@ -90,16 +88,26 @@ def played(path):
     def values(index):
         accessor = document["accessors"][index]
         view = document["bufferViews"][accessor["bufferView"]]
-        return np.frombuffer(binary, "<f4", view["byteLength"] // 4, view["byteOffset"]).reshape(accessor["count"], -1)
+        return np.frombuffer(binary, "<f4", view["byteLength"] // 4, view["byteOffset"]).reshape(
+            accessor["count"], -1
+        )
 
     nodes, animation, places = document["nodes"], document["animations"][0], {}
     for channel in animation["channels"]:
-        nodes[channel["target"]["node"]][channel["target"]["path"]] = values(animation["samplers"][channel["sampler"]]["output"])
+        nodes[channel["target"]["node"]][channel["target"]["path"]] = values(
+            animation["samplers"][channel["sampler"]]["output"]
+        )
 
     def visit(index, axes, origin):
         node = nodes[index]
-        origin = places[node["name"]] = origin + (axes @ np.array(node.get("translation", [0, 0, 0]))[..., None])[..., 0]
-        axes = axes @ Rotation.from_quat(np.array(node.get("rotation", [0, 0, 0, 1]))).as_matrix() * node.get("scale", 1)
+        origin = places[node["name"]] = (
+            origin + (axes @ np.array(node.get("translation", [0, 0, 0]))[..., None])[..., 0]
+        )
+        axes = (
+            axes
+            @ Rotation.from_quat(np.array(node.get("rotation", [0, 0, 0, 1]))).as_matrix()
+            * node.get("scale", 1)
+        )
         for child in node.get("children", []):
             visit(child, axes, origin)
 
@@ -126,7 +134,9 @@ def test_a_baked_file_is_valid_and_plays_the_run(run, bench):
     assert_baked(bench.run(matched_chain(3, stretch=1, gravity_m_s2=[0, -9, 0]), trace), bench.new("glb"))
 
 
-@pytest.mark.parametrize("name", ["Godette_vrm_v4.vrm", "plane-collider.gltf", "sphere-collider.gltf", "inside-collider.gltf"])
+@pytest.mark.parametrize(
+    "name", ["Godette_vrm_v4.vrm", "plane-collider.gltf", "sphere-collider.gltf", "inside-collider.gltf"]
+)
 def test_a_real_model_keeps_its_meshes_when_it_is_baked(name, bench):
     run = bench.run(real_file("models", name), real_file("traces", "bvh_pymo_walk_xyz.bvh"), "--to", 2)
     assert_baked(run, baked := bench.new("glb"))

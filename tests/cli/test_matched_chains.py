@@ -12,13 +12,25 @@ LIMP = {"frequency_hz": 0.001, "zeta": 0}
 
 
 def deepest_m(run):
-    return max([0] + [chain[kind]["depth_m"] for chain in run.chains for kind in ("tail", "shaft", "link") if chain[kind]])
+    return max(
+        [0]
+        + [
+            chain[kind]["depth_m"]
+            for chain in run.chains
+            for kind in ("tail", "shaft", "link")
+            if chain[kind]
+        ]
+    )
 
 
-@pytest.mark.parametrize("bones", [[DOWN], [[0, -0.004, 0]] * 6, [[0.3, 0, 0], [0, -2, 0.5], [0.1, 0.1, 0.1]]])
+@pytest.mark.parametrize(
+    "bones", [[DOWN], [[0, -0.004, 0]] * 6, [[0.3, 0, 0], [0, -2, 0.5], [0.1, 0.1, 0.1]]]
+)
 @pytest.mark.parametrize("rate", [24, 90, 1000])
 def test_a_chain_of_any_shape_rings_as_asked(bones, rate, bench):
-    ring = report("ringdown", bench.scene(matched_chain(bones_m=bones, frequency_hz=2.5, zeta=0.1)), "--rate", rate)
+    ring = report(
+        "ringdown", bench.scene(matched_chain(bones_m=bones, frequency_hz=2.5, zeta=0.1)), "--rate", rate
+    )
     for mode in (ring["measured"], ring["chains"][0]["tip"]["measured"]):
         assert (mode["natural_hz"], mode["zeta"]) == pytest.approx((2.5, 0.1), rel=2e-3)
 
@@ -26,9 +38,14 @@ def test_a_chain_of_any_shape_rings_as_asked(bones, rate, bench):
 def test_a_curve_gives_each_tail_its_own_ring(bench):
     chain = matched_chain(5, frequency_hz=[6, 4, 1], zeta=[0.1, 0.5])
     resolved = bench.run(chain, 1).scene["chains"][0]
-    assert (resolved["frequency_hz"], resolved["zeta"]) == ([6, 5, 4, 2.5, 1], pytest.approx([0.1, 0.2, 0.3, 0.4, 0.5]))
+    assert (resolved["frequency_hz"], resolved["zeta"]) == (
+        [6, 5, 4, 2.5, 1],
+        pytest.approx([0.1, 0.2, 0.3, 0.4, 0.5]),
+    )
     (ring,) = report("ringdown", bench.scene(chain))["chains"]
-    assert (ring["measured"]["natural_hz"], ring["tip"]["measured"]["natural_hz"]) == pytest.approx((6, 1), rel=0.01)
+    assert (ring["measured"]["natural_hz"], ring["tip"]["measured"]["natural_hz"]) == pytest.approx(
+        (6, 1), rel=0.01
+    )
 
 
 def test_gravity_stiffens_a_hanging_bone_as_it_does_a_pendulum(bench):
@@ -58,7 +75,11 @@ def test_large_swings_follow_lagranges_equations(bench):
         run = bench.run(chain, trace, "--rate", 120, "--substeps", substeps)
         angles = solve_ivp(rates_of, (0, 2), np.zeros(6), t_eval=run.time, rtol=1e-9, atol=1e-12).y[:3]
         assert np.degrees(np.abs(angles)).max() > 45
-        gaps_m.append(np.hypot(*(run.tip[:, :2].T - size * np.array([np.sin(angles), -np.cos(angles)]).sum(axis=1))).max())
+        gaps_m.append(
+            np.hypot(
+                *(run.tip[:, :2].T - size * np.array([np.sin(angles), -np.cos(angles)]).sum(axis=1))
+            ).max()
+        )
     assert gaps_m[0] < 0.004
     assert gaps_m[1] < gaps_m[0] / 3
 
@@ -98,21 +119,41 @@ def test_stretch_gives_under_weight_by_its_share_of_the_springs_give(bench):
 
 
 def test_a_cone_holds_every_joint_and_the_chain_comes_to_rest(bench):
-    chain = matched_chain(4, frequency_hz=1, gravity_m_s2=[20, 0, 0], limit={"shape": "cone", "angle_rad": 0.2})
+    chain = matched_chain(
+        4, frequency_hz=1, gravity_m_s2=[20, 0, 0], limit={"shape": "cone", "angle_rad": 0.2}
+    )
     run = bench.run(chain, bench.trace(1, root=sway(0.2)))
     shafts = np.diff(run.position, axis=1)
-    bends = np.radians(degrees_between(shafts, np.concatenate([shafts[:1, :1].repeat(len(shafts), 0), shafts[:, :-1]], 1)))
+    bends = np.radians(
+        degrees_between(shafts, np.concatenate([shafts[:1, :1].repeat(len(shafts), 0), shafts[:, :-1]], 1))
+    )
     assert bends.max() == pytest.approx(0.2, abs=1e-9)
     assert run.chains[0]["jitter_m"] < 1e-6
 
 
 SOLIDS = {
     "sphere": {"shape": "sphere", "offset_m": [0.1, -0.15, 0], "radius_m": 0.04},
-    "thin capsule": {"shape": "capsule", "offset_m": [0.1, -0.15, -1], "tail_m": [0.1, -0.15, 1], "radius_m": 0.001},
+    "thin capsule": {
+        "shape": "capsule",
+        "offset_m": [0.1, -0.15, -1],
+        "tail_m": [0.1, -0.15, 1],
+        "radius_m": 0.001,
+    },
     "plane": {"shape": "plane", "offset_m": [0.1, 0, 0], "normal": [-1, 0.2, 0]},
-    "box": {"shape": "box", "offset_m": [0.1, -0.15, 0], "size_m": [0.01, 0.02, 2], "rotation": [0, 0, 0.3, 0.95]},
+    "box": {
+        "shape": "box",
+        "offset_m": [0.1, -0.15, 0],
+        "size_m": [0.01, 0.02, 2],
+        "rotation": [0, 0, 0.3, 0.95],
+    },
     "inside sphere": {"shape": "sphere", "offset_m": [-0.2, -0.1, 0], "radius_m": 0.33, "inside": True},
-    "inside capsule": {"shape": "capsule", "offset_m": [0, 1, 0], "tail_m": [0, -1, 0], "radius_m": 0.1, "inside": True},
+    "inside capsule": {
+        "shape": "capsule",
+        "offset_m": [0, 1, 0],
+        "tail_m": [0, -1, 0],
+        "radius_m": 0.1,
+        "inside": True,
+    },
 }
 
 
@@ -128,7 +169,10 @@ def test_a_chain_that_is_thrown_at_a_collider_stays_out_and_comes_to_rest(name, 
 
 def test_a_collider_meets_the_middle_of_a_long_bone(bench):
     finger = {"shape": "sphere", "follow": "right_hand", "radius_m": 0.01}
-    scene = {"chains": [matched_chain(bones_m=[[0, -0.5, 0]], follow="head", radius_m=0.01)], "colliders": [finger]}
+    scene = {
+        "chains": [matched_chain(bones_m=[[0, -0.5, 0]], follow="head", radius_m=0.01)],
+        "colliders": [finger],
+    }
     trace = bench.trace(3, head=still, right_hand=lambda t: along(x=0.2 * eased(t) - 0.1, y=-0.25))
     tangent = np.arctan2(0.1, 0.25) + np.arcsin(0.02 / np.hypot(0.1, 0.25))
     assert bench.run(scene, trace).swing[-1] == pytest.approx(np.degrees(tangent), abs=0.01)
@@ -148,7 +192,9 @@ def test_a_bounce_never_gains_energy(bench):
     free = bench.run(chain, 600, "--rate", 240)
     assert free.tip[1:, 1].max() <= 0
     assert free.tip[:, 0].min() < -0.099
-    walled = bench.run({"chains": [chain], "colliders": [{"shape": "plane", "normal": [1, 0, 0]}]}, 600, "--rate", 240)
+    walled = bench.run(
+        {"chains": [chain], "colliders": [{"shape": "plane", "normal": [1, 0, 0]}]}, 600, "--rate", 240
+    )
     assert np.abs(walled.tip[120:, 0]).max() < 1e-3
 
 
@@ -179,12 +225,17 @@ def test_a_hand_grabs_pulls_and_lets_go(bench):
 
 
 def test_links_drag_a_neighbour_along_once_they_are_taut(bench):
-    chains = [matched_chain(name="a", gravity_m_s2=[-20, 0, 0]), matched_chain(name="b", offset_m=[0.1, 0, 0])]
+    chains = [
+        matched_chain(name="a", gravity_m_s2=[-20, 0, 0]),
+        matched_chain(name="b", offset_m=[0.1, 0, 0]),
+    ]
     for stretch, is_taut in [(0.1, True), (1, False)]:
         run = bench.run({"chains": chains, "links": [{"chains": ["a", "b"], "stretch": stretch}]}, 300)
         assert bool(run.joint("b.1")[-1, 0] < 0.09) is is_taut
         if is_taut:
-            assert np.linalg.norm(run.joint("a.1")[-1] - run.joint("b.1")[-1]) == pytest.approx(0.11, abs=1e-6)
+            assert np.linalg.norm(run.joint("a.1")[-1] - run.joint("b.1")[-1]) == pytest.approx(
+                0.11, abs=1e-6
+            )
 
 
 def test_a_hanging_point_is_anchored_to_its_parent(bench):

@@ -11,8 +11,14 @@ from support import cli, refusal, report, write_json
 
 
 def old_model(colliders=(), **group):
-    animation = {"boneGroups": [{"bones": [1], "colliderGroups": [0]} | group], "colliderGroups": [{"node": 0, "colliders": list(colliders)}]}
-    return spring_model() | {"extensionsUsed": ["VRM"], "extensions": {"VRM": {"secondaryAnimation": animation}}}
+    animation = {
+        "boneGroups": [{"bones": [1], "colliderGroups": [0]} | group],
+        "colliderGroups": [{"node": 0, "colliders": list(colliders)}],
+    }
+    return spring_model() | {
+        "extensionsUsed": ["VRM"],
+        "extensions": {"VRM": {"secondaryAnimation": animation}},
+    }
 
 
 def changed(model, path, value):
@@ -39,12 +45,18 @@ def test_a_matrix_is_its_translation_rotation_and_scale(bench):
     turn, scale, trace = Rotation.from_rotvec([0.3, 2, -1]), [2, 0.5, 1], bench.trace(1, root=sway(0.1))
     apart, together = spring_model(), spring_model()
     apart["nodes"][0] |= {"translation": [1, 2, 3], "rotation": turn.as_quat().tolist(), "scale": scale}
-    together["nodes"][0]["matrix"] = np.block([[turn.as_matrix() * scale, np.c_[[1, 2, 3]]], [0, 0, 0, 1]]).T.ravel().tolist()
-    np.testing.assert_allclose(bench.run(together, trace).position, bench.run(apart, trace).position, atol=1e-12)
+    together["nodes"][0]["matrix"] = (
+        np.block([[turn.as_matrix() * scale, np.c_[[1, 2, 3]]], [0, 0, 0, 1]]).T.ravel().tolist()
+    )
+    np.testing.assert_allclose(
+        bench.run(together, trace).position, bench.run(apart, trace).position, atol=1e-12
+    )
 
 
 def test_an_old_model_has_unitys_axes_its_own_defaults_and_a_tail_added(bench):
-    run = bench.run(old_model([{"offset": {"x": 1, "y": 2, "z": 3}, "radius": 0.1}], stiffiness=3, gravityDir={"z": 1}), 1)
+    run = bench.run(
+        old_model([{"offset": {"x": 1, "y": 2, "z": 3}, "radius": 0.1}], stiffiness=3, gravityDir={"z": 1}), 1
+    )
     (chain,), (collider,) = run.scene["chains"], run.scene["colliders"]
     assert (chain["stiffness"], chain["drag"], chain["radius_m"]) == ([3] * 3, [0.4] * 3, [0.02] * 3)
     assert (chain["gravity_dir"][0], collider["offset_m"]) == ([0, 0, -1], [1, 2, -3])
@@ -53,7 +65,10 @@ def test_an_old_model_has_unitys_axes_its_own_defaults_and_a_tail_added(bench):
 
 def test_each_branch_of_an_old_model_is_a_chain(bench):
     model = old_model()
-    model["nodes"] += [{"name": "b0", "translation": [0.1, 0, 0], "children": [5]}, {"name": "b1", "translation": DOWN}]
+    model["nodes"] += [
+        {"name": "b0", "translation": [0.1, 0, 0], "children": [5]},
+        {"name": "b1", "translation": DOWN},
+    ]
     model["nodes"][1]["children"].append(4)
     assert bench.run(model, 1).names == ["j0", "j1", "j2", "j2 (tail)", "b0", "b1", "b1 (tail)"]
     assert bench.run(model, 1, "--profile", "univrm").names[4:] == ["b1", "b1 (tail)"]
@@ -77,8 +92,18 @@ def test_nodes_with_one_name_or_none_are_told_apart(bench):
         ("nodes/0/scale", [2, 2, 2], "scaled_collider", "top"),
         ("S/springs/0/center", 3, "bad_center", "tail"),
         ("S/colliders/0/shape/sphere/offset", [0, -0.2, 0.01], "rest_penetration", "tail"),
-        ("S/springs", [{"joints": [{"node": 1}, {"node": 3}]}, {"joints": [{"node": 2}, {"node": 3}]}], "shared_node", "j1"),
-        ("S/springs", [{"joints": [{"node": 1}, {"node": 2}]}, {"joints": [{"node": 3}]}], "lone_joint", "j2"),
+        (
+            "S/springs",
+            [{"joints": [{"node": 1}, {"node": 3}]}, {"joints": [{"node": 2}, {"node": 3}]}],
+            "shared_node",
+            "j1",
+        ),
+        (
+            "S/springs",
+            [{"joints": [{"node": 1}, {"node": 2}]}, {"joints": [{"node": 3}]}],
+            "lone_joint",
+            "j2",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -125,26 +150,34 @@ def test_a_root_that_an_old_model_lists_twice_is_stepped_once(bench):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_broken_model_is_refused_by_its_place(path, value, words, tmp_path):
-    (tmp_path / "broken.vrm").write_bytes(to_glb(changed(spring_model(colliders=[sphere(DOWN, 1)]), path, value)))
+    (tmp_path / "broken.vrm").write_bytes(
+        to_glb(changed(spring_model(colliders=[sphere(DOWN, 1)]), path, value))
+    )
     message = refusal("check", tmp_path / "broken.vrm")
     assert "broken.vrm" in message
     assert words in message
 
 
-@pytest.mark.parametrize("content", [b"", b"glTF", to_glb(spring_model())[:-40], b"PK\3\4", b"version https://git-lfs"])
+@pytest.mark.parametrize(
+    "content", [b"", b"glTF", to_glb(spring_model())[:-40], b"PK\3\4", b"version https://git-lfs"]
+)
 def test_a_file_that_is_no_whole_model_is_refused(content, tmp_path):
     (tmp_path / "broken.vrm").write_bytes(content)
     assert "broken.vrm" in refusal("check", tmp_path / "broken.vrm")
 
 
-@pytest.mark.parametrize("uri", ["../secret.bin", "%2e%2e/secret.bin", "link.bin", "{}", "file://{}", "scheme://secret.bin"])
+@pytest.mark.parametrize(
+    "uri", ["../secret.bin", "%2e%2e/secret.bin", "link.bin", "{}", "file://{}", "scheme://secret.bin"]
+)
 @pytest.mark.parametrize("kind", ["buffers", "images"])
 def test_a_model_cannot_have_a_file_outside_its_folder_read(uri, kind, tmp_path):
     secret, folder = tmp_path / "secret.bin", tmp_path / "model"
     secret.write_text("a secret")
     folder.mkdir()
     (folder / "link.bin").symlink_to(secret)
-    model = write_json(folder / "m.gltf", spring_model() | {kind: [{"uri": uri.format(secret), "byteLength": 8}]})
+    model = write_json(
+        folder / "m.gltf", spring_model() | {kind: [{"uri": uri.format(secret), "byteLength": 8}]}
+    )
     assert "outside its folder" in cli("run", model, "--ticks", 1, "-o", tmp_path / "run.h5").stderr
     assert "no mesh" in cli("export", tmp_path / "run.h5", "-o", tmp_path / "baked.glb").stderr
     assert b"a secret" not in (tmp_path / "baked.glb").read_bytes()
@@ -157,9 +190,14 @@ def test_a_scene_adds_to_a_model_and_changes_its_chains(bench, tmp_path):
     scene = {
         "model": "m.gltf",
         "colliders": [{"name": "hand", "shape": "sphere", "follow": "left_hand", "radius_m": 0.05}],
-        "chains": [{"change": "hair*", "drag": [0.1, 0.9]}, {"name": "charm", "node": "j2", "bones_m": [DOWN]}],
+        "chains": [
+            {"change": "hair*", "drag": [0.1, 0.9]},
+            {"name": "charm", "node": "j2", "bones_m": [DOWN]},
+        ],
     }
-    run = bench.run(scene, bench.trace(1, root=sway(), left_hand=lambda t: sway(0.2, 1)(t + 0.25) + [0, -0.2, 0]))
+    run = bench.run(
+        scene, bench.trace(1, root=sway(), left_hand=lambda t: sway(0.2, 1)(t + 0.25) + [0, -0.2, 0])
+    )
     hair, charm = run.scene["chains"]
     assert (hair["drag"], hair["colliders"], charm["colliders"]) == ([0.1, 0.9], ["hand"], ["hand"])
     assert run.touched.any()

@@ -63,7 +63,10 @@ def version_1(seed, *, has_quirks):
     )
     springs = [
         {
-            "joints": [{"node": node, "gravityDir": [0.6, -0.5, 0.3]} | values_of(random, "stiffness") for node in line],
+            "joints": [
+                {"node": node, "gravityDir": [0.6, -0.5, 0.3]} | values_of(random, "stiffness")
+                for node in line
+            ],
             "colliderGroups": [0],
         }
         for line in lines
@@ -80,12 +83,19 @@ def version_0(seed):
     nodes, lines = random_nodes(random, 1)
     way = {"x": 0.6, "y": -0.5, "z": 0.3}
     groups = [
-        {"bones": [line[0]], "center": center, "colliderGroups": [0], "gravityDir": way} | values_of(random, "stiffiness")
+        {"bones": [line[0]], "center": center, "colliderGroups": [0], "gravityDir": way}
+        | values_of(random, "stiffiness")
         for line, center in zip(lines, (-1, 0, -1), strict=False)
     ]
-    spheres = [{"offset": dict(zip("xyz", random.normal(0, 0.08, 3), strict=True)), "radius": 0.06} for _ in range(3)]
+    spheres = [
+        {"offset": dict(zip("xyz", random.normal(0, 0.08, 3), strict=True)), "radius": 0.06} for _ in range(3)
+    ]
     animation = {"boneGroups": groups, "colliderGroups": [{"node": 1, "colliders": spheres}]}
-    return spring_model() | {"nodes": nodes, "extensionsUsed": ["VRM"], "extensions": {"VRM": {"secondaryAnimation": animation}}}
+    return spring_model() | {
+        "nodes": nodes,
+        "extensionsUsed": ["VRM"],
+        "extensions": {"VRM": {"secondaryAnimation": animation}},
+    }
 
 
 def gap_m(bench, model, profile, poses=POSES, path=None):
@@ -94,7 +104,9 @@ def gap_m(bench, model, profile, poses=POSES, path=None):
     theirs = three_vrm(model, poses, pins_lengths=profile == "reference")["rows"]
     sources = {node["name"]: node["source"] for node in run.scene["nodes"] if "source" in node}
     assert run.touched.any() or not run.scene["colliders"]
-    return max(np.abs(run.joint(name) - theirs[:, sources[name]]).max() for name in run.names if name in sources)
+    return max(
+        np.abs(run.joint(name) - theirs[:, sources[name]]).max() for name in run.names if name in sources
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -109,7 +121,9 @@ def test_the_profile_is_three_vrm_as_it_is(seed, bench):
 
 
 @pytest.mark.parametrize("profile", ["reference", "three-vrm"])
-@pytest.mark.parametrize("name", ["Godette_vrm_v4.vrm", "inside-collider.gltf", "plane-collider.gltf", "sphere-collider.gltf"])
+@pytest.mark.parametrize(
+    "name", ["Godette_vrm_v4.vrm", "inside-collider.gltf", "plane-collider.gltf", "sphere-collider.gltf"]
+)
 def test_real_models_agree_on_another_motion(name, profile, bench):
     path = real_file("models", name)
     model = from_glb(path.read_bytes())[0] if name.endswith(".vrm") else json.loads(path.read_text())

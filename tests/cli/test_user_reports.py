@@ -8,8 +8,19 @@ import itertools
 import numpy as np
 import pytest
 
-from rigs import DOWN, RATES, along, eased, matched_chain, sphere, spring_model, springs_of, still, sway, vrm_chain
-from support import oracle, report, write_csv
+from rigs import (
+    RATES,
+    along,
+    eased,
+    matched_chain,
+    sphere,
+    spring_model,
+    springs_of,
+    still,
+    sway,
+    vrm_chain,
+)
+from support import oracle, report
 
 MATCHED = ["--solver", "matched"]
 AT_RATES = ["--rates", ",".join(map(str, RATES))]
@@ -43,7 +54,10 @@ def test_3_a_tail_moves_otherwise_at_a_high_rate_and_in_slow_motion(bench):
     trace = bench.trace(3, root=lambda t: along(x=eased(t - 0.2)))
 
     def gaps(*flags):
-        tips = [bench.run(vrm_chain(8), trace, *flags, "--rate", rate).tip[:: rate // 30] for rate in (30, 120, 240)]
+        tips = [
+            bench.run(vrm_chain(8), trace, *flags, "--rate", rate).tip[:: rate // 30]
+            for rate in (30, 120, 240)
+        ]
         return [np.linalg.norm(tip - tips[0], axis=1).max() for tip in tips[1:]]
 
     assert min(gaps()) > 0.05
@@ -80,10 +94,19 @@ def test_8_a_bone_of_no_length_is_named_and_stays_finite(flags, bench):
 def passes(bench, speed, *flags):
     """A 30 mm sphere goes past a row of 100 tails of 20 mm, which are set out over a whole tick's travel."""
     chains = [
-        vrm_chain(name=f"c{n}", follow="root", offset_m=[speed / 60 * n / 100, 0, n], radius_m=0.02, colliders=[f"s{n}"])
+        vrm_chain(
+            name=f"c{n}",
+            follow="root",
+            offset_m=[speed / 60 * n / 100, 0, n],
+            radius_m=0.02,
+            colliders=[f"s{n}"],
+        )
         for n in range(100)
     ]
-    balls = [{"name": f"s{n}", "shape": "sphere", "follow": "ball", "offset_m": [0, -0.1, n], "radius_m": 0.03} for n in range(100)]
+    balls = [
+        {"name": f"s{n}", "shape": "sphere", "follow": "ball", "offset_m": [0, -0.1, n], "radius_m": 0.03}
+        for n in range(100)
+    ]
     trace = bench.trace(0.4, 60, root=still, ball=lambda t: along(x=speed * (t - 0.2)))
     return bench.report("run", {"chains": chains, "colliders": balls}, trace, *flags)["rig"]["chains"]
 
@@ -119,11 +142,21 @@ def test_10_a_capsule_acts_as_a_sphere_in_univrm(bench):
 def skirt(make_chain):
     turns = 2 * np.pi * (np.arange(8) + 0.5) / 8
     chains = [
-        make_chain(3, name=f"s{n}", follow="root", offset_m=[0.15 * np.cos(turn), 0, 0.15 * np.sin(turn)], radius_m=0.005)
+        make_chain(
+            3,
+            name=f"s{n}",
+            follow="root",
+            offset_m=[0.15 * np.cos(turn), 0, 0.15 * np.sin(turn)],
+            radius_m=0.005,
+        )
         for n, turn in enumerate(turns)
     ]
     leg = {"shape": "capsule", "follow": "leg", "tail_m": [0, -0.45, 0], "radius_m": 0.05}
-    return {"chains": chains, "colliders": [leg], "links": [{"chains": [each["name"] for each in chains], "closed": True}]}
+    return {
+        "chains": chains,
+        "colliders": [leg],
+        "links": [{"chains": [each["name"] for each in chains], "closed": True}],
+    }
 
 
 def test_11_a_leg_goes_between_the_chains_of_a_skirt(bench):
@@ -137,7 +170,15 @@ def test_11_a_leg_goes_between_the_chains_of_a_skirt(bench):
     assert failed == {"s7/link_penetration_m": pytest.approx(0.055, abs=0.002)}
 
     run = bench.run(skirt(matched_chain), trace)
-    assert max(chain[kind]["depth_m"] for chain in run.chains for kind in ("tail", "shaft", "link") if chain[kind]) < 0.001
+    assert (
+        max(
+            chain[kind]["depth_m"]
+            for chain in run.chains
+            for kind in ("tail", "shaft", "link")
+            if chain[kind]
+        )
+        < 0.001
+    )
     assert sum(chain["tunnel_ticks"] for chain in run.chains) == 0
     assert min(run.joint(name)[-1, 0] - run.joint(name)[0, 0] for name in ("s0.3", "s7.3")) > 0.05
 
@@ -180,10 +221,24 @@ def test_14_bones_race_to_catch_up_after_a_teleport(bench):
     oracle("verify", matched.path)
 
 
-@pytest.mark.parametrize("flags", [[], MATCHED, ["--profile", "three-vrm"], ["--profile", "univrm"], ["--profile", "godot"]])
+@pytest.mark.parametrize(
+    "flags", [[], MATCHED, ["--profile", "three-vrm"], ["--profile", "univrm"], ["--profile", "godot"]]
+)
 def test_15_every_value_in_the_file_changes_the_motion(flags, bench):
-    usual = {"stiffness": 0.2, "dragForce": 0.2, "gravityPower": 0.2, "gravityDir": [0, -1, 0], "hitRadius": 0.01}
-    others = {"stiffness": 0.8, "dragForce": 0.8, "gravityPower": 0.8, "gravityDir": [0, 0, 1], "hitRadius": 0.03}
+    usual = {
+        "stiffness": 0.2,
+        "dragForce": 0.2,
+        "gravityPower": 0.2,
+        "gravityDir": [0, -1, 0],
+        "hitRadius": 0.01,
+    }
+    others = {
+        "stiffness": 0.8,
+        "dragForce": 0.8,
+        "gravityPower": 0.8,
+        "gravityDir": [0, 0, 1],
+        "hitRadius": 0.03,
+    }
     trace = bench.trace(1, root=sway(0.1))
 
     def tip(values):
@@ -196,10 +251,13 @@ def test_15_every_value_in_the_file_changes_the_motion(flags, bench):
 
 def test_16_two_engines_part_at_a_tick_that_diff_names(bench):
     trace = bench.trace(5, 60, root=sway(0.1, 2))
-    reference, three = (bench.run(vrm_chain(4), trace, "--profile", name) for name in ("reference", "three-vrm"))
+    reference, three = (
+        bench.run(vrm_chain(4), trace, "--profile", name) for name in ("reference", "three-vrm")
+    )
     assert np.linalg.norm(reference.position - three.position, axis=2).max() > 0.014
-    found = report("diff", reference.path, three.path, status=1)
-    assert found["first"]["tick"] == 1
+    found = report("diff", reference.path, three.path, "--tolerance", "1mm", status=1)
+    apart = (np.abs(reference.position - three.position) > 0.001).any(axis=(1, 2))
+    assert found["first_difference"]["tick"] == np.argmax(apart)
 
 
 ROOT_HALF = np.sqrt(0.5)

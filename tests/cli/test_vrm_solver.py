@@ -18,7 +18,9 @@ def test_real_models_move_as_in_three_vrm_with_its_bone_length_pinned(name, benc
         rows = list(csv.DictReader(file))
     found = [run.joint(row["node"])[int(row["tick"])] for row in rows]
     assert len(rows) > 100
-    np.testing.assert_allclose(found, [[float(row[axis]) for axis in "xyz"] for row in rows], rtol=0, atol=1e-6)
+    np.testing.assert_allclose(
+        found, [[float(row[axis]) for axis in "xyz"] for row in rows], rtol=0, atol=1e-6
+    )
     oracle("verify", run.path)
 
 
@@ -37,7 +39,9 @@ def test_static_and_steady_angles_are_the_same_at_any_rate(rate, bench):
     assert towed.swing[-1] == pytest.approx(np.degrees(np.arctan(0.4 * 0.5)), abs=1e-6)
 
 
-@pytest.mark.parametrize(("rate", "hz", "half_life_ms"), [(30, 2.497, 136), (60, 3.694, 112), (144, 5.877, 81), (240, 7.630, 63)])
+@pytest.mark.parametrize(
+    ("rate", "hz", "half_life_ms"), [(30, 2.497, 136), (60, 3.694, 112), (144, 5.877, 81), (240, 7.630, 63)]
+)
 def test_a_bone_rings_as_its_recurrence_says(rate, hz, half_life_ms, bench):
     ring = report("ringdown", bench.scene(vrm_chain(drag=0.05)), "--rate", rate)
     for mode in (ring["measured"], ring["predicted"]):
@@ -63,10 +67,18 @@ def test_an_extended_collider_takes_the_place_of_its_decoy(bench):
 def test_every_kernel_and_the_broad_phase_give_the_same_bits(bench):
     random = np.random.default_rng(8)
     chains = [
-        vrm_chain(1 + n % 5, name=f"c{n}", offset_m=[n // 8 * 2 + n % 8 * 0.03, 0, 0], radius_m=0.01, drag=random.random())
+        vrm_chain(
+            1 + n % 5,
+            name=f"c{n}",
+            offset_m=[n // 8 * 2 + n % 8 * 0.03, 0, 0],
+            radius_m=0.01,
+            drag=random.random(),
+        )
         for n in range(21)
     ]
-    colliders = [{"shape": "sphere", "offset_m": [x, -0.25, 0.02], "radius_m": 0.06} for x in np.arange(0, 5, 0.4)]
+    colliders = [
+        {"shape": "sphere", "offset_m": [x, -0.25, 0.02], "radius_m": 0.06} for x in np.arange(0, 5, 0.4)
+    ]
     scene = bench.scene({"chains": chains, "colliders": colliders})
     trace = bench.trace(1, root=sway(0.8, 1))
     fast, plain = (bench.run(scene, trace, "--kernel", kernel) for kernel in ("auto", "plain"))
@@ -97,11 +109,21 @@ def test_univrm_writes_no_turn_under_a_twelfth_of_a_degree(bench):
         assert bench.run(chain, 120, "--profile", "univrm").swing[-1] == pytest.approx(written, abs=1e-9)
 
 
+@pytest.mark.parametrize("profile", ["three-vrm", "univrm", "godot"])
+def test_a_profile_does_not_change_a_small_ring(profile, bench):
+    scene = bench.scene(vrm_chain(2, drag=0.1))
+    assert report("ringdown", scene, "--profile", profile)["measured"] == pytest.approx(
+        report("ringdown", scene)["measured"], rel=1e-3
+    )
+
+
 def test_godot_turns_gravity_with_the_centre(bench):
     model = spring_model(1, gravityPower=1)
     springs_of(model)[0]["center"] = 0
     rolled = [0, 0, 0, *Rotation.from_euler("z", 90, degrees=True).as_quat()]
-    reference, godot = by_profile(bench, model, write_csv(bench.new("csv"), [0, 3], root=[rolled] * 2), "godot")
+    reference, godot = by_profile(
+        bench, model, write_csv(bench.new("csv"), [0, 3], root=[rolled] * 2), "godot"
+    )
     np.testing.assert_allclose(reference[-1, -1], np.array([0.1, -0.1, 0]) / np.sqrt(2), atol=1e-9)
     np.testing.assert_allclose(godot[-1, -1], [0.1, 0, 0], atol=1e-9)
 

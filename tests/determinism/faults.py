@@ -168,6 +168,40 @@ FAULTS = {
         ("air drag leaves out the anchor's speed", "branch.drag * drive.velocity", "splat(0)"),
         ("a switch waits for the sub-step's end", "any(if_switched > splat(1))", "false"),
     ],
+    "solver/vrm_arithmetic.hpp": [
+        (
+            "a spring bone has no drag",
+            "(now - load(state.before)) * load(bone.keep)",
+            "now - load(state.before)",
+        ),
+        ("a spring bone ignores the step", "splat(tick.step_s)", "splat(1.0 / 64)"),
+        ("a push-out is not put back on the bone", "held(bone, pivot, pushed, load)", "pushed"),
+        ("univrm's capsule is met from the tail", "is_univrm && !collider->inside", "false"),
+        ("godot's gravity does not turn", "tick.profile == rig::Profile::godot", "false"),
+        ("an idle bone collides", "load(bone.is_idle) < splat(1)", "load(bone.is_idle) < splat(2)"),
+    ],
+    "solver/vrm.cpp": [
+        ("the broad phase forgets a chain's reach", "std::sqrt(square) + reach_m", "std::sqrt(square)"),
+    ],
+    "solver/strands.cpp": [
+        ("a chain feels all of its centre's motion", "1 - chain.inertia", "0.0"),
+        (
+            "a teleport does not turn a swing",
+            "rig::carry(to, rig::back(from, tail.velocity_m_s))",
+            "tail.velocity_m_s",
+        ),
+        ("nothing is pushed out", "needs_pushing_out(state)", "false"),
+    ],
+    "solver/strands_contacts.cpp": [
+        ("contacts are not swept", "length(travel_of(state, span, share) - shift)", "0.0"),
+        ("pushing out gives speed", "std::min(0.0, contact.gap_m) - clearance_m", "-clearance_m"),
+        ("friction has no limit", "std::min(length(slip), contact.friction * depth_m)", "length(slip)"),
+        ("the broad phase forgets that colliders move", "size_m + shift_m", "size_m"),
+    ],
+    "solver/strands_rounds.cpp": [
+        ("a grab never lets go", "tick >= grab.release_tick", "false"),
+        ("links push too", "!(length(apart) > span.most_m)", "false"),
+    ],
     "solver/substeps.hpp": [
         ("the adaptive count has no budget", "budget / active", "wanted"),
     ],

@@ -24,9 +24,6 @@ COMMANDS = [
 #: Each is a result's method or field, another function, or another argument's None.
 NOT_ARGUMENTS = {"help", "json", "plot", "all", "atlas", "checkpoint"}
 
-#: The probes of points take the options of a scene, but these two change only its chains.
-OF_CHAINS = {command: {"profile", "scale"} for command in ("deadzone", "conservation", "response")}
-
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_option_of_each_command_is_an_argument(command):
@@ -34,8 +31,6 @@ def test_each_option_of_each_command_is_an_argument(command):
     for flags in re.findall(r"^  (-\S+(?:(?: FILE,)? --\S+)?)", cli(*command.split(), "--help").stdout, re.M):
         name = flags.rpartition("--")[2].removeprefix("no-").replace("-", "_")
         name = {"model": "keep_model"}.get(name, name)
-        if name in OF_CHAINS.get(command, ()):
-            continue
         assert name in arguments or (name in READING and "reading" in arguments) or name in NOT_ARGUMENTS
 
 

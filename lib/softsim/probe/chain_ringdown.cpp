@@ -37,7 +37,10 @@ chains::Model lone_chain(const rig::Rig& whole, std::size_t index) {
     joint = 1 + static_cast<std::size_t>(std::ranges::lower_bound(line, joint) - line.begin());
   chain.center = rig::none;
   chain.colliders.clear();
-  return chains::Model(rig::lay_out(std::move(rig), std::array{std::string()}, chain.name));
+  rig::Layout layout = rig::lay_out(std::move(rig), std::array{std::string()}, chain.name);
+  // Its bones keep UniVRM's lengths. But that writes no turn under 0.08 degrees, which would cut off a small ring.
+  if (whole.profile == rig::Profile::univrm) layout.rig.profile = rig::Profile::reference;
+  return chains::Model(std::move(layout));
 }
 
 /// A lone chain and its root.
@@ -157,7 +160,7 @@ Json ring_chain(const rig::Rig& rig, std::size_t chain, double rate_hz) {
   if (bone == bones.end()) return result;
   const std::vector<rig::Frame> rest = model.layout.rig.rest();
   add_theory(model.layout.rig, rig.chains[chain].bones[static_cast<std::size_t>(bone - bones.begin())],
-             rest[bone->tail].origin - rest[bone->head].origin, rate_hz, result);
+             rig::carry(rest[bone->head], bone->offset), rate_hz, result);
 
   // Across the bone, and within the plane of a hinge.
   const Bell bell = settled(model, rate_hz);

@@ -21,7 +21,8 @@ void keep_deeper(Depth& kept, double depth_m, std::size_t collider) {
 
 class Gauge {
  public:
-  Gauge(const rig::Layout& layout, const rig::Posture& now, const rig::Posture* before) : now_(&now), before_(before), has_substeps_(layout.rig.is_matched) {
+  Gauge(const rig::Layout& layout, const rig::Posture& now, const rig::Posture* before)
+      : now_(&now), before_(before), has_substeps_(layout.rig.is_matched) {
     for (const rig::Collider& collider : layout.rig.colliders) {
       const std::size_t node = layout.slot_of(collider.node);
       solids_.emplace_back(collider, now.world[node]);
@@ -52,10 +53,14 @@ class Gauge {
     if (solid.depth(a, b, floor - way_m) < floor - way_m) return 0;
     const double old_depth_m = solid.depth(old_a, old_b, floor) - floor;
     if (old_depth_m > least_clip_m) return 0;
+    // A rod that turns goes round an arc, and the line may be off by as much as that bulges.
+    const Eigen::Vector3d old_shaft = as_eigen(before_->world[rod.b].origin - before_->world[rod.a].origin);
+    const double bulge_m = ((b - a).norm() + old_shaft.norm() - (b - a + old_shaft).norm()) / 2;
     double deepest = floor;
     for (int eighths = 0; eighths <= 8; ++eighths) {
       const double share = eighths / 8.0;
-      deepest = std::max(deepest, solid.depth(old_a + share * (old_b - old_a), a + share * (b - a), floor));
+      deepest =
+          std::max(deepest, solid.depth(old_a + share * (old_b - old_a), a + share * (b - a), floor) - share * bulge_m);
     }
     return deepest - floor - std::max({0.0, depth_m, old_depth_m});
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "softsim/core/output_file.hpp"
+#include "softsim/probe/chain_ringdown.hpp"
 #include "softsim/probe/matched_ringdown.hpp"
 #include "softsim/probe/model_tune.hpp"
 #include "softsim/probe/safe_search.hpp"
@@ -141,7 +142,8 @@ SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options) {
 }
 
 Json tune_report(const TuneOptions& options, const Progress& progress) {
-  if (options.plant.scene && !options.plant.scene->has_points()) return model_tune_report(options, progress);
+  if (options.plant.scene && is_of_chains(*options.plant.scene, options.plant.part))
+    return model_tune_report(options, progress);
   if (options.to_scale) throw Error("--to-scale", "it is for a model's chains", "Leave it out, or give a .vrm file");
   const DeadzoneOptions proof =
       DeadzoneChoices{.max_states = options.max_states, .kicks = 0, .no_timing = true}.resolved(1);

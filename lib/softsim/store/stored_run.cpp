@@ -33,6 +33,7 @@ void read_scene(RunFile& file, Job& job) {
   if (nlohmann::json::parse(text, nullptr, false) != nlohmann::json::parse(to_json(job.scene).dump())) {
     file.fail("its scene is not resolved");
   }
+  job.scene.place = file.place();
 }
 
 void read_events(RunFile& file, Job& job) {
