@@ -86,7 +86,7 @@ def report_chains(program, folder):
         for name, times in found.items():
             ns.setdefault(name, []).extend(times)
     print(
-        f"\n64 chains of 8 bones, 8 colliders, one thread. Median ns a bone-tick; the ends differ by {gap_m:.0e} m."
+        f"\n64 chains of 8 bones, 8 colliders, one thread. Median ns a bone-tick. Ends {gap_m:.0e} m apart."
     )
     for name, times in ns.items():
         ratio = statistics.median(ns["three-vrm"]) / statistics.median(times)

@@ -82,7 +82,7 @@ def test_a_file_of_format_3_still_opens_verifies_and_bakes(tmp_path):
 
 
 def played(path):
-    """Each node's place at each key of the file's first animation, by name, as a glTF player would have it."""
+    """Each node's place at each key of the first animation, by name, as a glTF player would have it."""
     document, binary = from_glb(path.read_bytes())
 
     def values(index):

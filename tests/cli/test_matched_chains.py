@@ -54,7 +54,7 @@ def test_gravity_stiffens_a_hanging_bone_as_it_does_a_pendulum(bench):
 
 
 def test_large_swings_follow_lagranges_equations(bench):
-    """Three masses on rods in a plane, each with a spring and a damper to its target, on a root that is swept aside."""
+    """Three masses on rods in a plane, each sprung and damped to its target. The root is swept aside."""
     k, c, size = (2 * np.pi) ** 2, 2 * 0.3 * 2 * np.pi, 0.1
     below = np.tril(np.ones((3, 3)))
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from rigs import DOWN, extended, sphere, spring_model, springs_of, sway, to_glb
+from rigs import DOWN, along, extended, sphere, spring_model, springs_of, sway, to_glb
 from support import cli, refusal, report, write_json
 
 
@@ -196,7 +196,7 @@ def test_a_scene_adds_to_a_model_and_changes_its_chains(bench, tmp_path):
         ],
     }
     run = bench.run(
-        scene, bench.trace(1, root=sway(), left_hand=lambda t: sway(0.2, 1)(t + 0.25) + [0, -0.2, 0])
+        scene, bench.trace(1, root=sway(), left_hand=lambda t: sway(0.2, 1)(t + 0.25) + along(y=-0.2))
     )
     hair, charm = run.scene["chains"]
     assert (hair["drag"], hair["colliders"], charm["colliders"]) == ([0.1, 0.9], ["hand"], ["hand"])

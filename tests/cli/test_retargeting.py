@@ -42,7 +42,9 @@ def test_a_root_tracker_moves_the_whole_model_in_its_own_frame(bench):
     turn = Rotation.from_rotvec([0.2, 1, 0])
     trace = write_csv(bench.new("csv"), [0, 1], root=[[1, 2, 3, *turn.as_quat()]] * 2)
     found = humanoid_of(bench.run(avatar(is_old=True), trace))
-    np.testing.assert_allclose(found["leftHand"][-1], turn.apply([-0.75, 1.45, 0]) + [1, 2, 3], atol=1e-12)
+    np.testing.assert_allclose(
+        found["leftHand"][-1], turn.apply([-0.75, 1.45, 0]) + np.array([1, 2, 3]), atol=1e-12
+    )
 
 
 @pytest.mark.parametrize("is_old", [False, True])

@@ -11,7 +11,7 @@ from rigs import extended, from_glb, real_file, sphere, spring_model, sway
 from support import write_csv
 
 TIME = np.arange(61) / 60
-TURNS = Rotation.from_rotvec(np.outer(np.sin(5 * TIME), [0.3, 0.8, -0.2]) + [0, 0.4, 0.1]).as_quat()
+TURNS = Rotation.from_rotvec(np.outer(np.sin(5 * TIME), [0.3, 0.8, -0.2]) + np.array([0, 0.4, 0.1])).as_quat()
 POSES = np.column_stack([0.15 * np.sin(np.outer(TIME, [9, 13, 6])) + [1, 0.5, 0], TURNS])
 
 

@@ -1,4 +1,4 @@
-"""Faults that users have reported in engines: the probes show each in the vrm solver, and the matched one is free of it.
+"""Faults that users have reported: the probes show each in the vrm solver, and the matched one lacks it.
 
 docs/chains.md lists the reports.
 """
