@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .affine import add_scaled, clamp, quotient, unit
+from .affine import UP, add_scaled, clamp, quotient, unit
 from .colliders import Meeting, Placed
-from .geometry import ORIGIN, Vec3, dot3, length, scale, subtract
+from .geometry import ORIGIN, Vec3, cross, dot3, length, scale, subtract
 from .strand import Mass, Motion
 
 _BISECTIONS = 24
+_END_ON = -0.95  # The cosine between a span and a normal, under which the span is tipped over.
+_ASKEW = 3.0, 1.0, 2.0
 
 
 class Span(NamedTuple):
@@ -53,7 +55,13 @@ class Contact(NamedTuple):
             assert mass.bone is not None
             touched[mass.bone] = True
         v = scale(n, depth)
-        if not pushing_out:
+        if pushing_out:
+            along = unit(subtract(span.b.place, span.a.place), ORIGIN)
+            cosine = dot3(along, n)
+            if cosine < _END_ON:
+                side = unit(subtract(along, scale(n, cosine)), unit(cross(n, _ASKEW), UP))
+                v = add_scaled(v, side, min(depth * 4, span.nudge))
+        else:
             slip = subtract(travel, self.slide)
             slip = subtract(slip, scale(n, dot3(slip, n)))
             v = subtract(v, scale(unit(slip, ORIGIN), min(length(slip), self.friction * depth)))

@@ -77,3 +77,12 @@ def test_a_grab_holds_the_nearest_tail_until_its_release() -> None:
     found = tips(document, [STILL] * 7)
     assert found[5] == pytest.approx((0, -0.1, 0), abs=1e-9)
     assert found[6][0] > 1e-3
+
+
+@pytest.mark.parametrize("lean", [0, 1e-3])
+def test_a_straight_chain_lowered_onto_a_floor_stays_out_of_it(lean: float) -> None:
+    floor = collider("plane", (0, -0.31, 0), normal=[0, 1, 0])
+    document = dangling("matched", [(lean, -0.1, 0)] * 3, [floor])
+    rows = rows_of(document, [at((0, -0.005 * tick, 0)) for tick in range(30)])
+    lowest = min(row.rig.posed.origin(joint)[1] for row in rows for joint in (2, 3, 4))
+    assert lowest == pytest.approx(-0.31, abs=1e-3)
