@@ -53,6 +53,7 @@ def test_a_tail_comes_to_rest_on_a_plane() -> None:
     floor = collider("plane", (0, -0.05, 0), normal=[0, 1, 0])
     document = dangling("matched", [(0.1, 0, 0)], [floor], gravity_m_s2=[0, -30, 0], radius_m=0.01)
     last = rows_of(document, [STILL] * 30)[-1].rig
+    assert last is not None
     assert last.posed.origin(2)[1] == pytest.approx(-0.04, abs=1e-5)
     assert last.touched == [True]
 
@@ -84,5 +85,5 @@ def test_a_straight_chain_lowered_onto_a_floor_stays_out_of_it(lean: float) -> N
     floor = collider("plane", (0, -0.31, 0), normal=[0, 1, 0])
     document = dangling("matched", [(lean, -0.1, 0)] * 3, [floor])
     rows = rows_of(document, [at((0, -0.005 * tick, 0)) for tick in range(30)])
-    lowest = min(row.rig.posed.origin(joint)[1] for row in rows for joint in (2, 3, 4))
+    lowest = min(row.rig.posed.origin(joint)[1] for row in rows if row.rig for joint in (2, 3, 4))
     assert lowest == pytest.approx(-0.31, abs=1e-3)
