@@ -8,6 +8,7 @@
 
 #include "phrases.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/probe/clipping.hpp"
 #include "terminal.hpp"
 
 namespace softsim::cli {
@@ -86,6 +87,17 @@ void print_clips(const Json& chains) {
       });
 }
 
+void print_lead_in(const Json& chains) {
+  const auto excess_m = [](const Json& chain) {
+    return chain["lead_in"].is_null() ? 0 : chain["lead_in"]["depth_m"].get<double>() - deepest_clip(chain).second;
+  };
+  const Json& worst = *std::ranges::max_element(chains, {}, excess_m);
+  if (excess_m(worst) <= least_clip_m) return;
+  print_line(
+      fmt::format("Not counted: the first {} s, in which chains settle from a rigid start. {} is then {} mm deep.",
+                  figure(worst["lead_in_s"], 3), text_of(worst["name"]), millimetres(worst["lead_in"]["depth_m"])));
+}
+
 Row chain_row(const Json& chain) {
   const auto depth = [&](const char* kind) -> std::string {
     if (chain["colliders"] == 0) return "-";
@@ -99,20 +111,22 @@ Row chain_row(const Json& chain) {
           depth("shaft"),
           chain["colliders"] == 0 ? "-" : chain["tunnel_ticks"].dump(),
           fmt::format("{:.2f}", 1000 * chain["jitter_m"].get<double>())};
-  if (chain.contains("rates")) row.push_back(in_percent(chain["rates"]["spread"]));
+  if (chain.contains("rates"))
+    row.push_back(chain["rates"]["moves"] == true ? in_percent(chain["rates"]["spread"]) : "still");
   return row;
 }
 
 void print_rate_advice(const Json& report) {
   print_line(report["solver"] == "vrm"
-                 ? "To keep this look at another frame rate: softsim tune MODEL --to-rate 144 -o NEW"
+                 ? "To keep this look at another frame rate: softsim tune MODEL --to-rate 144 -o NEW\nThat suits one "
+                   "rate. No VRM values suit them all, so waive or raise rate_spread once you have chosen."
                  : "A matched chain is the same spring at every rate, but each rate sees other jumps and noise in a "
                    "recording.\nTo leave those out, try --low-pass 6");
 }
 
 }  // namespace
 
-void print_rig(const Json& rig) {
+void print_rig(const Json& rig, const Json& source) {
   const Json& chains = rig["chains"];
   print_line(fmt::format("\n{} and {}, by {}", counted(chains.size(), "chain"),
                          counted(rig["colliders"].get<std::size_t>(), "collider"), solver_phrase(rig)));
@@ -120,12 +134,18 @@ void print_rig(const Json& rig) {
   if (chains[0].contains("rates")) heading.emplace_back("30-240 Hz");
   print_chain_table(
       "lrlrrrrrr", heading, chains, [](const Json& chain) { return deepest_clip(chain).second; }, chain_row);
-  print_line("  Tail and shaft are the deepest in a collider. Jitter is with the pose held still.");
+  print_line(
+      "  Tail and shaft are the deepest in a collider, a first bone's beyond the depth of its root.\n  Jitter is with "
+      "the pose held still.");
   if (chains[0].contains("rates")) print_line("  The last column is how much the swing changes with the frame rate.");
   if (std::ranges::any_of(chains, [](const Json& chain) { return chain["colliders"] == 0; })) {
     print_line("  - It meets no collider, so nothing shows whether it goes through the body.");
   }
   print_clips(chains);
+  print_lead_in(chains);
+  if (source.is_object() && source.value("from_s", 0.0) > 0) {
+    print_line(fmt::format("The chains' times count from {} s of the recording.", figure(source["from_s"], 6)));
+  }
   if (rig["teleports"] != 0)
     print_line("The chains were carried through " + counted(rig["teleports"].get<std::size_t>(), "teleport") + ".");
 }
@@ -195,6 +215,10 @@ void print_chain_rates(const Json& report) {
       report["tolerance"].is_null() ? millimetres(report["tolerance_m"]) + " mm" : in_percent(report["tolerance"]);
   const auto changing = static_cast<std::size_t>(
       std::ranges::count_if(chains, [](const Json& chain) { return chain["changes"] == true; }));
+  if (changing == 0 && report["passed"] == false) {
+    print_line("\n" + paint(Tone::bad, "Not measured.") + " Nothing swings the chains. Give a recording that does.");
+    return;
+  }
   if (changing == 0) {
     print_line(fmt::format("\n{} No chain's swing changes by over {}.", paint(Tone::good, "Steady."), tolerance));
     return;
@@ -226,7 +250,7 @@ void print_model_tune(const Json& report) {
                 ring_phrase(chain["before"]["ring"]),
                 ring_phrase(chain["after"]["ring"])};
       });
-  print_line("  An error is the RMS distance of the joints from that look, on the motion that it was tuned on.\n");
+  print_line("  Both swing and error are an RMS over all of a chain's joints, on the motion that it was tuned on.\n");
   print_chain_table(
       "llrr", {"of", "value", "was", "becomes"}, report["changes"], [](const Json& /*change*/) { return 0; },
       [](const Json& change) -> Row {

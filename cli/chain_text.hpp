@@ -6,7 +6,7 @@
 namespace softsim::cli {
 
 /// The key `rig` of a run's findings, or of a check.
-void print_rig(const Json& rig);
+void print_rig(const Json& rig, const Json& source);
 
 /// What to try for each kind of miss in a check.
 void print_chain_advice(const Json& report);

@@ -47,7 +47,7 @@ void print_check(const Json& report, bool all) {
   constexpr std::size_t most_rows = 60;
   print_line(fmt::format("{} on {}", text_of(report["scene"]), source_phrase(report["source"])));
   print_assumptions(report["source"]);
-  if (report.contains("rig")) print_rig(report["rig"]);
+  if (report.contains("rig")) print_rig(report["rig"], report["source"]);
   std::vector<const Json*> shown;
   for (const Json& check : report["checks"]) {
     if (all || check["status"] != "passed") shown.push_back(&check);

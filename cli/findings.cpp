@@ -210,7 +210,7 @@ void print_findings(const Json& findings) {
   if (const Json events = findings.value("events", Json::array()); !events.empty()) print_events(events);
   if (!findings.at("summary").empty()) print_points(findings);
   if (findings.contains("rig")) {
-    print_rig(findings.at("rig"));
+    print_rig(findings.at("rig"), findings.at("source"));
     print_line();
   }
   print_line(fmt::format("Final state hash {}{}", text_of(findings.at("final_hash")),

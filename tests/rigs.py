@@ -13,6 +13,18 @@ from support import real_trace, report, write_csv, write_json
 DOWN = [0, -0.1, 0]
 RATES = (30, 60, 144, 240)
 
+#: Each metric of a chain, and the keys under which its findings have it.
+CHAIN_METRICS = {f"{kind}_penetration_m": f"{kind}/depth_m" for kind in ("tail", "shaft", "link")}
+CHAIN_METRICS |= {
+    "ring_hz": "ringdown/measured/natural_hz",
+    "ring_zeta": "ringdown/measured/zeta",
+    "rate_spread": "rates/spread",
+}
+CHAIN_METRICS |= {
+    name: name for name in ("clip_share", "tunnel_ticks", "jitter_m", "rest_motion_m", "length_error_m")
+}
+CHAIN_METRICS |= {name: name for name in ("peak_swing_rad", "rms_swing_rad")}
+
 
 def real_file(folder, name):
     return real_trace(name).parent.parent / folder / name

@@ -57,4 +57,4 @@ def test_the_findings_in_the_readme_are_what_run_prints():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_to_a_file(page):
     targets = re.findall(r"\]\(([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [target for target in targets if "://" not in target and not (page.parent / target).exists()] == []

@@ -54,7 +54,7 @@ class ChainSpread(RateSpread):
 
 @dataclass(frozen=True, kw_only=True)
 class ChainRates(Solved, Plottable):
-    """How each chain swings at each tick rate. True only if no swing changes by more than the tolerance."""
+    """How each chain swings at each tick rate. True if some swing, and none changes by over the tolerance."""
 
     passed: bool
     scene: str

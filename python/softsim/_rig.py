@@ -98,8 +98,9 @@ class ChainAtRate:
 
 @dataclass(frozen=True)
 class RateSpread:
-    """The greatest swing less the least, in metres and as a share of the greatest."""
+    """The greatest swing less the least, in metres and as a share of the greatest, for a chain that `moves`."""
 
+    moves: bool
     spread: float
     spread_m: float
     most_at_hz: float
@@ -129,7 +130,10 @@ class Spell:
 
 @dataclass(frozen=True)
 class ChainSummary:
-    """One chain over every tick of a run. `clips` has its five deepest spells. Only `check` gives `rates`."""
+    """One chain over a run. `clips` has its five deepest spells. Only `check` gives `rates`.
+
+    Clipping is counted after `lead_in_s`, and `lead_in` is the deepest until then.
+    """
 
     name: str
     bones: int
@@ -144,6 +148,8 @@ class ChainSummary:
     tail: Penetration | None
     shaft: Penetration | None
     link: Penetration | None
+    lead_in_s: float
+    lead_in: Penetration | None
     tunnel: Penetration | None
     tunnel_ticks: int
     touch_share: float

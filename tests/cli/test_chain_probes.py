@@ -1,12 +1,13 @@
 """What check, rates and tune say of chains."""
 
+import functools
 import json
 import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
 
-from rigs import (
+from rigs import CHAIN_METRICS, (
     along,
     from_glb,
     matched_chain,
@@ -32,7 +33,7 @@ def test_check_says_which_chain_clips_by_how_much_and_when(bench):
         for name, z in (("near", 0), ("far", 1))
     ]
     finger = {"name": "finger", "shape": "sphere", "follow": "hand", "radius_m": 0.02}
-    scene = bench.scene({"chains": chains, "colliders": [finger]})
+    scene = bench.scene({"chains": chains, "colliders": [finger], "limits": {"*": {"rate_spread": None}}})
     trace = bench.trace(2, root=still, hand=lambda t: along(x=0.1 * (t - 1.25), y=-0.25, z=0.012))
     found = bench.report("check", scene, trace, "--junit", junit := bench.new("xml"), status=1)
     assert [name for name, status in statuses(found).items() if status != "passed"] == [
@@ -64,6 +65,45 @@ def test_tunnelling_is_seen_while_the_chain_lies_on_another_collider(bench):
     assert (found["touch_share"], found["tunnel_ticks"], found["tunnel"]["tick"]) == (1, 1, 30)
 
 
+def test_a_tail_that_is_pushed_out_on_the_far_side_has_been_tunnelled(bench):
+    def outcome(at_tick_30_m):
+        scene = {
+            "chains": [vrm_chain(radius_m=0.02)],
+            "colliders": [{"shape": "sphere", "follow": "hand", "radius_m": 0.03}],
+        }
+        trace = bench.trace(0.5, root=still, hand=lambda t: along(x=6 * (t - 0.5) + at_tick_30_m, y=-0.1))
+        run = bench.run(scene, trace)
+        return np.sign(run.tip[30, 0]), run.chains[0]["tunnel_ticks"]
+
+    assert outcome(-0.02) == (1, 0)
+    assert outcome(0.02) == (-1, 1)
+
+
+def test_the_swing_from_a_rigid_start_is_reported_and_not_counted(bench):
+    """The first tick's jolt throws the bone further than it ever lags."""
+    rod = {"shape": "sphere", "follow": "root", "offset_m": [-0.05, -0.1, 0], "radius_m": 0.02}
+    scene = {
+        "chains": [vrm_chain(bones_m=[[0, -0.3, 0]], drag=0.1)],
+        "colliders": [rod],
+        "limits": {"*": {"rate_spread": None}},
+    }
+    walk = bench.trace(4, root=lambda t: along(x=1.5 * t))
+    (chain,) = bench.report("check", scene, walk)["rig"]["chains"]
+    assert (chain["lead_in_s"], chain["shaft"]) == (0.5, None)
+    assert chain["lead_in"]["depth_m"] > 0.005
+    assert "Not counted: the first 0.5 s" in cli("check", bench.scene(scene), "--trace", walk).stdout
+    from_rest = bench.trace(4, root=lambda t: along(x=1.5 * np.maximum(0, t - 0.1)))
+    (chain,) = bench.report("check", scene, from_rest, status=1)["rig"]["chains"]
+    assert (chain["lead_in_s"], chain["lead_in"]) == (0, None)
+
+
+def test_a_recording_that_swings_nothing_shows_nothing_about_the_rate(bench):
+    model, trace = bench.scene(spring_model()), bench.trace(1, root=still)
+    assert statuses(bench.report("check", model, trace, status=1))["tail/rate_spread"] == "error"
+    assert "Not measured" in cli("rates", model, "--trace", trace, status=1).stdout
+    assert "swings none of its chains" in refusal("tune", model, "--trace", trace, "--to-rate", 90)
+
+
 def test_a_chain_that_never_rests_is_named_with_how_far_it_shakes(bench):
     slack = {"stiffness": 0.03, "gravity_power": 0.03, "gravity_dir": [1, 0, 0]}
     scene = {"chains": [vrm_chain(drag=0, **slack), vrm_chain(name="creeps", drag=1, **slack)]}
@@ -76,15 +116,30 @@ def test_a_chain_that_never_rests_is_named_with_how_far_it_shakes(bench):
 
 
 def test_a_check_that_could_not_fail_is_left_out_and_limits_can_be_changed(bench):
-    assert set(statuses(bench.report("check", matched_chain(), 60))) == {
+    trace = bench.trace(2, root=sway(0.02, 1))
+    assert set(statuses(bench.report("check", matched_chain(), trace))) == {
         f"tail/{name}" for name in ("jitter_m", "rate_spread", "length_error_m")
     }
     scene = {"chains": [matched_chain()], "limits": {"tail": {"ring_hz": [4, 5], "jitter_m": None}}}
-    found = statuses(bench.report("check", scene, 60, status=1))
+    found = statuses(bench.report("check", scene, trace, status=1))
     assert (found["tail/ring_hz"], "tail/jitter_m" in found) == ("failed", False)
     bench.report(
-        "check", scene | {"waivers": [{"check": "*/ring_hz", "reason": "It is meant to be slack"}]}, 60
+        "check", scene | {"waivers": [{"check": "*/ring_hz", "reason": "It is meant to be slack"}]}, trace
     )
+
+
+def test_every_metric_is_the_figure_in_the_findings_and_can_miss(bench):
+    scene = {
+        "chains": [vrm_chain(2, radius_m=0.01), vrm_chain(2, name="next", offset_m=[0, 0, 0.1])],
+        "links": [{"chains": ["tail", "next"]}],
+        "colliders": [{"shape": "box", "offset_m": [0.06, -0.15, 0], "size_m": [0.04, 0.2, 0.3]}],
+        "limits": {"tail": dict.fromkeys(CHAIN_METRICS, (None, -1))},
+    }
+    found = bench.report("check", scene, bench.trace(2, root=sway(0.1, 1)), status=1)
+    checks = {check["name"]: check for check in found["checks"]}
+    for metric, keys in CHAIN_METRICS.items():
+        value = functools.reduce(dict.get, keys.split("/"), found["rig"]["chains"][0])
+        assert (checks[f"tail/{metric}"]["value"], checks[f"tail/{metric}"]["status"]) == (value, "failed")
 
 
 def test_length_error_is_that_of_the_posed_nodes(bench):

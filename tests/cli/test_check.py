@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import softsim
+from rigs import CHAIN_METRICS
 from support import GAIT, ROOT, cli, refusal, report, write_json
 
 HAIR = {"name": "hair", "k": 200, "c": 60, "clamp_units": 2}
@@ -57,7 +58,7 @@ def test_every_metric_is_the_figure_that_its_probe_gives_and_can_miss():
         "clamp_share": summary.clamp_share,
     }
     schema = json.loads((ROOT / "docs" / "scene.schema.json").read_text())["$defs"]["limits"]["properties"]
-    assert {name.split("/")[0] for name in expected} == {
+    assert {name.split("/")[0] for name in expected} | set(CHAIN_METRICS) == {
         name for name in schema if "range" in schema[name].get("$ref", "")
     }
 

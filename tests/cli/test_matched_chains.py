@@ -178,6 +178,24 @@ def test_a_collider_meets_the_middle_of_a_long_bone(bench):
     assert bench.run(scene, trace).swing[-1] == pytest.approx(np.degrees(tangent), abs=0.01)
 
 
+@pytest.mark.parametrize("bones", [1, 8])
+def test_a_straight_chain_that_is_lowered_onto_a_floor_gives_way(bones, bench):
+    scene = {"chains": [matched_chain(bones, gravity_m_s2=WEIGHT)], "colliders": [{"shape": "plane"}]}
+    run = bench.run(scene, bench.trace(3, root=lambda t: along(y=0.1 * bones + 0.01 - 0.07 * eased(t, 2))))
+    assert run.position[..., 1].min() > -1e-4
+    assert run.chains[0]["jitter_m"] < 1e-5
+
+
+def test_scale_changes_the_size_of_the_motion_alone(bench):
+    ball = {"shape": "sphere", "follow": "root", "offset_m": [0.1, -0.2, 0], "radius_m": 0.06}
+    scene = {"chains": [matched_chain(3, gravity_m_s2=WEIGHT, radius_m=0.01)], "colliders": [ball]}
+    whole, small = (
+        bench.run(scene, bench.trace(1, root=sway(0.1 * size, 2)), "--scale", size) for size in (1, 0.25)
+    )
+    assert whole.touched.any()
+    np.testing.assert_allclose(small.position, whole.position / 4, atol=1e-6)
+
+
 def test_pushing_out_adds_no_energy(bench):
     """With no spring, damper or weight, any speed that it was given would stay."""
     ball = {"shape": "sphere", "offset_m": [0.01, -0.2, 0], "radius_m": 0.06}

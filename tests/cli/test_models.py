@@ -90,6 +90,7 @@ def test_nodes_with_one_name_or_none_are_told_apart(bench):
         ("nodes/3/translation", [0, -0.0005, 0], "tiny_bone", "j1"),
         ("nodes/3/scale", [1, 0, 1], "zero_scale", "j2"),
         ("nodes/0/scale", [2, 2, 2], "scaled_collider", "top"),
+        ("nodes/0/scale", [1, 0.995, 1.009], "uneven_scale", "tail"),
         ("S/springs/0/center", 3, "bad_center", "tail"),
         ("S/colliders/0/shape/sphere/offset", [0, -0.2, 0.01], "rest_penetration", "tail"),
         (
@@ -117,7 +118,7 @@ def test_the_lint_names_what_is_likely_not_meant(path, value, kind, part, bench)
 
 
 def test_a_root_that_an_old_model_lists_twice_is_stepped_once(bench):
-    run = bench.run(old_model(bones=[1, 2, -1]), 1)
+    run = bench.run(old_model(bones=[1, 2, -1], colliderGroups=[0, -1], center=None), 1)
     assert (len(run.chains), [lint["kind"] for lint in run.findings["rig"]["lint"]]) == (1, ["shared_node"])
 
 

@@ -1,5 +1,7 @@
 """Fitting a recording to a humanoid of another size, facing and rest pose."""
 
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from humanoids import NAMES, avatar, dance
 from outside import gltf_faults
-from rigs import along, degrees_between, eased, real_file, still
+from rigs import along, degrees_between, eased, real_file, springs_of, still
 from support import cli, dataset, oracle, refusal, write_csv
 
 
@@ -65,6 +67,66 @@ def test_a_headset_moves_the_head_at_once_and_the_hips_follow(is_old, bench):
     np.testing.assert_allclose(found["leftFoot"][[0, -1], 1], 0.05, atol=1e-3)
     assert 1 < degrees_between(found["head"] - found["hips"], [0, 1, 0]).max() < 20
     oracle("verify", run.path)
+
+
+def test_a_root_carries_the_model_at_full_size_while_the_head_moves_on_it(bench):
+    def trace(head_share):
+        return bench.trace(
+            4, 60, root=lambda t: along(x=t), head=lambda t: along(x=head_share * t, y=1.68, z=t / 4)
+        )
+
+    run = bench.run(avatar(0.5), trace(1))
+    head = humanoid_of(run)["head"]
+    np.testing.assert_allclose(head[-1] - head[0], [4, 0, 0.5], atol=1e-9)
+    assert run.findings["warnings"] == []
+    assert "from its root" in " ".join(bench.report("run", avatar(0.5), trace(0))["warnings"])
+
+
+def test_a_tracker_on_the_hips_is_used_however_it_is_worn(bench):
+    def hips(t):
+        twist = Rotation.from_rotvec(np.outer(0.5 * np.sin(2 * np.pi * t), [0, 1, 0]))
+        place = along(x=0.1 * np.sin(4 * np.pi * t), y=1) + twist.apply([0, 0, 0.15])
+        return np.column_stack([place, (twist * Rotation.from_rotvec([1, 2, 0.5])).as_quat()])
+
+    run = bench.run(avatar(), bench.trace(4, 60, head=lambda t: along(x=0 * t, y=1.68), hips=hips))
+    found = humanoid_of(run)
+    assert np.ptp(found["hips"][:, 0]) == pytest.approx(0.2, abs=0.01)
+    assert degrees_between(found["rightUpperLeg"] - found["leftUpperLeg"], [1, 0, 0])[15] == pytest.approx(
+        28.6, abs=1
+    )
+
+
+@pytest.mark.parametrize("prefix", ["Miku_", "Troll:", "Neckless:"])
+def test_a_characters_name_changes_nothing(prefix, bench, tmp_path):
+    dance(path := tmp_path / "dance.bvh")
+    expected = bench.report("run", avatar(), path)["final_hash"]
+    path.write_text(re.sub("(ROOT|JOINT) ", rf"\1 {prefix}", path.read_text()))
+    assert bench.report("run", avatar(), path)["final_hash"] == expected
+
+
+def test_a_wrist_with_a_hand_under_it_is_the_humanoids_hand(bench, tmp_path):
+    dance(path := tmp_path / "dance.bvh")
+    expected = bench.report("run", avatar(), path)["final_hash"]
+    hand = r"JOINT \1Wrist\2JOINT \1Hand\n{\nOFFSET 5 0 0\nCHANNELS 0\n\3\n}"
+    path.write_text(re.sub(r"JOINT (\w+)Hand(.*?)(End Site.*?})", hand, path.read_text(), flags=re.DOTALL))
+    assert bench.report("run", avatar(), path)["final_hash"] == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "words"), [("LeftFoot", "no left leg was found"), ("Head", "moves as one piece")]
+)
+def test_what_a_skeleton_does_not_drive_is_named(old, words, bench, tmp_path):
+    dance(path := tmp_path / "dance.bvh")
+    path.write_text(path.read_text().replace(old, "Bone.006"))
+    assert words in " ".join(bench.report("run", avatar(), path)["warnings"])
+
+
+def test_a_centre_that_nothing_moves_is_named(bench, tmp_path):
+    dance(path := tmp_path / "dance.bvh")
+    model = avatar()
+    springs_of(model)[0]["center"] = len(model["nodes"])
+    model["nodes"].append({"name": "Root", "children": [0]})
+    assert "the centre Root stays still" in " ".join(bench.report("run", model, path)["warnings"])
 
 
 def test_follow_moves_the_model_as_one_piece(bench, tmp_path):

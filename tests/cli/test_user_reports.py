@@ -129,7 +129,7 @@ def test_10_a_capsule_acts_as_a_sphere_in_univrm(bench):
 
     def last_depth_mm(*flags):
         run = bench.run(model, 300, *flags)
-        depth = 0.06 - abs(run.tip[:, 0] - 0.08)
+        depth = 0.06 - abs(run.tip[1:, 0] - 0.08)
         probed = run.chains[0]["tail"]
         assert (probed["depth_m"] if probed else 0) == pytest.approx(max(0, depth.max()), abs=1e-9)
         return 1000 * depth[-1]

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "softsim/probe/atlas.hpp"
+#include "softsim/probe/check.hpp"
 #include "softsim/probe/conservation.hpp"
 #include "softsim/probe/findings.hpp"
 
@@ -26,7 +27,7 @@ TEST(Threads, ChangeNothingInARunsFindings) {
   const auto found = [&](std::size_t threads) {
     const Measurements measured =
         simulate_and_measure(job, {q8::find_kernel("auto"), threads}, [](const Block& /*block*/) {}, no_progress);
-    return findings(job, 1, measured, analyse(job.model, threads, no_progress));
+    return findings(job, 1, measured, analyse(job.model, threads, no_progress), {nullptr, threads}, no_progress);
   };
   EXPECT_EQ(found(1), found(7));
 }
@@ -34,6 +35,17 @@ TEST(Threads, ChangeNothingInARunsFindings) {
 TEST(Threads, ChangeNothingInTheLaws) {
   const auto found = [](std::size_t threads) {
     return conservation_report(kicked_crowd(), {.ticks = 40}, {.engine = {nullptr, threads}}, no_progress);
+  };
+  EXPECT_EQ(found(1), found(7));
+}
+
+TEST(Threads, ChangeNothingInACheckOfChains) {
+  const Scene scene = parse_scene(R"({
+      "chains": [{"bones_m": [[0, -0.1, 0]]}, {"bones_m": [[0.1, 0, 0]], "gravity_power": 1}],
+      "colliders": [{"shape": "sphere", "offset_m": [0.05, -0.1, 0], "radius_m": 0.06}]})",
+                                  "scene");
+  const auto found = [&](std::size_t threads) {
+    return check_report(scene, {.ticks = 20}, {.engine = {nullptr, threads}}, no_progress);
   };
   EXPECT_EQ(found(1), found(7));
 }

@@ -78,6 +78,7 @@ Finding chain_finding(const Json& chain, std::string_view metric) {
     return {chain["jitter_m"], fmt::format("held as it is at {:.2f} s", chain["jitter_pose_s"].get<double>())};
   if (metric == "rate_spread") {
     const Json& rates = chain["rates"];
+    if (rates["moves"] == false) return {nullptr, "nothing swings it. Give a recording that does"};
     return {rates["spread"], fmt::format("it swings most at {:g} Hz and least at {:g}",
                                          rates["most_at_hz"].get<double>(), rates["least_at_hz"].get<double>())};
   }

@@ -5,6 +5,7 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/parallel.hpp"
+#include "softsim/core/text.hpp"
 #include "softsim/probe/chain_ringdown.hpp"
 #include "softsim/probe/chain_tally.hpp"
 #include "softsim/probe/chain_track.hpp"
@@ -19,8 +20,7 @@ constexpr double least_swing_share = 0.002;
 /// Of one chain's tip at one rate.
 struct TipSums {
   double rows = 0;
-  Vec3 sum;  ///< This and the next are of its offset in its parent's axes.
-  double squares = 0;
+  Scatter offset;  ///< In its parent's axes.
   double angle_squares = 0;
   double peak_rad = 0;
   double difference_squares = 0;
@@ -28,18 +28,12 @@ struct TipSums {
 
   void add(const TipSwing& swing, const Quat& parent, const Vec3& reference_m) {
     rows += 1;
-    sum = sum + rotate(inverse(parent), swing.offset_m);
-    squares += dot(swing.offset_m, swing.offset_m);
+    offset.add(rotate(inverse(parent), swing.offset_m));
     angle_squares += swing.angle_rad * swing.angle_rad;
     peak_rad = std::max(peak_rad, swing.angle_rad);
     const double difference_m = length(swing.offset_m - reference_m);
     difference_squares += difference_m * difference_m;
     peak_difference_m = std::max(peak_difference_m, difference_m);
-  }
-
-  /// The RMS about its mean, so that a sag does not hide a change in the motion.
-  [[nodiscard]] double swing_m() const {
-    return std::sqrt(std::max(0.0, squares / rows - dot(sum, sum) / (rows * rows)));
   }
 };
 
@@ -58,7 +52,7 @@ Json at_one_rate(const Job& job, const Track& reference, double settle_s, std::s
   Json results = Json::array();
   for (const TipSums& each : sums) {
     results.push_back({{"rate_hz", job.model.rate_hz},
-                       {"swing_m", each.swing_m()},
+                       {"swing_m", std::sqrt(each.offset.variance())},
                        {"rms_swing_rad", std::sqrt(each.angle_squares / each.rows)},
                        {"peak_swing_rad", each.peak_rad},
                        {"rms_difference_m", std::sqrt(each.difference_squares / each.rows)},
@@ -76,6 +70,7 @@ Json judge_chain(const rig::Layout& layout, std::size_t chain, Json rates, doubl
   const double spread = spread_m / std::max(floor_m, (*most)["swing_m"].get<double>());
   return {{"name", layout.rig.chains[chain].name},
           {"changes", (is_in_metres ? spread_m : spread) > tolerance},
+          {"moves", is_moving((*most)["swing_m"].get<double>(), layout.strands[chain])},
           {"spread", spread},
           {"spread_m", spread_m},
           {"most_at_hz", (*most)["rate_hz"]},
@@ -96,7 +91,7 @@ Json chain_rates_report(const Scene& scene, const InputOptions& input, const Rat
   const InputOptions loaded = with_trace_loaded(input);
   const Job own = chain_job_at(scene, loaded, scene.rate_hz);
   const Track reference(own, options.engine.kernel, false);
-  const double settle_s = std::min(2.0, reference.duration_s() / 4);
+  const double settle_s = settle_s_of(own);
   std::vector<Json> results(rates_hz.size());
   const auto run = [&](std::size_t index) {
     results[index] =
@@ -112,7 +107,13 @@ Json chain_rates_report(const Scene& scene, const InputOptions& input, const Rat
   }
   std::vector<std::string> warnings = own.warnings;
   std::ranges::move(rig_warnings(own.model.chains.layout), std::back_inserter(warnings));
-  Json report{{"passed", std::ranges::none_of(chains, [](const Json& chain) { return chain["changes"] == true; })}};
+  const auto count = [&](const char* key) {
+    return std::ranges::count_if(chains, [&](const Json& chain) { return chain[key] == true; });
+  };
+  if (const auto still = chains.size() - static_cast<std::size_t>(count("moves")); still > 0) {
+    warnings.push_back("nothing swings " + counted(still, "chain") + ", so no rate could show a change there");
+  }
+  Json report{{"passed", count("changes") == 0 && count("moves") > 0}};
   report.update(chain_report_head(scene));
   report.update({{"source", Json::parse(own.source)},
                  {"duration_s", reference.duration_s()},

@@ -13,6 +13,9 @@
 namespace softsim {
 namespace {
 
+constexpr double most_lead_in_s = 0.5;
+constexpr double least_start_m_s = 0.02;
+
 void keep_spell(std::array<ChainTally::Spell, 5>& deepest, const ChainTally::Spell& spell) {
   ChainTally::Spell& least = *std::ranges::min_element(deepest, {}, &ChainTally::Spell::depth_m);
   if (spell.depth_m > least.depth_m) least = spell;
@@ -34,12 +37,16 @@ void add_chain_row(const rig::Layout& layout, const rig::Posture& posture, std::
   double depth_m = 0;
   double swept_m = 0;
   bool is_touched = false;
+  const bool is_lead_in = tick <= tally.lead_in_ticks;
   for (std::size_t index = strand.first; index < strand.first + strand.count; ++index) {
     const auto& [tail, shaft, link, swept] = clips[index];
-    for (const auto& [peak, found] :
-         {std::pair(&tally.tail, tail), {&tally.shaft, shaft}, {&tally.link, link}, {&tally.swept, swept}}) {
-      if (found.depth_m > peak->value) *peak = {found.depth_m, tick, index, found.collider};
-    }
+    const auto keep = [&](ChainTally::Peak& peak, const Depth& found) {
+      if (found.depth_m > peak.value) peak = {found.depth_m, tick, index, found.collider};
+    };
+    keep(is_lead_in ? tally.start : tally.tail, tail);
+    keep(is_lead_in ? tally.start : tally.shaft, shaft);
+    keep(is_lead_in ? tally.start : tally.link, link);
+    keep(tally.swept, swept);
     depth_m = std::max({depth_m, tail.depth_m, shaft.depth_m, link.depth_m});
     swept_m = std::max(swept_m, swept.depth_m);
     is_touched = is_touched || posture.is_touched[index];
@@ -51,7 +58,7 @@ void add_chain_row(const rig::Layout& layout, const rig::Posture& posture, std::
     }
     tally.length_error_m = std::max(tally.length_error_m, std::abs(length_m - bone.length_m));
   }
-  if (depth_m > least_clip_m) add_clip(tally, depth_m, tick);
+  if (depth_m > least_clip_m && !is_lead_in) add_clip(tally, depth_m, tick);
   tally.tunnel_ticks += swept_m > least_clip_m ? 1 : 0;
   tally.touch_ticks += is_touched ? 1 : 0;
   const auto [offset_m, angle_rad] = tip_swing(layout, posture, chain);
@@ -59,6 +66,26 @@ void add_chain_row(const rig::Layout& layout, const rig::Posture& posture, std::
   tally.peak_offset_m = std::max(tally.peak_offset_m, length(offset_m));
   tally.swing_squares += angle_rad * angle_rad;
   tally.offset_squares += dot(offset_m, offset_m);
+}
+
+/// A chain is seated rigid and still. If it is then inside a collider, or is already under way, its first swings come
+/// from that and not from the recording.
+void set_lead_ins(const Job& job, const rig::Posture& seated, const rig::Posture& next, std::span<ChainTally> tallies) {
+  const rig::Layout& layout = job.model.chains.layout;
+  const std::vector<BoneClip> clips = find_clips(layout, seated, nullptr);
+  const double end_s = std::min(most_lead_in_s, job.time_s(job.ticks) / 4) + 1e-9;
+  std::int64_t ticks = 0;
+  while (job.time_s(ticks + 1) <= end_s && ticks + 1 < job.ticks) ++ticks;
+  for (std::size_t chain = 0; chain < tallies.size(); ++chain) {
+    const rig::Strand& strand = layout.strands[chain];
+    for (std::size_t index = strand.first; index < strand.first + strand.count; ++index) {
+      const Vec3& home = layout.bones[index].home;
+      const Vec3 moved = rig::at(next.world[strand.parent], home) - rig::at(seated.world[strand.parent], home);
+      const double depth_m = std::max(clips[index].shaft.depth_m, clips[index].link.depth_m);
+      if (length(moved) > least_start_m_s * job.step_s(1) || depth_m > least_clip_m)
+        tallies[chain].lead_in_ticks = ticks;
+    }
+  }
 }
 
 }  // namespace
@@ -94,6 +121,8 @@ void ChainWatcher::add(const Block& block) {
     clips[row] = find_clips(layout, block.postures[row], is_swept ? &before : nullptr);
   });
   for (std::size_t row = first; row < block.rows; ++row) {
+    if (block.tick_of(row) == 1)
+      set_lead_ins(*job_, row == 0 ? last_ : block.postures[0], block.postures[row], tallies_);
     for (std::size_t chain = 0; chain < tallies_.size(); ++chain) {
       add_chain_row(layout, block.postures[row], clips[row], chain, block.tick_of(row), tallies_[chain]);
     }
@@ -134,10 +163,12 @@ Json to_json(const ChainTally& tally, const Job& job, std::size_t chain) {
           {"tail", worst(tally.tail)},
           {"shaft", worst(tally.shaft)},
           {"link", worst(tally.link)},
+          {"lead_in_s", job.time_s(tally.lead_in_ticks)},
+          {"lead_in", worst(tally.start)},
           {"tunnel", tally.tunnel_ticks > 0 ? worst(tally.swept) : Json()},
           {"tunnel_ticks", tally.tunnel_ticks},
           {"touch_share", static_cast<double>(tally.touch_ticks) / ticks},
-          {"clip_share", static_cast<double>(tally.clip_ticks) / ticks},
+          {"clip_share", static_cast<double>(tally.clip_ticks) / static_cast<double>(job.ticks - tally.lead_in_ticks)},
           {"clips", std::move(spells)}};
 }
 

@@ -40,6 +40,8 @@ struct ChainTally {
   Peak link;
   Peak swept;
   Peak swing;
+  Peak start;  ///< The deepest of any kind in the lead-in, which the first three leave out.
+  std::int64_t lead_in_ticks = 0;
   double peak_offset_m = 0;
   double length_error_m = 0;
   double swing_squares = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -19,6 +20,31 @@ void play_chains(const Job& job, q8::Kernel kernel, const std::function<void(dou
 
 /// Where a bone's tail is against where it would be if its chain were rigid, in world axes.
 Vec3 tail_offset(const rig::Layout& layout, const rig::Posture& posture, std::size_t chain, std::size_t level);
+
+/// The start of a run, which comparisons leave out.
+inline double settle_s_of(const Job& job) { return std::min(2.0, job.time_s(job.ticks) / 4); }
+
+/// Whether a tip that swings by so much, as an RMS about its mean, moves at all.
+inline bool is_moving(double swing_m, const rig::Strand& strand) { return swing_m > 1e-4 * strand.length_m; }
+
+/// The RMS of a vector about its mean, so that a sag does not hide a change in the motion.
+class Scatter {
+ public:
+  void add(const Vec3& value) {
+    count_ += 1;
+    sum_ = sum_ + value;
+    squares_ += dot(value, value);
+  }
+
+  [[nodiscard]] double variance() const {
+    return std::max(0.0, squares_ / count_ - dot(sum_, sum_) / (count_ * count_));
+  }
+
+ private:
+  double count_ = 0;
+  Vec3 sum_;
+  double squares_ = 0;
+};
 
 /// Some tails' offsets through a whole run, at any time.
 class Track {

@@ -65,6 +65,18 @@ class Gauge {
     return deepest - floor - std::max({0.0, depth_m, old_depth_m});
   }
 
+  /// Of a tail that the vrm solver may have pushed out on the far side of a round collider. A line to anywhere within
+  /// 135 degrees of where it came from is shallower than the least that counts here.
+  [[nodiscard]] double crossed_depth_of(const Rod& rod, const rig::Collider& collider, std::size_t index) const {
+    const bool is_round = collider.shape == rig::Shape::sphere || collider.shape == rig::Shape::capsule;
+    if (before_ == nullptr || has_substeps_ || !rod.is_touched || !is_round || collider.inside) return 0;
+    const Solid& solid = solids_[index];
+    const Eigen::Vector3d old = motions_[index] * as_eigen(before_->world[rod.b].origin);
+    const double at_ends = std::max({-rod.radius_m, solid.depth(old), solid.depth(place(rod.b))});
+    const double depth_m = solid.depth(old, place(rod.b), at_ends) - at_ends;
+    return depth_m > 0.3 * (collider.radius_m + rod.radius_m) ? depth_m : 0;
+  }
+
  private:
   [[nodiscard]] Eigen::Vector3d place(std::size_t node) const { return as_eigen(now_->world[node].origin); }
 
@@ -108,6 +120,8 @@ std::vector<BoneClip> find_clips(const rig::Layout& layout, const rig::Posture& 
         const Rod rod{bone.head, bone.tail, bone.radius_m, now.is_touched[index]};
         const double depth_m = gauge.depth_of(rod, collider);
         keep_deeper(clips[index].swept, gauge.swept_depth_of(rod, collider, depth_m), collider);
+        keep_deeper(clips[index].swept, gauge.crossed_depth_of(rod, layout.rig.colliders[collider], collider),
+                    collider);
         if (depth_m <= 0) continue;
         const double root_m = index == strand.first ? gauge.depth_of(bone.head, bone.radius_m, collider) : 0;
         keep_deeper(clips[index].tail, gauge.depth_of(bone.tail, bone.radius_m, collider), collider);

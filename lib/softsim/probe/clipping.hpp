@@ -21,7 +21,7 @@ struct BoneClip {
   Depth tail;
   Depth shaft;  ///< Of any part of it, but only beyond the depth of the chain's first joint, which nothing can move.
   Depth link;   ///< Of a link from its tail to a neighbour's.
-  Depth swept;  ///< On the way from the row before, if it was clear in both rows and the solver met nothing.
+  Depth swept;  ///< On the way from the row before, if it went through.
 };
 
 /// One for each bone. `before` is null if there is no row before, or if the rig did not travel from there.

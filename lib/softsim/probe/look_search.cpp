@@ -38,34 +38,54 @@ rig::Rig with_factors(rig::Rig rig, std::span<const std::size_t> springs, std::s
   return rig;
 }
 
+std::vector<double> swings_in(const Job& job) {
+  const rig::Layout& layout = job.model.chains.layout;
+  std::vector<Scatter> tails(layout.bones.size());
+  play_chains(job, q8::find_kernel("auto"), [&](double time_s, const rig::Posture& posture) {
+    for (std::size_t chain = 0; chain < layout.strands.size() && time_s > settle_s_of(job); ++chain) {
+      const rig::Strand& strand = layout.strands[chain];
+      const Quat to_parent = inverse(posture.rotations[strand.parent]);
+      for (std::size_t level = 0; level < strand.count; ++level) {
+        tails[strand.first + level].add(rotate(to_parent, tail_offset(layout, posture, chain, level)));
+      }
+    }
+  });
+  std::vector<double> swings_m;
+  for (const rig::Strand& strand : layout.strands) {
+    double sum = 0;
+    for (const Scatter& tail : std::span(tails).subspan(strand.first, strand.count)) sum += tail.variance();
+    swings_m.push_back(std::sqrt(sum / static_cast<double>(strand.count)));
+  }
+  return swings_m;
+}
+
 }  // namespace
 
 LookSearch::LookSearch(const Job& look, Job other)
     : look_(look, q8::find_kernel("auto"), true),
       other_(std::move(other)),
       step_ratio_(look.model.rate_hz / other_.model.rate_hz),
-      swings_m_(distances_m(look, 0)) {}
-
-std::vector<double> LookSearch::distances_m(const Job& job, double weight) const {
-  const rig::Layout& layout = job.model.chains.layout;
-  std::vector<double> squares(layout.strands.size());
-  play_chains(job, q8::find_kernel("auto"), [&](double time_s, const rig::Posture& posture) {
-    for (std::size_t chain = 0; chain < squares.size(); ++chain) {
-      const rig::Strand& strand = layout.strands[chain];
-      for (std::size_t level = 0; level < strand.count; ++level) {
-        const Vec3 miss = tail_offset(layout, posture, chain, level) - look_.at(time_s, strand.first + level) * weight;
-        squares[chain] += dot(miss, miss) / static_cast<double>(strand.count);
-      }
-    }
-  });
-  for (double& each : squares) each = std::sqrt(each / static_cast<double>(job.ticks + 1));
-  return squares;
-}
+      swings_m_(swings_in(look)) {}
 
 std::vector<double> LookSearch::errors_m(const rig::Rig& rig) const {
   Job job = other_;
   job.model.chains = chains::Model(rig::lay_out(rig, job.model.trackers, job.scene.place));
-  return distances_m(job, 1);
+  const rig::Layout& layout = job.model.chains.layout;
+  std::vector<double> squares(layout.strands.size());
+  double rows = 0;
+  play_chains(job, q8::find_kernel("auto"), [&](double time_s, const rig::Posture& posture) {
+    if (time_s <= settle_s_of(job)) return;
+    rows += 1;
+    for (std::size_t chain = 0; chain < squares.size(); ++chain) {
+      const rig::Strand& strand = layout.strands[chain];
+      for (std::size_t level = 0; level < strand.count; ++level) {
+        const Vec3 miss = tail_offset(layout, posture, chain, level) - look_.at(time_s, strand.first + level);
+        squares[chain] += dot(miss, miss) / static_cast<double>(strand.count);
+      }
+    }
+  });
+  for (double& each : squares) each = std::sqrt(each / rows);
+  return squares;
 }
 
 rig::Rig LookSearch::best(const Progress& progress) const {
@@ -108,9 +128,12 @@ rig::Rig LookSearch::best(const Progress& progress) const {
       }
     }
   }
+  std::vector<bool> moves(count);
+  for (std::size_t chain = 0; chain < springs.size(); ++chain)
+    moves[springs[chain]] = moves[springs[chain]] || swings(chain);
   const std::vector<double> untouched = costs_of(std::vector<Factors>(count));
   for (std::size_t spring = 0; spring < count; ++spring) {
-    if (untouched[spring] < least[spring] - 1e-18) best[spring] = {};
+    if (untouched[spring] < least[spring] - 1e-18 || !moves[spring]) best[spring] = {};
   }
   return with_factors(rig, springs, best);
 }

@@ -120,6 +120,13 @@ Json model_tune_report(const TuneOptions& options, const Progress& progress) {
   // A model and its motion at another scale are the same model with its values divided by that scale.
   const rig::Rig& original = own.scene.rig;
   const LookSearch search(own, chain_job_at(scene, loaded, to_rate_hz));
+  std::size_t still = 0;
+  for (std::size_t chain = 0; chain < original.chains.size() && to_rate_hz != scene.rate_hz; ++chain)
+    still += search.swings(chain) ? 0 : 1;
+  if (still == original.chains.size()) {
+    throw Error(scene.place, "this motion swings none of its chains, so there is no look to keep",
+                "Give another --trace");
+  }
   const rig::Rig untuned = with_lengths_times(1 / to_scale, original);
   const rig::Rig tuned = to_rate_hz == scene.rate_hz ? original : search.best(progress);
   const std::vector<double> errors_before = search.errors_m(untuned);
@@ -140,6 +147,7 @@ Json model_tune_report(const TuneOptions& options, const Progress& progress) {
   Json changes = Json::array();
   const rig::Edits edits = edits_between(original, with_lengths_times(to_scale, tuned), changes);
   Json warnings = own.warnings;
+  if (still > 0) warnings.push_back("nothing swings " + counted(still, "chain") + ", so that much is not tuned");
   for (const std::string& warning : rig_warnings(own.model.chains.layout)) warnings.push_back(warning);
   if (file) write_model(options, *own.scene.model, edits, *file, warnings);
   Json report = chain_report_head(scene);

@@ -87,6 +87,13 @@ void lint_scales(const rig::Rig& rig, std::span<const rig::Frame> rest, std::vec
   }
 }
 
+void lint_parent(const rig::Frame& parent, const rig::Chain& chain, std::vector<rig::Lint>& lint) {
+  const auto [least, most] = std::minmax({length(parent.x), length(parent.y), length(parent.z)});
+  if (most <= 1.01 * least) return;
+  lint.push_back({"uneven_scale", chain.name,
+                  "it hangs from a node that is scaled unevenly, so its bones change length as they turn"});
+}
+
 }  // namespace
 
 std::vector<rig::Lint> lint_rig(const rig::Layout& layout) {
@@ -97,6 +104,8 @@ std::vector<rig::Lint> lint_rig(const rig::Layout& layout) {
   for (std::size_t chain = 0; chain < rig.chains.size(); ++chain) {
     lint_center(layout, rig.chains[chain], lint);
     lint_rest(layout, chain, rest, lint);
+    if (const std::size_t parent = rig.parent_of(rig.chains[chain]); parent != rig::none)
+      lint_parent(rest[parent], rig.chains[chain], lint);
   }
   if (!rig.is_matched) lint_scales(rig, rest, lint);
   return lint;

@@ -99,6 +99,13 @@ Puppetry follow_skeleton(const Figure& figure, const Trace& trace, const std::st
     sources.emplace_back(&trace.trackers[joint], multiply(inverse(trace.skeleton[joint].rest.rotation),
                                                           alignment_of(bone, figure, performer, facing)));
   }
+  for (const auto& [bone, limb] : {std::pair("leftUpperArm", "left arm"),
+                                   {"rightUpperArm", "right arm"},
+                                   {"leftUpperLeg", "left leg"},
+                                   {"rightUpperLeg", "right leg"}}) {
+    if (!figure.has(bone) || performer.has(bone)) continue;
+    puppetry.warnings.push_back(fmt::format("no {} was found in its skeleton, so the model's stays at rest", limb));
+  }
   const bool has_legs = std::ranges::all_of(std::array{"leftUpperLeg", "leftLowerLeg", "leftFoot", "rightUpperLeg"},
                                             [&](const char* bone) { return figure.has(bone) && performer.has(bone); });
   const auto trunk_m = [](const auto& body) { return length(body.place_of("head") - body.place_of("hips")); };

@@ -16,12 +16,22 @@ std::size_t joint_named(const Trace& trace, std::string_view name) {
   return found == trace.trackers.end() ? none : static_cast<std::size_t>(found - trace.trackers.begin());
 }
 
+/// Less what it shares with the head's and the hips', which is the name of a character.
+std::string own_name(const Trace& trace, std::size_t joint) {
+  const std::string& name = trace.trackers[joint].name_in_file;
+  auto start = name.end();
+  for (const char* other : {"head", "hips"}) {
+    start = std::min(start, std::ranges::mismatch(name, trace.trackers[joint_named(trace, other)].name_in_file).in1);
+  }
+  return squash(std::string(start, name.end()));
+}
+
 std::size_t foot_of(const Trace& trace, const std::string& side) {
   for (std::size_t joint = 0; joint < trace.trackers.size(); ++joint) {
     const std::string name = squash(trace.trackers[joint].name);
     for (const std::string word : {"foot", "ankle"}) {
       for (const std::string& ending : {side + word, side[0] + word, word + side, word + side[0]}) {
-        if (name.ends_with(ending) && name.find("ik") == nowhere) return joint;
+        if (name.ends_with(ending) && own_name(trace, joint).find("ik") == nowhere) return joint;
       }
     }
   }
@@ -44,9 +54,11 @@ std::size_t add_limb(const Trace& trace, std::span<const std::size_t> trunk, std
   const auto shared = std::ranges::mismatch(limb, trunk).in1 - limb.begin();
   limb.erase(limb.begin(), limb.begin() + shared);
   std::erase_if(limb, [&](std::size_t joint) {
-    const std::string name = squash(trace.trackers[joint].name_in_file);
+    const std::string name = own_name(trace, joint);
     return name.find("twist") != nowhere || name.find("roll") != nowhere || name.find("dummy") != nowhere;
   });
+  // Where a hand hangs from a wrist, as in SMPL's and the Kinect's skeletons, the wrist is the humanoid's hand.
+  if (limb.size() > 3 && own_name(trace, limb[limb.size() - 2]).find("wrist") != nowhere) limb.pop_back();
   if (limb.size() < 3) return 0;
   for (std::size_t index = 0; index < std::min(limb.size(), bones.size()); ++index) {
     joints[side + std::string(bones[index])] = limb[limb.size() - 1 - index];
@@ -74,7 +86,7 @@ BodyJoints find_body_joints(const Trace& trace, std::span<const std::string> spi
   }
   // The joint that carries the arms is the top of the chest, unless it is the neck, as in 3ds Max's skeletons.
   std::size_t top = std::clamp(up_to_arms == 0 ? trunk.size() - 2 : up_to_arms - 1, hips, trunk.size() - 2);
-  if (top > hips && squash(trace.trackers[trunk[top]].name_in_file).find("neck") != nowhere) --top;
+  if (top > hips && own_name(trace, trunk[top]).find("neck") != nowhere) --top;
   if (top + 2 < trunk.size()) joints["neck"] = trunk[top + 1];
   for (std::size_t index = 0; index < spine.size(); ++index) {
     joints[spine[index]] = trunk[hips + (2 * (top - hips) * (index + 1) + spine.size()) / (2 * spine.size())];

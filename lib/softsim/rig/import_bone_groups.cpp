@@ -21,7 +21,7 @@ Vec3 unity_vector_at(const JsonNode& parent, const std::string& key, const Vec3&
 
 /// Exporters write -1 for a node that is not there.
 std::size_t optional_node(const std::optional<JsonNode>& index, const Importer& importer) {
-  return index && index->number() != -1 ? importer.node_at(*index) : none;
+  return index && !index->is_null() && index->number() != -1 ? importer.node_at(*index) : none;
 }
 
 std::size_t add_virtual_tail(std::size_t leaf, Importer& importer) {
@@ -86,7 +86,7 @@ void import_bone_groups(const JsonNode& animation, Importer& importer) {
                       .source = fmt::format("{}/boneGroups/{}", pointer, number++)};
     if (importer.rig.profile == Profile::three_vrm) params.gravity_dir.z = 0 - params.gravity_dir.z;
     Chain blank{.center = optional_node(group.find("center"), importer)};
-    add_groups(group, groups, blank);
+    add_groups(group, groups, true, blank);
     for (const JsonNode& index : list_at(group, "bones")) {
       if (const std::size_t top = optional_node(index, importer); top != none) add_tree(top, blank, params, importer);
     }

@@ -130,8 +130,9 @@ void import_springs(const JsonNode& extension, Importer& importer) {
   for (const JsonNode& spring : list_at(extension, "springs")) {
     Chain blank;
     if (const auto name = spring.find("name"); name && name->is_text()) blank.name = trim(name->text());
-    if (const auto center = spring.find("center")) blank.center = importer.node_at(*center);
-    add_groups(spring, groups, blank);
+    if (const auto center = spring.find("center"); center && !center->is_null())
+      blank.center = importer.node_at(*center);
+    add_groups(spring, groups, false, blank);
     add_spring(spring.at("joints", export_again).list(), blank,
                fmt::format("/extensions/VRMC_springBone/springs/{}", number++), importer);
   }

@@ -99,8 +99,9 @@ void import_humanoid(const JsonNode& extension, Importer& importer) {
   const std::optional<JsonNode> bones = humanoid ? humanoid->find("humanBones") : std::nullopt;
   if (!bones) return;
   const auto add = [&](const std::string& bone, const JsonNode& entry) {
+    if (std::ranges::count(body_bones, bone) == 0) return;
     const JsonNode index = entry.at("node", "Export the model again");
-    if (std::ranges::count(body_bones, bone) == 0 || index.number() == -1) return;
+    if (index.number() == -1) return;
     Node& node = importer.rig.nodes[importer.node_at(index)];
     if (!node.bone.empty() || importer.rig.node_of_bone(bone) != none) index.reject("one node for each humanoid bone");
     node.bone = bone;
@@ -149,8 +150,10 @@ void Importer::note_shared(std::size_t node) {
   note("shared_node", node, "it is in two springs. The first has it here, and some engines would step it twice");
 }
 
-void add_groups(const JsonNode& spring, const std::vector<std::vector<std::size_t>>& groups, Chain& chain) {
+void add_groups(const JsonNode& spring, const std::vector<std::vector<std::size_t>>& groups, bool skips_missing,
+                Chain& chain) {
   for (const JsonNode& index : list_at(spring, "colliderGroups")) {
+    if (skips_missing && index.number() == -1) continue;
     const std::vector<std::size_t>& members = groups[Importer::index_in(index, groups.size(), "collider group")];
     chain.colliders.insert(chain.colliders.end(), members.begin(), members.end());
     if (chain.colliders.size() > 10'000) throw Error(index.place(), "the spring meets over 10000 colliders");

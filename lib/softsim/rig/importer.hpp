@@ -40,7 +40,8 @@ struct Importer {
 };
 
 /// Gives `chain` the members of each group that the key `colliderGroups` of `spring` lists.
-void add_groups(const JsonNode& spring, const std::vector<std::vector<std::size_t>>& groups, Chain& chain);
+void add_groups(const JsonNode& spring, const std::vector<std::vector<std::size_t>>& groups, bool skips_missing,
+                Chain& chain);
 
 /// The extension VRMC_springBone of VRM 1.0.
 void import_springs(const JsonNode& extension, Importer& importer);

@@ -36,6 +36,7 @@ struct Puppetry {
   double lift_m = 0;
   std::vector<std::string> trackers;  ///< That it reads.
   std::string account;                ///< What was assumed, in words.
+  std::vector<std::string> warnings;
 };
 
 /// The shortest turn from one direction to another. The identity if either has no length, or they are opposed.
@@ -45,7 +46,11 @@ Quat turn_between(const Vec3& from, const Vec3& to);
 /// standing. `trace` outlives the result.
 Puppetry follow_skeleton(const Figure& figure, const Trace& trace, const std::string& place);
 
-/// From a headset alone. `head` outlives the result.
-Puppetry follow_head(const Figure& figure, const Tracker& head);
+/// From a headset, and a tracker on the hips if there is one. With a `root`, positions are from that. All outlive the
+/// result.
+Puppetry follow_head(const Figure& figure, const Tracker& head, const Tracker* hips, const Tracker* root);
+
+/// Where `root` is, or the origin if it is null.
+Vec3 origin_at(const Tracker* root, double time_s);
 
 }  // namespace softsim::rig

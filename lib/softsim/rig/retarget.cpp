@@ -52,11 +52,12 @@ class Stringer {
   /// For each node. Only those that are driven mean anything.
   const std::vector<Pose>& poses_at(std::size_t sample) {
     std::vector<Quat> turns(puppetry_->bones.size());
-    const Vec3 goal = at_scale(*puppetry_, puppetry_->move(sample, turns));
+    const double time_s = puppetry_->lead->samples[sample].time_s;
+    const Vec3 goal = origin_at(root_, time_s) + at_scale(*puppetry_, puppetry_->move(sample, turns));
     for (const std::size_t index : needed_) {
       const Node& node = rig_->nodes[index];
       Pose& pose = local_[index] = {node.translation_m, node.rotation};
-      if (index == 0 && root_ != nullptr) pose = pose_at(*root_, puppetry_->lead->samples[sample].time_s);
+      if (index == 0 && root_ != nullptr) pose = pose_at(*root_, time_s);
       const Quat above = index == 0 ? Quat{} : rotations_[node.parent];
       if (drives(index))
         pose.rotation = normalise(multiply(inverse(above), multiply(turns[turn_of_[index]], rest_[index])));
@@ -109,7 +110,7 @@ void drive_bones(Rig& rig, const Puppetry& puppetry, const Tracker* root, std::v
 }
 
 /// So that a tracked hand meets the model where the player's would meet the player.
-void scale_followers(Rig& rig, const Trace& trace, const Puppetry& puppetry, Retargeting& result) {
+void scale_followers(Rig& rig, const Trace& trace, const Puppetry& puppetry, const Tracker* root, Retargeting& result) {
   for (Node& node : std::span(rig.nodes).subspan(1)) {
     const Tracker* const source = node.follows && node.bone.empty() ? trace.find(node.follow) : nullptr;
     if (source == nullptr) continue;
@@ -117,12 +118,32 @@ void scale_followers(Rig& rig, const Trace& trace, const Puppetry& puppetry, Ret
     if (std::ranges::count(result.trackers, node.follow, &Tracker::name) > 0) continue;
     Tracker& copy = result.trackers.emplace_back(*source);
     copy.name = node.follow;
-    for (Sample& sample : copy.samples) sample.pose.position_m = at_scale(puppetry, sample.pose.position_m);
+    for (auto& [time_s, pose] : copy.samples) {
+      const Vec3 origin = origin_at(root, time_s);
+      pose.position_m = origin + at_scale(puppetry, pose.position_m - origin);
+    }
     result.sources.push_back(source->name);
   }
 }
 
+void add_doubts(const Figure& figure, bool has_root, std::vector<std::string>& warnings) {
+  const Rig& rig = *figure.rig;
+  const std::size_t hips = rig.node_of_bone("hips");
+  if (determinant(figure.rest[hips]) < 0) {
+    warnings.emplace_back("the model is mirrored, so its left and right are swapped, and it may face backwards");
+  }
+  const auto still = std::ranges::find_if(
+      rig.chains, [&](const Chain& chain) { return chain.center != hips && rig.is_under(hips, chain.center); });
+  if (has_root || still == rig.chains.end()) return;
+  warnings.push_back("the recording's travel goes to the hips, as in an animation, so the centre " +
+                     rig.nodes[still->center].name + " stays still and has no effect. A root tracker would move it");
+}
+
 }  // namespace
+
+Vec3 origin_at(const Tracker* root, double time_s) {
+  return root == nullptr ? Vec3{} : pose_at(*root, time_s).position_m;
+}
 
 Quat turn_between(const Vec3& from, const Vec3& to) {
   const Vec3 about = cross(from, to);
@@ -132,20 +153,27 @@ Quat turn_between(const Vec3& from, const Vec3& to) {
 }
 
 Retargeting retarget(Rig& rig, bool faces_plus_z, const Trace& trace, const std::string& place) {
-  const std::size_t hips = rig.node_of_bone("hips");
-  const auto head = std::ranges::find(trace.trackers, "head", &Tracker::name);
-  if (!rig.is_under(rig.node_of_bone("head"), hips) || !rig.nodes[0].follow.empty() || head == trace.trackers.end())
-    return {};
+  if (!rig.is_under(rig.node_of_bone("head"), rig.node_of_bone("hips")) || !rig.nodes[0].follow.empty()) return {};
   const Figure figure = figure_of(rig, faces_plus_z);
   if (!(length(figure.place_of("head") - figure.place_of("hips")) > least_bone_m)) return {};
-  const Puppetry puppetry = trace.skeleton.empty() ? follow_head(figure, *head) : follow_skeleton(figure, trace, place);
-  if (!puppetry.move) return {};
-  const auto root = std::ranges::find(trace.trackers, "root", &Tracker::name);
-  const bool has_root = root != trace.trackers.end() && trace.skeleton.empty();
-  Retargeting result{.sources = puppetry.trackers, .account = puppetry.account};
-  drive_bones(rig, puppetry, has_root ? &*root : nullptr, result.trackers);
-  scale_followers(rig, trace, puppetry, result);
-  rig.nodes[0].follows = has_root;
+  const auto named = [&](std::string_view name) {
+    const auto found = std::ranges::find(trace.trackers, name, &Tracker::name);
+    return found == trace.trackers.end() ? nullptr : &*found;
+  };
+  const bool has_skeleton = !trace.skeleton.empty();
+  if (!has_skeleton && named("head") == nullptr) return {};
+  const Tracker* const root = has_skeleton ? nullptr : named("root");
+  const Puppetry puppetry =
+      has_skeleton ? follow_skeleton(figure, trace, place) : follow_head(figure, *named("head"), named("hips"), root);
+  if (!puppetry.move) {
+    return {.warnings = {"its skeleton has no joint called head under one called hips, so the model moves as one "
+                         "piece. Rename those, and its hands and feet"}};
+  }
+  Retargeting result{.sources = puppetry.trackers, .warnings = puppetry.warnings, .account = puppetry.account};
+  add_doubts(figure, root != nullptr, result.warnings);
+  drive_bones(rig, puppetry, root, result.trackers);
+  scale_followers(rig, trace, puppetry, root, result);
+  rig.nodes[0].follows = root != nullptr;
   return result;
 }
 

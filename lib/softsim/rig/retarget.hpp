@@ -14,7 +14,8 @@ struct Retargeting {
   /// follows, at the model's scale. All are named "rig.NAME". Empty if nothing was fitted.
   std::vector<Tracker> trackers;
   std::vector<std::string> sources;  ///< The recording's trackers that they were made from.
-  std::string account;               ///< What was assumed, in words.
+  std::vector<std::string> warnings;
+  std::string account;  ///< What was assumed, in words.
 };
 
 /// Makes the bones of `rig` follow the result. Node 0 is the one that moves the whole model. It leaves alone a rig that

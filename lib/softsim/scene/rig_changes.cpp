@@ -96,6 +96,10 @@ void make_matched(Scene& scene) {
 void scale_rig(double scale, rig::Rig& rig) {
   std::set<std::size_t> tops = tops_of_chains(rig);
   if (tops.empty()) tops.insert(0);
+  const bool has_model = std::ranges::any_of(rig.nodes, [](const rig::Node& node) { return node.source != rig::none; });
+  for (std::size_t node = 0; node < rig.nodes.size() && !has_model; ++node) {
+    if (rig.nodes[node].parent == rig::none && rig.nodes[node].follows) tops.insert(node);
+  }
   for (const std::size_t top : tops) rig.nodes[top].scale = rig.nodes[top].scale * scale;
   for (rig::Collider& collider : rig.colliders) {
     const bool is_carried =

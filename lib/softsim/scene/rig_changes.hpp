@@ -19,7 +19,8 @@ BoneSpring spring_of_vrm(double push_m_s, double drag, double length_m, double r
 /// Gives vrm chains to the matched solver, tuned to how they ring at the scene's rate. docs/chains.md has the method.
 void make_matched(Scene& scene);
 
-/// Scales the nodes that chains hang from. Radii and forces follow only as far as the rig's solver would have them.
+/// Scales the model, or with none, all that trackers carry. Radii and forces follow only as far as the rig's solver
+/// would have them.
 void scale_rig(double scale, rig::Rig& rig);
 
 /// The settings that are for chains. Throws for one that the rig's solver has no use for.

@@ -51,8 +51,7 @@ std::shared_ptr<const Binding> bind(Scene& scene, std::shared_ptr<const Trace> t
   for (rig::Node& node : scene.rig.nodes) {
     if (!node.follows || !node.follow.empty()) continue;
     node.follow = has_root ? "root" : tracker_for("", read, place).name;
-    if (scene.model && !has_root)
-      binding->assumptions.push_back(node.follow + " moves the whole model (--follow overrides)");
+    if (scene.model) binding->assumptions.push_back(node.follow + " moves the whole model (--follow overrides)");
   }
   resolve_trackers(scene, [&](const std::string& wanted) {
     const bool is_made = std::ranges::count(binding->fitted.trackers, wanted, &Tracker::name) > 0;

@@ -139,6 +139,7 @@ Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const st
   for (const std::string& line : binding->assumptions) source["assumptions"].push_back(line);
   job.source = source.dump();
   for (const Json& warning : source["warnings"]) job.warnings.push_back(warning.get<std::string>());
+  std::ranges::copy(binding->fitted.warnings, std::back_inserter(job.warnings));
 
   std::vector<const Tracker*> followed(job.model.trackers.size());
   std::ranges::transform(job.model.trackers, followed.begin(),

@@ -150,6 +150,11 @@ void correct_contacts(State& state, bool is_pushing_out) {
       Vec3 slip = travel - contact.slide;
       slip = slip - contact.normal * dot(slip, contact.normal);
       push = push - rig::unit(slip, {}) * std::min(length(slip), contact.friction * depth_m);
+    } else if (const Vec3 along = rig::unit(b.place - a.place, {}); dot(along, contact.normal) < -0.95) {
+      // A bone that is pushed end on would only be pushed back by its length, so it is tipped over too.
+      const Vec3 any_side = rig::unit(rig::wedge(contact.normal, {3, 1, 2}), rig::up);
+      const Vec3 side = rig::unit(along - contact.normal * dot(along, contact.normal), any_side);
+      push = push + side * std::min(depth_m * 4, span.nudge_m);
     }
     // The floor keeps a push next to a fixed root from flinging the tail.
     const double weight = std::max(a.weight * ((1 - t) * (1 - t)) + t * t, 0.1);

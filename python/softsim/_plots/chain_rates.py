@@ -81,6 +81,8 @@ def _draw_ring(axes: Axes, chain: ChainSpread, field: str, label: str) -> None:
 def draw(result: ChainRates) -> Figure:
     chains = sorted(result.chains, key=lambda each: -(each.spread_m if result.tolerance_m else each.spread))
     verdict = "no swing changes by over the tolerance"
+    if not any(each.moves for each in chains):
+        verdict = "nothing swings the chains"
     if changing := sum(each.changes for each in chains):
         verdict = f"the swing of {changing:,} of {counted(len(chains), 'chain')} depends on the rate"
     notes = [f"By {solver_words(result)}, from {result.settle_s:.3g} s to {result.duration_s:.3g} s."]

@@ -25,7 +25,7 @@ def blocks_of(run: Run, span: int = 1) -> Iterator[range]:
 
 
 def chain_depths(run: Run, rows: range) -> Reals:
-    """(row, chain, 2): the deepest tail, and the deepest of any part. Row 0 is not counted, and has 0."""
+    """(row, chain, 2): the deepest tail, and the deepest of any part. The lead-in is not counted, and has 0."""
     tail, shaft = (
         np.maximum.reduceat(
             run.read(f"probes/clipping/{name}", slice(rows.start, rows.stop)), first_joints(run), axis=1
@@ -33,7 +33,8 @@ def chain_depths(run: Run, rows: range) -> Reals:
         for name in ("tail_m", "shaft_m")
     )
     depths = np.stack([tail, np.maximum(tail, shaft)], axis=2)
-    depths[: rows.start == 0] = 0
+    time_s = run.read("time", slice(rows.start, rows.stop))
+    depths[time_s[:, None] <= [chain.lead_in_s for chain in run.rig.chains]] = 0
     return depths
 
 

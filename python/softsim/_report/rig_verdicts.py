@@ -3,7 +3,7 @@
 from softsim._plots import words
 from softsim._report.tones import Verdict, some_of
 from softsim._results import counted
-from softsim._rig import Rig
+from softsim._rig import LEAST_CLIP_M, ChainSummary, Rig
 
 MOST_JITTER_M = 1e-4  # The default limit of `check`.
 _ENGINES = {"three-vrm": "three-vrm", "univrm": "UniVRM", "godot": "Godot"}
@@ -24,9 +24,18 @@ def _solver(rig: Rig) -> Verdict:
     )
 
 
+def _excess_at_start_m(chain: ChainSummary) -> float:
+    return chain.lead_in.depth_m - chain.depth_m if chain.lead_in else 0
+
+
 def _clipping(rig: Rig) -> Verdict:
     bare = [chain.name for chain in rig.chains if not chain.colliders]
     unseen = f"No collider shows whether these go through the body: {some_of(bare)}." if bare else ""
+    unsettled = max(rig.chains, key=_excess_at_start_m)
+    if (start := unsettled.lead_in) and _excess_at_start_m(unsettled) > LEAST_CLIP_M:
+        unseen += (
+            f" Not counted: {1000 * start.depth_m:.1f} mm at {start.time_s:.2f} s, as the chains settle."
+        )
     if clipping := rig.clipping:
         worst, where = clipping[0], clipping[0].deepest
         assert where is not None
@@ -41,7 +50,9 @@ def _clipping(rig: Rig) -> Verdict:
         return Verdict("Clipping", "unknown", "Not tried", "No chain has a collider.")
     if bare:
         return Verdict("Clipping", "unknown", "None in the chains that have colliders", unseen)
-    return Verdict("Clipping", "good", "None", "No bone or link is over 1 mm inside one of its colliders.")
+    return Verdict(
+        "Clipping", "good", "None", f"No bone or link is over 1 mm inside one of its colliders.{unseen}"
+    )
 
 
 def _tunnelling(rig: Rig) -> Verdict:
