@@ -98,7 +98,7 @@ class ChainAtRate:
 
 @dataclass(frozen=True)
 class RateSpread:
-    """The greatest swing less the least, in metres and as a share of the greatest, for a chain that `moves`."""
+    """The greatest swing less the least, in metres and as a share of the greatest, if it `moves`."""
 
     moves: bool
     spread: float

@@ -7,7 +7,8 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 
-from rigs import CHAIN_METRICS, (
+from rigs import (
+    CHAIN_METRICS,
     along,
     from_glb,
     matched_chain,

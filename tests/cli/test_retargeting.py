@@ -85,7 +85,7 @@ def test_a_root_carries_the_model_at_full_size_while_the_head_moves_on_it(bench)
 def test_a_tracker_on_the_hips_is_used_however_it_is_worn(bench):
     def hips(t):
         twist = Rotation.from_rotvec(np.outer(0.5 * np.sin(2 * np.pi * t), [0, 1, 0]))
-        place = along(x=0.1 * np.sin(4 * np.pi * t), y=1) + twist.apply([0, 0, 0.15])
+        place = along(x=0.1 * np.sin(4 * np.pi * t), y=1, z=0.08) + twist.apply([0, 0, 0.15])
         return np.column_stack([place, (twist * Rotation.from_rotvec([1, 2, 0.5])).as_quat()])
 
     run = bench.run(avatar(), bench.trace(4, 60, head=lambda t: along(x=0 * t, y=1.68), hips=hips))

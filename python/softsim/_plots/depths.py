@@ -25,7 +25,7 @@ def blocks_of(run: Run, span: int = 1) -> Iterator[range]:
 
 
 def chain_depths(run: Run, rows: range) -> Reals:
-    """(row, chain, 2): the deepest tail, and the deepest of any part. The lead-in is not counted, and has 0."""
+    """(row, chain, 2): the deepest tail, and the deepest of any part. They are 0 in the lead-in."""
     tail, shaft = (
         np.maximum.reduceat(
             run.read(f"probes/clipping/{name}", slice(rows.start, rows.stop)), first_joints(run), axis=1
