@@ -82,7 +82,7 @@ def test_a_tail_that_is_pushed_out_on_the_far_side_has_been_tunnelled(bench):
 
 def test_the_swing_from_a_rigid_start_is_reported_and_not_counted(bench):
     """The first tick's jolt throws the bone further than it ever lags."""
-    rod = {"shape": "sphere", "follow": "root", "offset_m": [-0.05, -0.1, 0], "radius_m": 0.02}
+    rod = {"shape": "sphere", "follow": "root", "offset_m": [-0.04, -0.1, 0], "radius_m": 0.02}
     scene = {
         "chains": [vrm_chain(bones_m=[[0, -0.3, 0]], drag=0.1)],
         "colliders": [rod],

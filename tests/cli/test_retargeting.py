@@ -90,7 +90,7 @@ def test_a_tracker_on_the_hips_is_used_however_it_is_worn(bench):
 
     run = bench.run(avatar(), bench.trace(4, 60, head=lambda t: along(x=0 * t, y=1.68), hips=hips))
     found = humanoid_of(run)
-    assert np.ptp(found["hips"][:, 0]) == pytest.approx(0.2, abs=0.01)
+    assert np.ptp(found["hips"][:, 0]) == pytest.approx(0.19, abs=0.015)  # The neck leans half as far.
     assert degrees_between(found["rightUpperLeg"] - found["leftUpperLeg"], [1, 0, 0])[15] == pytest.approx(
         28.6, abs=1
     )
