@@ -117,7 +117,7 @@ void import_humanoid(const JsonNode& extension, Importer& importer) {
 
 std::size_t Importer::index_in(const JsonNode& index, std::size_t count, std::string_view noun) {
   const std::int64_t value = index.integer();
-  if (value >= 0 && static_cast<std::size_t>(value) < count) return static_cast<std::size_t>(value);
+  if (value >= 0 && std::cmp_less(value, count)) return static_cast<std::size_t>(value);
   throw Error(index.place(), fmt::format("there is no {} {}: the file has {}", noun, value, count),
               "Export the model again");
 }

@@ -123,7 +123,8 @@ bool is_model(std::string_view content) {
     if (depth == 1 && event == Json::parse_event_t::key && parsed == "asset") has_asset = true;
     return depth == 0;
   };
-  if (content.find("\"asset\"") != nowhere) std::ignore = Json::parse(content, find_asset, /*allow_exceptions=*/false, /*ignore_comments=*/true);
+  if (content.find("\"asset\"") != nowhere)
+    std::ignore = Json::parse(content, find_asset, /*allow_exceptions=*/false, /*ignore_comments=*/true);
   return has_asset;
 }
 

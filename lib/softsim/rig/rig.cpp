@@ -17,8 +17,8 @@ constexpr std::array profiles{NamedProfile{"reference"}, NamedProfile{"three-vrm
 /// Calls `visit` with each index of a node that is held outside the nodes.
 template <typename Visit>
 void for_each_use(Rig& rig, const Visit& visit) {
-  for (Collider& collider : rig.colliders) visit(collider.node);
-  for (Grab& grab : rig.grabs) visit(grab.node);
+  for (auto& collider : rig.colliders) visit(collider.node);
+  for (auto& grab : rig.grabs) visit(grab.node);
   for (Chain& chain : rig.chains) {
     visit(chain.center);
     std::ranges::for_each(chain.joints, visit);

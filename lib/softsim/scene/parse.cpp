@@ -189,6 +189,16 @@ void parse_settings(const JsonNode& root, Scene& scene) {
   if (const auto node = root.find("adaptive")) scene.adaptive = parse_adaptive(*node);
 }
 
+/// One that hangs follows what its parent does.
+void parse_points(const JsonNode& root, Methods& methods, Scene& scene) {
+  std::map<std::string, std::string> follows;
+  for (const JsonNode& node : list_at(root, "points")) {
+    PointSpec& point = scene.points.emplace_back(parse_point(node, scene.points.size(), methods));
+    if (point.follow.empty() && follows.contains(point.parent)) point.follow = follows[point.parent];
+    if (!point.follow.empty()) follows[point.name] = point.follow;
+  }
+}
+
 }  // namespace
 
 Scene parse_scene(std::string_view text, const std::string& place, const ModelAccess& access) {
@@ -208,12 +218,7 @@ Scene parse_scene(std::string_view text, const std::string& place, const ModelAc
   scene.place = place;
   parse_settings(root, scene);
   Methods methods(root);
-  std::map<std::string, std::string> follows;
-  for (const JsonNode& node : list_at(root, "points")) {
-    PointSpec& point = scene.points.emplace_back(parse_point(node, scene.points.size(), methods));
-    if (point.follow.empty() && follows.contains(point.parent)) point.follow = follows[point.parent];
-    if (!point.follow.empty()) follows[point.name] = point.follow;
-  }
+  parse_points(root, methods, scene);
   const std::vector<JsonNode> bodies = list_at(root, "bodies");
   for (const JsonNode& node : bodies) {
     scene.bodies.push_back(

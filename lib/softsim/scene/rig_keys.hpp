@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -10,8 +11,8 @@
 /// The part of a scene that is a rig (spec 13.1, and docs/chains.md for the short ways to write one).
 namespace softsim {
 
-inline const std::vector<std::string> rig_keys{"model", "nodes",   "chains",         "colliders", "links",
-                                               "grabs", "profile", "chain_substeps", "teleport_m"};
+inline constexpr std::array rig_keys{"model", "nodes",   "chains",         "colliders", "links",
+                                     "grabs", "profile", "chain_substeps", "teleport_m"};
 
 /// Sets the scene's rig from a model file alone. The profile is that of `access`, or else `usual`.
 void take_model(std::string content, const std::filesystem::path& path, const ModelAccess& access, rig::Profile usual,

@@ -80,7 +80,7 @@ void parse_rig(const JsonNode& root, const ModelAccess& access, Scene& scene) {
   for (const JsonNode& node : rig::list_at(root, "links")) parts.add_links(node);
   for (const JsonNode& node : rig::list_at(root, "grabs")) parts.add_grab(node);
   if (rig.empty()) {
-    const auto stray =
+    const auto* const stray =
         std::ranges::find_if(rig_keys, [&](const std::string& key) { return key != "chains" && root.find(key); });
     if (stray == rig_keys.end()) return;
     throw Error(root.at(*stray, "").place(), "there is no chain for it to act on", R"(Add "chains", or leave it out)");

@@ -182,7 +182,7 @@ double substeps_in(const Job& job) {
   }
   // A bone costs several points, and more for each collider.
   const rig::Rig& rig = model.chains.layout.rig;
-  double steps = static_cast<double>(job.ticks * rig.substeps);
+  auto steps = static_cast<double>(job.ticks * rig.substeps);
   if (rig.is_matched) steps = std::max(steps, strands::least_rate_hz * job.time_s(job.ticks));
   for (const rig::Chain& chain : rig.chains) {
     substeps += steps * static_cast<double>(chain.bones.size() * (4 + chain.colliders.size()));

@@ -95,7 +95,7 @@ void meet_span(const rig::Layout& layout, const Span& span, std::size_t index, S
   const double share = nearest_share(collider, placed, start, shaft);
   // An end that is inside, as the root of a hair often is, lets the shaft stay as deep.
   consider(share, meet(collider, placed, start + shaft * share, span.radius_m),
-           std::min(0.0, std::min(at_a.gap_m, at_b.gap_m)));
+           std::min({0.0, at_a.gap_m, at_b.gap_m}));
 }
 
 }  // namespace

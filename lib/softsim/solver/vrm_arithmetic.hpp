@@ -29,7 +29,7 @@ struct Loader {
 struct Pivot {
   Frame frame;
   Vec rest;
-  Real length_m;
+  Real length_m{};
 };
 
 [[gnu::always_inline]] inline Vec held(const BonePack& bone, const Pivot& pivot, const Vec& tail, const Loader& load) {
@@ -49,7 +49,7 @@ struct Pivot {
   for (const rig::Placed* const collider : tick.near) {
     const bool is_plane = collider->shape == rig::Shape::plane;
     Vec pushed;
-    Mask hit;
+    Mask hit = is_live;
     if (is_plane) {
       const Real gap = dot(tail - spread(collider->start), spread(collider->normal)) - radius;
       hit = both(is_live, gap < zero);

@@ -147,6 +147,11 @@ class Oven {
   std::vector<std::size_t> index_of_;  ///< In the file, for each node of the rig.
 };
 
+[[noreturn]] void refuse_to_bake(const std::string& place) {
+  throw Error(place, "its model's nodes, scenes or animations are not as glTF has them",
+              "Export the model again, and run it again");
+}
+
 }  // namespace
 
 std::string bake(const Job& job, const std::optional<std::string>& model, const std::string& place,
@@ -168,10 +173,10 @@ std::string bake(const Job& job, const std::optional<std::string>& model, const 
     oven.add_animation(layout.rig, times_s, channels);
     return std::move(oven).glb();
   } catch (const Json::exception&) {
-  } catch (const std::out_of_range&) {  // NOLINT(bugprone-empty-catch): both have the one message below.
+    refuse_to_bake(place);
+  } catch (const std::out_of_range&) {
+    refuse_to_bake(place);
   }
-  throw Error(place, "its model's nodes, scenes or animations are not as glTF has them",
-              "Export the model again, and run it again");
 }
 
 }  // namespace softsim

@@ -146,9 +146,10 @@ void Checkpoint::pass(Archive& archive, Midpoint& midpoint, FileSink& sink) {
     archive.pass_bytes(std::as_writable_bytes(std::span(&state.last_step_s, 1)));
     pass_all(state.crowd, state.paths, state.marks, books.cap_ticks, books.matched_ledgers, books.matched_excursions,
              books.adaptive_ticks, midpoint.chains, state.chains.vrm.bones);
-    if (job_->model.chains.is_matched())
+    if (job_->model.chains.is_matched()) {
       chains::for_each_real(job_->model.chains, state.chains,
                             [&](double& real) { archive.pass_bytes(std::as_writable_bytes(std::span(&real, 1))); });
+    }
   }
   sink.pass(archive);
 }
