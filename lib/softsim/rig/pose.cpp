@@ -18,13 +18,21 @@ Placed place(const Collider& collider, const Frame& frame, Profile profile) {
 
 void Posture::pose(const Layout& layout, std::span<const Pose> poses) {
   const auto bend_of = [&](std::size_t bone) { return bends[bone]; };
-  world.assign(layout.world() + 1, identity);
-  rotations.assign(world.size(), Quat{});
-  local.clear();
-  for (std::size_t node = 0; node < layout.world(); ++node) {
-    pose_nodes(layout, std::array{node}, poses, bend_of, world);
-    local.push_back(local_pose(layout, node, poses, bend_of));
-    rotations[node] = normalise(multiply(rotations[layout.mounts[node].parent], local.back().rotation));
+  const std::size_t count = layout.world();
+  world.resize(count + 1);
+  rotations.resize(count + 1);
+  local.resize(count);
+  world[count] = identity;
+  rotations[count] = {};
+  // Three passes are faster than one, in which each node would wait for all of its parent's results.
+  for (std::size_t node = 0; node < count; ++node) local[node] = local_pose(layout, node, poses, bend_of);
+  for (std::size_t node = 0; node < count; ++node) {
+    const auto& [position_m, rotation] = local[node];
+    world[node] = compose(world[layout.mounts[node].parent],
+                          scaled(frame_of(rotation, position_m), layout.rig.nodes[node].scale));
+  }
+  for (std::size_t node = 0; node < count; ++node) {
+    rotations[node] = normalise(multiply(rotations[layout.mounts[node].parent], local[node].rotation));
   }
   colliders.clear();
   for (const Collider& collider : layout.rig.colliders) {
