@@ -48,7 +48,7 @@ struct Pivot {
   load.store(zero, touched);
   for (const rig::Placed* const collider : tick.near) {
     const bool is_plane = collider->shape == rig::Shape::plane;
-    Vec pushed;
+    Vec pushed = tail;
     Mask hit = is_live;
     if (is_plane) {
       const Real gap = dot(tail - spread(collider->start), spread(collider->normal)) - radius;
