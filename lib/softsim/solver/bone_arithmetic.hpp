@@ -13,8 +13,8 @@
 /// The turn that points a bone along `v`, and the cosine of its angle as a quotient.
 struct Aim {
   Turn turn;
-  Real along{};
-  Real size{};
+  Real along = splat(0);
+  Real size = splat(0);
 };
 
 [[gnu::always_inline]] inline Turn unless(Mask stays, const Turn& q) {

@@ -29,7 +29,7 @@ struct Loader {
 struct Pivot {
   Frame frame;
   Vec rest;
-  Real length_m{};
+  Real length_m = splat(0);
 };
 
 [[gnu::always_inline]] inline Vec held(const BonePack& bone, const Pivot& pivot, const Vec& tail, const Loader& load) {
