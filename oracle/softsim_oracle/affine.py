@@ -1,23 +1,18 @@
 """Frames: three axes of any length and an origin (spec 13.2)."""
 
-from math import copysign, inf, isnan, nan, sqrt
+from math import sqrt
 
+from .arithmetic import quotient
 from .geometry import ORIGIN, Quat, Vec3, cross, dot3, scale, subtract
 
 Frame = tuple[Vec3, Vec3, Vec3, Vec3]  # X, Y, Z, P
 
+UNIT_X: Vec3 = (1.0, 0.0, 0.0)
 UP: Vec3 = (0.0, 1.0, 0.0)
 UNIT_Z: Vec3 = (0.0, 0.0, 1.0)
-WORLD: Frame = ((1.0, 0.0, 0.0), UP, UNIT_Z, ORIGIN)  # The spec's I.
+WORLD: Frame = (UNIT_X, UP, UNIT_Z, ORIGIN)  # The spec's I.
 
 TINY_SQUARE = 1e-24  # A vector whose square is no more than this has no direction.
-
-
-def quotient(a: float, b: float) -> float:
-    """`a / b` by IEEE 754, where Python would raise for a `b` of zero."""
-    if b != 0:
-        return a / b
-    return nan if a == 0 or isnan(a) else copysign(inf, a) * copysign(1.0, b)
 
 
 def clamp(x: float, low: float, high: float) -> float:
@@ -99,7 +94,7 @@ class Inverse:
 
     def __init__(self, f: Frame) -> None:
         self._cofactors = cofactors(f)
-        self._per_det = quotient(1.0, det(f))
+        self._per_det = quotient(1.0, dot3(self._cofactors[0], f[0]))
 
     def back(self, v: Vec3) -> Vec3:
         return scale(project(self._cofactors, v), self._per_det)

@@ -7,7 +7,7 @@ differently from the spec (`//`, `round`, `==` on reals) has its replacement her
 import struct
 import sys
 from collections.abc import Sequence
-from math import floor
+from math import copysign, floor, inf, isfinite, isnan, nan
 
 from .errors import OracleError
 
@@ -28,6 +28,18 @@ def divide_away(a: int, b: int) -> int:
 def wrap(n: int) -> int:
     """`n` as a signed 64-bit integer, in two's complement."""
     return (n - INT64_MIN) % (1 << 64) + INT64_MIN
+
+
+def quotient(a: float, b: float) -> float:
+    """`a / b` by IEEE 754, where Python would raise for a `b` of zero."""
+    if b != 0:
+        return a / b
+    return nan if a == 0 or isnan(a) else copysign(inf, a) * copysign(1.0, b)
+
+
+def floor_real(x: float) -> float:
+    """`floor` as in C, where Python would raise for an infinity or NaN and lose the sign of a zero."""
+    return copysign(floor(x), x) if isfinite(x) else x
 
 
 def round_half_away(x: float) -> int:

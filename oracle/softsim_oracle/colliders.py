@@ -1,10 +1,12 @@
 """Colliders: their keys, their places, and how far a ball is from one (spec 13.1, 13.3, 15.4)."""
 
 from dataclasses import dataclass
+from math import sqrt
 from typing import NamedTuple
 
 from . import affine
-from .affine import TINY_SQUARE, UP, WORLD, Frame, add_scaled, at, carry, clamp, quotient, unit
+from .affine import TINY_SQUARE, UP, WORLD, Frame, add_scaled, at, carry, clamp, unit
+from .arithmetic import quotient
 from .document import Node
 from .geometry import ORIGIN, Vec3, dot3, length, scale, subtract
 from .nodes import Tree, quaternion
@@ -12,6 +14,7 @@ from .parts import filled_name, vector
 
 Meeting = tuple[float, Vec3, Vec3]  # The gap, the normal and the witness.
 
+_BISECTIONS = 24
 _SHAPE_KEYS = {
     "sphere": ("radius_m", "inside"),
     "capsule": ("radius_m", "inside", "tail_m"),
@@ -66,7 +69,7 @@ def parse_collider(item: Node, tree: Tree) -> Collider:
 
 
 class Placed(NamedTuple):
-    """A collider in the world. Made by `place`."""
+    """A collider in the world. Made by `place` or `place_at`."""
 
     collider: Collider
     a: Vec3
@@ -74,6 +77,7 @@ class Placed(NamedTuple):
     normal: Vec3  # A plane's N.
     span: Vec3  # B - A.
     per_square: float  # A capsule's w.
+    axes: Frame  # A box's E.
 
     def core(self, p: Vec3) -> Vec3:
         """The nearest point on the axis of a sphere or a capsule."""
@@ -87,7 +91,7 @@ class Placed(NamedTuple):
         if collider.shape == "plane":
             distance, n = dot3(subtract(p, self.a), self.normal), self.normal
         elif collider.shape == "box":
-            distance, n = _from_box(collider, subtract(p, self.a))
+            distance, n = _from_box(collider.size_m, self.axes, subtract(p, self.a))
         else:
             core = self.core(p)
             v = subtract(p, core)
@@ -96,11 +100,34 @@ class Placed(NamedTuple):
             return (length(v) - collider.radius_m) - r, unit(v, UP), core
         return distance - r, n, subtract(p, scale(n, distance))
 
+    def nearest_on_shaft(self, start: Vec3, s: Vec3) -> float:
+        """The t, from 0 to 1, at which `start + s * t` is nearest. It is not for a plane."""
+        return self._bisect(start, s) if self.collider.shape == "box" else self._nearest_to_core(start, s)
+
+    def _bisect(self, start: Vec3, s: Vec3) -> float:
+        size, axes, middle = self.collider.size_m, self.axes, self.a
+        low, high = 0.0, 1.0
+        for _ in range(_BISECTIONS):
+            t = (low + high) * 0.5
+            if dot3(_from_box(size, axes, subtract(add_scaled(start, s, t), middle))[1], s) < 0:
+                low = t
+            else:
+                high = t
+        return t
+
+    def _nearest_to_core(self, start: Vec3, s: Vec3) -> float:
+        v, w = self.span, subtract(start, self.a)
+        ss, sv, vv = dot3(s, s), dot3(s, v), dot3(v, v)
+        skew, t0 = ss * vv - sv * sv, 0.0
+        if skew > (ss * vv) * 1e-12:
+            t0 = clamp((sv * dot3(v, w) - vv * dot3(s, w)) / skew, 0.0, 1.0)
+        return clamp(quotient(dot3(subtract(self.core(add_scaled(start, s, t0)), start), s), ss), 0.0, 1.0)
+
 
 def place(collider: Collider, world: Frame, profile: str | None) -> Placed:
     """`world` is the frame of its node."""
     a = b = at(world, collider.offset_m)
-    normal, per_square = ORIGIN, 0.0
+    normal = ORIGIN
     if collider.shape == "capsule":
         b = at(world, collider.tail_m)
     elif collider.shape == "plane" and profile == "univrm":
@@ -108,20 +135,28 @@ def place(collider: Collider, world: Frame, profile: str | None) -> Placed:
     elif collider.shape == "plane":
         turned = carry(affine.cofactors(world), collider.normal)
         normal = unit(scale(turned, quotient(1.0, affine.det(world))), UP)
+    return place_at(collider, a, b, normal, collider.axes)
+
+
+def place_at(collider: Collider, a: Vec3, b: Vec3, normal: Vec3, axes: Frame) -> Placed:
     span = subtract(b, a)
-    if (squared := dot3(span, span)) > TINY_SQUARE:
-        per_square = 1 / squared
-    return Placed(collider, a, b, normal, span, per_square)
+    squared = dot3(span, span)
+    return Placed(collider, a, b, normal, span, 1 / squared if squared > TINY_SQUARE else 0.0, axes)
 
 
-def _from_box(box: Collider, offset: Vec3) -> tuple[float, Vec3]:
-    """D and the normal, for a point at `offset` from the box's middle."""
-    q = affine.project(box.axes, offset)
-    over = [abs(x) - size * 0.5 for x, size in zip(q, box.size_m, strict=True)]
-    side = [-1.0 if x < 0 else 1.0 for x in q]
-    v = side[0] * max(over[0], 0.0), side[1] * max(over[1], 0.0), side[2] * max(over[2], 0.0)
-    if dot3(v, v) > TINY_SQUARE:
-        return length(v), carry(box.axes, unit(v, UP))
-    nearest = max(range(3), key=over.__getitem__)
-    x, y, z = (side[axis] if axis == nearest else 0.0 for axis in range(3))
-    return over[nearest], carry(box.axes, (x, y, z))
+def _from_box(size: Vec3, axes: Frame, offset: Vec3) -> tuple[float, Vec3]:
+    """D and the normal, for a point at `offset` from the box's middle. Written out, for bisection's sake."""
+    qx, qy, qz = affine.project(axes, offset)
+    ox, oy, oz = abs(qx) - size[0] * 0.5, abs(qy) - size[1] * 0.5, abs(qz) - size[2] * 0.5
+    sx, sy, sz = -1.0 if qx < 0 else 1.0, -1.0 if qy < 0 else 1.0, -1.0 if qz < 0 else 1.0
+    x, y, z = sx * (0.0 if ox < 0 else ox), sy * (0.0 if oy < 0 else oy), sz * (0.0 if oz < 0 else oz)
+    if (squared := (x * x + y * y) + z * z) > TINY_SQUARE:
+        distance = sqrt(squared)
+        f = 1 / distance
+        return distance, carry(axes, (x * f, y * f, z * f))
+    over, m = ox, (sx, 0.0, 0.0)
+    if oy > over:
+        over, m = oy, (0.0, sy, 0.0)
+    if oz > over:
+        over, m = oz, (0.0, 0.0, sz)
+    return over, carry(axes, m)

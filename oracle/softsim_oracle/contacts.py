@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .affine import UP, add_scaled, clamp, quotient, unit
+from .affine import UP, add_scaled, unit
 from .colliders import Meeting, Placed
 from .geometry import ORIGIN, Vec3, cross, dot3, length, scale, subtract
 from .strand import Mass, Motion
 
-_BISECTIONS = 24
 _END_ON = -0.95  # The cosine between a span and a normal, under which the span is tipped over.
 _ASKEW = 3.0, 1.0, 2.0
 
@@ -96,25 +95,5 @@ def _candidates(span: Span, s: Vec3, placed: Placed) -> Iterator[tuple[float, fl
         return
     ga, na, _ = placed.meet(start, r)
     if dot3(na, s) < 0:
-        t = (_nearest_to_box if collider.shape == "box" else _nearest_to_core)(placed, start, s)
+        t = placed.nearest_on_shaft(start, s)
         yield t, min(0.0, min(ga, gb)), placed.meet(add_scaled(start, s, t), r)
-
-
-def _nearest_to_box(placed: Placed, start: Vec3, s: Vec3) -> float:
-    low, high = 0.0, 1.0
-    for _ in range(_BISECTIONS):
-        t = (low + high) * 0.5
-        if dot3(placed.meet(add_scaled(start, s, t), 0.0)[1], s) < 0:
-            low = t
-        else:
-            high = t
-    return t
-
-
-def _nearest_to_core(placed: Placed, start: Vec3, s: Vec3) -> float:
-    v, w = placed.span, subtract(start, placed.a)
-    ss, sv, vv = dot3(s, s), dot3(s, v), dot3(v, v)
-    skew, t0 = ss * vv - sv * sv, 0.0
-    if skew > (ss * vv) * 1e-12:
-        t0 = clamp((sv * dot3(v, w) - vv * dot3(s, w)) / skew, 0.0, 1.0)
-    return clamp(quotient(dot3(subtract(placed.core(add_scaled(start, s, t0)), start), s), ss), 0.0, 1.0)

@@ -2,6 +2,7 @@
 
 from math import sqrt
 
+from .arithmetic import quotient
 from .elementary import atan2, sin
 
 Vec3 = tuple[float, float, float]
@@ -31,7 +32,8 @@ def dot3(a: Vec3, b: Vec3) -> float:
 
 
 def length(a: Vec3) -> float:
-    return sqrt(dot3(a, a))
+    x, y, z = a
+    return sqrt((x * x + y * y) + z * z)
 
 
 def distance(a: Vec3, b: Vec3) -> float:
@@ -57,9 +59,12 @@ def negate(q: Quat) -> Quat:
 
 
 def normalise(q: Quat) -> Quat:
-    """`q` is not zero."""
-    norm = sqrt(dot(q, q))
-    return q[0] / norm, q[1] / norm, q[2] / norm, q[3] / norm
+    """It is not finite if the norm is zero, or underflows."""
+    x, y, z, w = q
+    norm = sqrt(((x * x + y * y) + z * z) + w * w)
+    if norm == 0:
+        return quotient(x, norm), quotient(y, norm), quotient(z, norm), quotient(w, norm)
+    return x / norm, y / norm, z / norm, w / norm
 
 
 def multiply(a: Quat, b: Quat) -> Quat:
@@ -75,9 +80,15 @@ def multiply(a: Quat, b: Quat) -> Quat:
 
 
 def rotate(q: Quat, v: Vec3) -> Vec3:
-    u = q[0], q[1], q[2]
-    t = scale(cross(u, v), 2.0)
-    return add(add(v, scale(t, q[3])), cross(u, t))
+    """`(v + t * q.w) + cross(u, t)` with `t = cross(u, v) * 2`, written out for speed."""
+    ux, uy, uz, w = q
+    x, y, z = v
+    tx, ty, tz = (uy * z - uz * y) * 2.0, (uz * x - ux * z) * 2.0, (ux * y - uy * x) * 2.0
+    return (
+        (x + tx * w) + (uy * tz - uz * ty),
+        (y + ty * w) + (uz * tx - ux * tz),
+        (z + tz * w) + (ux * ty - uy * tx),
+    )
 
 
 def quat_lerp(a: Quat, b: Quat, f: float) -> Quat:

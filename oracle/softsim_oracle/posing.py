@@ -1,23 +1,21 @@
 """Posing a rig (spec 13.3). A node is posed when it is first asked for, which changes no bit."""
 
 from collections.abc import Mapping, Sequence
-from math import sqrt
 
-from .affine import WORLD, Frame, compose, frame, quotient, scaled
+from .affine import WORLD, Frame, compose, frame, scaled
 from .colliders import Placed, place
-from .geometry import IDENTITY, Pose, Quat, Vec3, dot, multiply, scale
+from .geometry import IDENTITY, Pose, Quat, Vec3, multiply, normalise, scale
 from .rig import Rig
 
 
 class Roles:
-    """What the chains do to each node of a rig."""
+    """What the chains do to each node of a rig. If it is `stiff`, no turn or extension is multiplied in."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, stiff: bool = False) -> None:
+        bones = [] if stiff else rig.bones
         self.rig = rig
-        self.turned_by = {bone.head: i for i, bone in enumerate(rig.bones)}
-        self.extended_by = {
-            node: i for i, bone in enumerate(rig.bones) for node in (*bone.skipped, bone.tail)
-        }
+        self.turned_by = {bone.head: i for i, bone in enumerate(bones)}
+        self.extended_by = {node: i for i, bone in enumerate(bones) for node in (*bone.skipped, bone.tail)}
         self.swings: list[bool] = []  # Whether any chain moves it.
         for i, node in enumerate(rig.tree.nodes):
             self.swings.append(i in self.turned_by or (node.parent is not None and self.swings[node.parent]))
@@ -71,10 +69,7 @@ class Posed:
             missing.append(index)
             index = self._nodes[index].parent
         for index in reversed(missing):
-            x, y, z, w = q = multiply(q, self._rotation(index))
-            norm = sqrt(dot(q, q))  # A turn of any norm can make it underflow.
-            q = quotient(x, norm), quotient(y, norm), quotient(z, norm), quotient(w, norm)
-            self._rotations[index] = q
+            q = self._rotations[index] = normalise(multiply(q, self._rotation(index)))
         return q
 
     def collider(self, index: int) -> Placed:

@@ -11,7 +11,7 @@ import pytest
 import chain_trace
 from oracle_fixtures import IDENTITY, ROOT, Json, at, kick, matched, point, scene
 from oracle_rigs import DOWN, chain, collider, dangling, node, rows_of
-from softsim_oracle.affine import quotient
+from softsim_oracle.arithmetic import quotient
 from softsim_oracle.corpus import check_case
 from softsim_oracle.errors import BadInput, Refused
 from softsim_oracle.scene import parse_scene
