@@ -46,7 +46,8 @@ _ATAN_OF_EIGHTHS = (
 )
 
 
-def _sin_and_cos(x: float) -> tuple[float, float]:
+def sin_and_cos(x: float) -> tuple[float, float]:
+    """Both are NaN beyond 2^20 in magnitude."""
     if isnan(x) or abs(x) > _GREATEST_ANGLE:
         return nan, nan
     if abs(x) < _TINY_ANGLE:
@@ -64,12 +65,12 @@ def _sin_and_cos(x: float) -> tuple[float, float]:
 
 def sin(x: float) -> float:
     """NaN beyond 2^20 in magnitude."""
-    return _sin_and_cos(x)[0]
+    return sin_and_cos(x)[0]
 
 
 def cos(x: float) -> float:
     """NaN beyond 2^20 in magnitude."""
-    return _sin_and_cos(x)[1]
+    return sin_and_cos(x)[1]
 
 
 def exp(x: float) -> float:

@@ -63,7 +63,10 @@ class AddedAttributes(Failure):
 
 
 class Refused(Failure):
-    """A run that leaves a solver's range (spec 2.3, 12.5, 13.7), or with no `cause` a ledger's (5.3)."""
+    """A run that leaves a solver's range (spec 2.3, 12.5, 13.7).
+
+    It has no `cause` if the range is a ledger's (5.3) or a VR body's (16.2).
+    """
 
     def __init__(self, tick: int, part: str, reason: str, cause: Cause | None = None) -> None:
         super().__init__(f"the replay is refused at tick {tick}, part {part}: {reason}")

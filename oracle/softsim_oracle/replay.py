@@ -1,4 +1,4 @@
-"""A run: seating, reseats, kicks and steps in their order, and the state hash (spec 3.4, 3.5, 13.7)."""
+"""A run: seating, reseats, kicks and steps in their order, and the state hash (spec 3.4, 3.5, 13.7, 16)."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from .q8_mass import Q8Mass
 from .rig_run import RigRow, RigRun
 from .scene import Kick, Scene
 from .summary import Summary
+from .vr_run import VrRow, VrRun
 
 Reseat = tuple[int, str]  # A tick, and the tracker whose points it seats anew.
 
@@ -38,6 +39,7 @@ class Row(NamedTuple):
     time_s: float
     substeps: int  # The adaptive count. Zero in row 0, and in a scene that has none.
     rig: RigRow | None
+    vr: VrRow | None
 
 
 class Run:
@@ -73,6 +75,7 @@ class Run:
             if mass.point.parent is not None:
                 mass.parent = by_name[mass.point.parent]
         self._rig = None if scene.rig is None else RigRun(scene, scene.rig, self._beat)
+        self._vr = None if scene.vr_body is None else VrRun(scene, scene.vr_body, self._beat)
 
         tracker_index = {name: index for index, name in enumerate(scene.trackers)}
         self._followers = [(mass, tracker_index[mass.point.follow]) for mass in self._masses]
@@ -93,16 +96,13 @@ class Run:
         Raises Refused, after which the run is of no further use.
         """
         self._tick += 1
+        substeps = 0
         if self._tick == 0:
-            self._seat(poses)
-            return self._row(0)
-        self._reseat(poses)
-        self._apply_kicks(poses)
-        times, tick = self._variable_times, self._tick
-        h = 1 / self._scene.rate_hz if times is None else times[tick] - times[tick - 1]
-        substeps = self._step(poses, self._move_trackers(poses, h))
-        if self._rig is not None:
-            self._rig.step(tick, poses, self._reseats.get(tick, ()), h)
+            self._seat(poses if self._vr is None else self._vr.seat(poses))
+        else:
+            substeps = self._take_tick(poses)
+        if self._vr is not None:
+            self._vr.check_places()  # Last, so that a refusal which spec 7.1 can name comes first.
         return self._row(substeps)
 
     def check_end(self) -> None:
@@ -128,6 +128,20 @@ class Run:
                 raise self._refusal(mass, error) from None
         if self._rig is not None:
             self._rig.seat(poses)
+
+    def _take_tick(self, poses: Sequence[Pose]) -> int:
+        """Returns the adaptive count."""
+        times, tick = self._variable_times, self._tick
+        h = 1 / self._scene.rate_hz if times is None else times[tick] - times[tick - 1]
+        reseated = self._reseats.get(tick, ())
+        if self._vr is not None:
+            poses = self._vr.step(tick, poses, reseated, h)
+        self._reseat(poses)
+        self._apply_kicks(poses)
+        substeps = self._step(poses, self._move_trackers(poses, h))
+        if self._rig is not None:
+            self._rig.step(tick, poses, reseated, h)
+        return substeps
 
     def _reseat(self, poses: Sequence[Pose]) -> None:
         for reseated in self._reseats.get(self._tick, ()):
@@ -188,6 +202,8 @@ class Run:
             state.append(real_bytes([self._last_step]))
         if self._rig is not None:
             state.append(real_bytes(self._rig.reals()))
+        if self._vr is not None:
+            state.append(real_bytes(self._vr.reals()))
         return Row(
             tick=tick,
             anchors=[mass.anchor for mass in self._q8],
@@ -199,6 +215,7 @@ class Run:
             time_s=float(tick) / self._scene.rate_hz if times is None else times[tick],
             substeps=substeps,
             rig=None if self._rig is None else self._rig.row(),
+            vr=None if self._vr is None else self._vr.row(),
         )
 
     def _refusal(self, mass: Q8Mass | MatchedMass, error: OutOfRange) -> Refused:

@@ -1,4 +1,4 @@
-"""A resolved scene, checked and with its coefficients derived (spec 3.1, 3.2, 3.6, 3.7)."""
+"""A resolved scene, checked and with its coefficients derived (spec 3.1, 3.2, 3.6, 3.7, 13.1, 16.1)."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from .geometry import Vec3
 from .parts import MOST_SUBSTEPS, AnyPoint, MatchedPoint, Point, parse_body, parse_point, vector
 from .q8 import Q8, to_m
 from .rig import Rig, parse_rig, rig_keys
+from .vr_body import VrBody, parse_vr_body
 
 _SCENE_KEYS = ("description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks")
 _LISTS = ("points", "bodies", "kicks")
@@ -46,6 +47,7 @@ class Scene:
     adaptive: Adaptive | None
     has_further_keys: bool  # Whether the scene, a part or a kick has an optional key of spec 3.6.
     rig: Rig | None  # None if it has no chain.
+    vr_body: VrBody | None
 
     @property
     def q8_points(self) -> dict[int, Point]:
@@ -69,7 +71,7 @@ class Scene:
 def parse_scene(text: str | bytes) -> Scene:
     """Reads the JSON of a resolved scene. Raises BadInput for anything else: it fills in no default."""
     root = Node(parse_json(text, "scene"), "scene")
-    keys = root.members((*_SCENE_KEYS, *rig_keys(root)), optional=("speed_cap_m_s", "adaptive"))
+    keys = root.members((*_SCENE_KEYS, *rig_keys(root)), optional=("speed_cap_m_s", "adaptive", "vr_body"))
     keys["description"].text()
     rate_hz, unit_m = keys["rate_hz"].real(1, 100000), keys["unit_m"].real(1e-6, 1000)
 
@@ -97,14 +99,17 @@ def parse_scene(text: str | bytes) -> Scene:
         if name:
             name_part(node, name, len(points) - len(regions))
     rig = parse_rig(keys, parts) if "chains" in keys else None
-    if not points and rig is None:
-        root.reject("must have a point or a body, or else a chain")
+    vr_body = parse_vr_body(keys["vr_body"], rig) if "vr_body" in keys else None
+    if not points and rig is None and vr_body is None:
+        root.reject("must have a point or a body, or else a chain or a VR body")
     if not points and keys["kicks"].items():
         keys["kicks"].reject("must be empty in a scene with no point")
     parts[""] = range(len(points))
     if any(point.substeps == "adaptive" for point in points) != ("adaptive" in keys):
         root.reject("must have the key 'adaptive' if a point or a body asks for it, and only then")
 
+    trackers = [point.follow for point in points]
+    trackers += (*(rig.trackers if rig else ()), *(vr_body.trackers if vr_body else ()))
     objects = [root, *(node for key in _LISTS for node in keys[key].items())]
     return Scene(
         rate_hz=rate_hz,
@@ -112,12 +117,13 @@ def parse_scene(text: str | bytes) -> Scene:
         whole_units=keys["anchor"].choice("q8", "units") == "units",
         snap=keys["snap"].boolean(),
         points=tuple(points),
-        trackers=tuple(dict.fromkeys([*(point.follow for point in points), *(rig.trackers if rig else ())])),
+        trackers=tuple(dict.fromkeys(trackers)),
         kicks=tuple(_kick(node, parts, points, rate_hz, unit_m) for node in keys["kicks"].items()),
         speed_cap_m_s=keys["speed_cap_m_s"].real(1e-6, 1e6) if "speed_cap_m_s" in keys else None,
         adaptive=_adaptive(keys["adaptive"]) if "adaptive" in keys else None,
         has_further_keys=any(node.has(key) for node in objects for key in _FURTHER_KEYS),
         rig=rig,
+        vr_body=vr_body,
     )
 
 
