@@ -14,7 +14,17 @@ from .runfile import Contents
 
 Values = Sequence[int] | Sequence[float] | Sequence[str]  # Whole rows of a dataset, in row-major order.
 
-_PART_DIMENSIONS = ("point", "q8_point", "matched_point", "joint", "collider", "bone")
+_PART_DIMENSIONS = (
+    "point",
+    "q8_point",
+    "matched_point",
+    "joint",
+    "collider",
+    "bone",
+    "body",
+    "chaser",
+    "arm",
+)
 
 
 @dataclass(frozen=True)
@@ -23,8 +33,8 @@ class Difference:
 
     field: str  # The dataset's path.
     index: tuple[int, ...]  # Within the dataset.
-    tick: int | None  # None for a dataset that has no row for each tick.
-    part: str | None  # The name of the point, joint, collider or humanoid bone that the element belongs to.
+    tick: int | None  # None for a dataset that has no row for each tick or VR event.
+    part: str | None  # The name of the point, joint, collider, humanoid bone or rigid body that it is of.
     term: str | None  # The ledger's term.
     axis: str | None  # The axis, or the branch.
     stored: str  # Values are text, so that JSON loses neither a bit nor a NaN.

@@ -1,10 +1,10 @@
-"""What the oracle expects of each compared dataset of a run file (spec 6.2, 6.7, 6.8)."""
+"""What the oracle expects of each compared dataset of a run file (spec 6.2, 6.7 to 6.9)."""
 
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from . import expected_rig, layout
+from . import expected_rig, expected_vr, layout
 from .compare import Values
 from .geometry import Vec3, add
 from .layout import FRAMES, Coordinates
@@ -44,19 +44,21 @@ def constants(scene: Scene, pacing: Pacing | None, coordinates: Coordinates) -> 
     if scene.rig is not None:
         values |= expected_rig.constants(scene.rig)
     for path in layout.COORDINATES:
-        if layout.name_of(path) not in ("tick", "input_tick"):
+        if layout.name_of(path) not in ("tick", "input_tick") and layout.group_of(path) != layout.VR_EVENTS:
             values[path] = coordinates[layout.name_of(path)]
     return values
 
 
 def trajectory(scene: Scene, every: int, rows: Sequence[Row]) -> dict[str, Values]:
-    """The datasets that have a row for each tick, in the order of preference of spec 6.5 to 6.8."""
+    """The datasets that have a row for each tick, in the order of preference of spec 6.5 to 6.9."""
     stored = [row for row in rows if row.tick % every == 0]
     matched = [point for row in stored for point in row.matched]
     metres = [place for row in stored for place in _in_metres(scene, row)]
     rig = expected_rig.trajectory(scene.rig, [row.rig for row in stored if row.rig]) if scene.rig else {}
     ticks = [row.tick for row in stored]
+    vr = [row.vr for row in stored if row.vr]
     return {
+        **expected_vr.poses(vr),
         "/points/anchor_q8": [word for row in stored for q in row.anchors for word in q],
         "/points/position_q8": [word for row in stored for p in row.positions for word in p],
         "/points/velocity_q8": [word for row in stored for v in row.velocities for word in v],
@@ -66,6 +68,7 @@ def trajectory(scene: Scene, every: int, rows: Sequence[Row]) -> dict[str, Value
         "/points/anchor_m": [x for anchor, _ in metres for x in anchor],
         "/points/position_m": [x for _, position in metres for x in position],
         **rig,
+        **expected_vr.others(vr),
         "/time": [row.time_s for row in stored],
         "/input/substeps": [row.substeps for row in rows],
         "/hash": [row.state_hash for row in stored],
@@ -73,7 +76,7 @@ def trajectory(scene: Scene, every: int, rows: Sequence[Row]) -> dict[str, Value
         "/points/checksum": [row.checksum for row in stored],
         "/tick": ticks,
         "/input/input_tick": [row.tick for row in rows],
-        **{f"{group}/tick": ticks for group in ("/points", "/chains", "/colliders", "/humanoid")},
+        **{f"{group}/tick": ticks for group in ("/points", "/chains", "/colliders", "/humanoid", "/vr")},
     }
 
 

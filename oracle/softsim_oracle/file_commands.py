@@ -26,6 +26,8 @@ def verify_files(paths: Sequence[str], quiet: bool) -> Report:
         if verified.chains:
             parts += f", {count(verified.chains, 'chain')}"
             analysis = ", the model and the ringdown, deadzone and clipping"
+        if verified.rigid_bodies:
+            parts += f", a VR body of {count(verified.rigid_bodies, 'moving part')}"
         text = (
             f"PASS {printable(path)}: {count(verified.ticks, 'tick')}, {parts}, "
             f"{verified.words_compared} words compared, final hash {verified.final_hash}\n"

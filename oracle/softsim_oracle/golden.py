@@ -12,6 +12,7 @@ from .corpus_trace import read_frames
 from .document import Node
 from .errors import BadInput, Failure, Refused, io_failure
 from .events import POLICIES, Event, reseats
+from .expected_vr import Tally
 from .geometry import Pose
 from .hashes import FNV_START, fnv1a, hash_text, real_bytes, word_bytes
 from .pacing import Pacing
@@ -135,10 +136,13 @@ def _replay(
     input_hash = trajectory_hash = FNV_START
     owners = [chain.name for chain in scene.rig.chains for _ in chain.bones] if scene.rig else []
     touches: Counter[str] = Counter()
+    tally = Tally()
     for poses in input_rows:
         row = run.advance(poses)
         if row.rig is not None:
             touches.update(compress(owners, row.rig.touched))
+        if row.vr is not None:
+            tally.add(row.vr)
         reals = [x for position, rotation in poses for x in position + rotation]
         input_hash = fnv1a(real_bytes(reals), input_hash)
         trajectory_hash = fnv1a(word_bytes([row.state_hash]), trajectory_hash)
@@ -158,6 +162,8 @@ def _replay(
         chains, posed = scene.rig.chains, row.rig.posed
         results["final_tip_m"] = {chain.name: list(posed.origin(chain.joints[-1])) for chain in chains}
         results["touched_ticks"] = {chain.name: touches[chain.name] for chain in chains}
+    if scene.vr_body is not None and row.vr is not None:
+        results |= tally.results(scene.vr_body, row.vr)
     if scene.speed_cap_m_s is not None:
         results["cap_ticks"] = {name: report.cap_ticks for name, report in reports.items()}
     results["clamp_ticks"] = {name: report.clamp_ticks for name, report in reports.items()}
@@ -171,9 +177,15 @@ def _input(
 ) -> tuple[Iterable[Sequence[Pose]], list[Event]]:
     if trace_data is None:
         return ([trace.STILL] * len(scene.trackers) for _ in range(case.ticks + 1)), []
-    recording = trace.prepare(*read_frames(trace_data, scene.trackers), scene.rate_hz, case.reading, pacing)
+    given = scene.vr_body.givers if scene.vr_body else []
+    recorded = [name for name in scene.trackers if name not in given]
+    recording = trace.prepare(*read_frames(trace_data, recorded), scene.rate_hz, case.reading, pacing)
     if recording.span.ticks != case.ticks:
         source = "the recording gives" if pacing is None else "the frames give"
         raise BadInput(f"{source} {recording.span.ticks} ticks, and the case says {case.ticks}")
-    events = recording.events(scene.trackers)
-    return zip(*map(recording.poses, scene.trackers), strict=True), events
+    events = recording.events(recorded)
+    poses = {name: recording.poses(name) for name in recorded}
+    ticks = range(case.ticks + 1)
+    return (
+        [poses[name][t] if name in poses else trace.STILL for name in scene.trackers] for t in ticks
+    ), events

@@ -1,4 +1,4 @@
-"""What a run file holds (spec 6.1 to 6.3, 6.7, 6.8), as tables."""
+"""What a run file holds (spec 6.1 to 6.3, 6.7 to 6.9), as tables."""
 
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
@@ -7,16 +7,33 @@ from .ledgers import ENERGY_TERMS, MOMENTUM_TERMS
 from .scene import Scene
 
 FORMAT = "softsim-run"
-FORMAT_VERSION = 3  # The newest.
+FORMAT_VERSION = 4  # The newest.
 ROOT_ATTRIBUTES = ("format", "format_version", "softsim_version", "ticks", "every", "content_hash")
 EVENTS = "/events"
 FRAMES = "/frames"
+VR_EVENTS = "/vr/events"
 ANALYSIS_GROUPS = ("/probes/ringdown", "/probes/deadzone")
 VERSION_3_ANALYSIS_GROUPS = ("/probes/clipping", "/model")
 
 Coordinates = dict[str, Sequence[int] | Sequence[str]]  # The labels along each dimension.
 # What a run may have that adds datasets.
-Feature = Literal["matched", "cap", "adaptive", "frames", "chains", "colliders", "humanoid"]
+Feature = Literal[
+    "matched",
+    "cap",
+    "adaptive",
+    "frames",
+    "chains",
+    "colliders",
+    "humanoid",
+    "vr",
+    "chasers",
+    "arms",
+    "vr_events",
+]
+
+# `/events` and `/vr/events` each have a dimension `event` of their own length, so here one has another name.
+_STORED_NAMES = {"vr_event": "event"}
+_NUMBERED = ("tick", "input_tick", "document", "event", "frame", "vr_event")  # The others have text labels.
 
 
 class Field(NamedTuple):
@@ -96,6 +113,35 @@ VARIABLES = {
     "/colliders/start_m": Field(("tick", "collider", "xyz"), "float64", "m", "colliders"),
     "/colliders/end_m": Field(("tick", "collider", "xyz"), "float64", "m", "colliders"),
     "/humanoid/position_m": Field(("tick", "bone", "xyz"), "float64", "m", "humanoid"),
+    "/vr/position_m": Field(("tick", "body", "xyz"), "float64", "m", "vr"),
+    "/vr/rotation": Field(("tick", "body", "xyzw"), "float64", "1", "vr"),
+    "/vr/velocity_m_s": Field(("tick", "body", "xyz"), "float64", "m/s", "vr"),
+    "/vr/spin_rad_s": Field(("tick", "body", "xyz"), "float64", "rad/s", "vr"),
+    "/vr/contact_force_n": Field(("tick", "body", "xyz"), "float64", "N", "vr"),
+    "/vr/play_space_m": Field(("tick", "xyz"), "float64", "m", "vr"),
+    "/vr/head_m": Field(("tick", "xyz"), "float64", "m", "vr"),
+    "/vr/play_space_rotation": Field(("tick", "xyzw"), "float64", "1", "vr"),
+    "/vr/head_rotation": Field(("tick", "xyzw"), "float64", "1", "vr"),
+    "/vr/unswept": Field(("tick",), "int64", None, "vr"),
+    "/vr/target_m": Field(("tick", "chaser", "xyz"), "float64", "m", "chasers"),
+    "/vr/target_rotation": Field(("tick", "chaser", "xyzw"), "float64", "1", "chasers"),
+    "/vr/lag_m": Field(("tick", "chaser"), "float64", "m", "chasers"),
+    "/vr/force_n": Field(("tick", "chaser", "xyz"), "float64", "N", "chasers"),
+    "/vr/torque_n_m": Field(("tick", "chaser", "xyz"), "float64", "N m", "chasers"),
+    "/vr/at_force_budget": Field(("tick", "chaser"), "int64", None, "chasers"),
+    "/vr/at_torque_budget": Field(("tick", "chaser"), "int64", None, "chasers"),
+    "/vr/ghost": Field(("tick", "chaser"), "int64", None, "chasers"),
+    "/vr/holds": Field(("tick", "chaser"), "int64", None, "chasers"),
+    "/vr/shoulder_m": Field(("tick", "arm", "xyz"), "float64", "m", "arms"),
+    "/vr/elbow_m": Field(("tick", "arm", "xyz"), "float64", "m", "arms"),
+    "/vr/wrist_m": Field(("tick", "arm", "xyz"), "float64", "m", "arms"),
+    "/vr/events/tick": Field(("vr_event",), "int64", "tick", "vr_events"),
+    "/vr/events/kind": Field(("vr_event",), "text", None, "vr_events"),
+    "/vr/events/part": Field(("vr_event",), "text", None, "vr_events"),
+    "/vr/events/other": Field(("vr_event",), "text", None, "vr_events"),
+    "/vr/events/position_m": Field(("vr_event", "xyz"), "float64", "m", "vr_events"),
+    "/vr/events/speed_m_s": Field(("vr_event",), "float64", "m/s", "vr_events"),
+    "/vr/events/impulse_n_s": Field(("vr_event",), "float64", "N s", "vr_events"),
 }
 
 
@@ -110,20 +156,19 @@ def name_of(path: str) -> str:
 
 def coordinate_of(path: str, dimension: str) -> str:
     """The path of the coordinate that labels one dimension of a dataset."""
-    return f"{group_of(path)}/{dimension}"
+    return f"{group_of(path)}/{_STORED_NAMES.get(dimension, dimension)}"
 
 
 COORDINATES = {
-    coordinate_of(path, dimension): Field(
-        (dimension,), "int64" if dimension in ("tick", "input_tick", "document", "event", "frame") else "text"
-    )
+    coordinate_of(path, dimension): Field((dimension,), "int64" if dimension in _NUMBERED else "text")
     for path, field in VARIABLES.items()
     for dimension in field.dimensions
 }
 FIELDS = VARIABLES | COORDINATES
 
 
-def features(scene: Scene, has_frames: bool) -> set[Feature]:
+def features(scene: Scene, has_frames: bool, vr_events: int = 0) -> set[Feature]:
+    vr = scene.vr_body
     present: dict[Feature, bool] = {
         "matched": bool(scene.matched_points),
         "cap": scene.speed_cap_m_s is not None,
@@ -132,12 +177,18 @@ def features(scene: Scene, has_frames: bool) -> set[Feature]:
         "chains": scene.rig is not None,
         "colliders": scene.rig is not None and bool(scene.rig.colliders),
         "humanoid": scene.rig is not None and bool(scene.rig.humanoid),
+        "vr": vr is not None,
+        "chasers": vr is not None and bool(vr.chaser_names),
+        "arms": vr is not None and bool(vr.arm_names),
+        "vr_events": vr_events > 0,
     }
     return {feature for feature, is_present in present.items() if is_present}
 
 
 def version(scene: Scene, has_frames: bool) -> int:
     """The one format version that the file of such a run may have."""
+    if scene.vr_body is not None:
+        return 4
     if scene.rig is not None or scene.has_hanging_points:
         return 3
     return 2 if scene.matched_points or scene.has_further_keys or has_frames else 1
@@ -160,8 +211,10 @@ def is_analysis(path: str, version: int = FORMAT_VERSION) -> bool:
     return any(f"{path}/".startswith(f"{group}/") for group in groups)
 
 
-def coordinates(scene: Scene, ticks: int, every: int, events: int, frames: int = 0) -> Coordinates:
-    rig = scene.rig
+def coordinates(
+    scene: Scene, ticks: int, every: int, events: int, frames: int = 0, vr_events: int = 0
+) -> Coordinates:
+    rig, vr = scene.rig, scene.vr_body
     return {
         "tick": range(0, ticks + 1, every),
         "input_tick": range(ticks + 1),
@@ -175,6 +228,10 @@ def coordinates(scene: Scene, ticks: int, every: int, events: int, frames: int =
         "joint": [rig.tree.nodes[joint].name for joint in rig.joints] if rig else [],
         "collider": [collider.name for collider in rig.colliders] if rig else [],
         "bone": list(rig.humanoid) if rig else [],
+        "body": vr.body_names if vr else [],
+        "chaser": vr.chaser_names if vr else [],
+        "arm": vr.arm_names if vr else [],
+        "vr_event": range(vr_events),
         "xyz": ["x", "y", "z"],
         "xyzw": ["x", "y", "z", "w"],
         "branch": ["x", "y_up", "y_down", "z"],

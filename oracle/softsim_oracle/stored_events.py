@@ -13,13 +13,13 @@ from .structure import coordinate_length
 _BLOCK_EVENTS = 4096  # A damaged file can claim any number of events.
 
 
-def count(contents: Contents) -> int:
+def count(contents: Contents, group: str = EVENTS) -> int:
     """The number of events, which each dataset of the group must then match. Zero if there is no group."""
-    if EVENTS not in contents.groups:
+    if group not in contents.groups:
         return 0
-    events = coordinate_length(contents, f"{EVENTS}/event")
+    events = coordinate_length(contents, f"{group}/event")
     if not events:
-        raise Failure(f"the group {EVENTS} does not belong in a run file with no event")
+        raise Failure(f"the group {group} does not belong in a run file with no event")
     return events
 
 

@@ -22,12 +22,13 @@ from .quarantine_child import stop_watchdog
 from .replay import Row, Run
 from .runfile import Contents, hash_contents, open_bytes, open_hdf5, root_integer, root_text
 from .scene import Scene, parse_scene
+from .stored_vr_events import VrEventCheck
 
 T = TypeVar("T")
 
 _PATIENCE_S = 30.0  # How long the child may go without progress.
 _BYTES_PER_EXTRA_S = 5e6  # It shows none while it computes the content hash.
-_BLOCK_POINT_ROWS = 4096  # Rows times points and nodes in a block, which bounds memory.
+_BLOCK_POINT_ROWS = 4096  # Rows times points, nodes and rigid bodies in a block, which bounds memory.
 _DOCUMENTS = ("/scene", "/input/source", "/probes/findings")
 _EVENTS = tuple(path for path in layout.VARIABLES if layout.group_of(path) == layout.EVENTS)
 _NOT_COMPARED = (*_DOCUMENTS, "/input/position_m", "/input/rotation", *_EVENTS, *stored_frames.GIVEN)
@@ -41,6 +42,7 @@ class Verified:
     every: int
     points: int
     chains: int
+    rigid_bodies: int  # Those of the VR body.
     words_compared: int  # Stored numbers that the replay reproduced. Names are compared but not counted.
     final_hash: str  # The state hash of row T.
     content_hash: str
@@ -98,8 +100,10 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
     structure.check_version(file, version)
     pacing = stored_frames.read(contents, scene.rate_hz, ticks)
     events = stored_events.count(contents)
-    coordinates = layout.coordinates(scene, ticks, every, events, len(pacing.time_s) if pacing else 0)
-    required = layout.required(events, layout.features(scene, pacing is not None))
+    vr_events = stored_events.count(contents, layout.VR_EVENTS) if scene.vr_body else 0
+    frames = len(pacing.time_s) if pacing else 0
+    coordinates = layout.coordinates(scene, ticks, every, events, frames, vr_events)
+    required = layout.required(events, layout.features(scene, pacing is not None, vr_events))
     for path in required:
         structure.check_field(contents, path, coordinates)
     reseats = stored_events.read_reseats(contents, events, scene.trackers, ticks)
@@ -113,9 +117,12 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
         if path in required:
             comparer.require(path, values)
     run = Run(scene, reseats, pacing, heartbeat=show)
+    event_check = VrEventCheck(comparer, vr_events)
     for rows in _replay_in_blocks(run, scene, contents, ticks):
         _compare_rows(comparer, required, scene, every, rows)
+        event_check.add([event for row in rows if row.vr for event in row.vr.events])
         show(rows[-1].tick + 1)
+    event_check.finish()
     for path, values in expected.probes(scene, run.reports()).items():
         if path in required:
             comparer.require(path, values)
@@ -134,6 +141,7 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
         every=every,
         points=len(scene.points),
         chains=len(scene.rig.chains) if scene.rig else 0,
+        rigid_bodies=len(scene.vr_body.bodies) if scene.vr_body else 0,
         words_compared=words,
         final_hash=hash_text(rows[-1].state_hash),
         content_hash=content_hash,
@@ -156,6 +164,7 @@ def _read_documents(contents: Contents) -> tuple[Scene, object]:
 def _replay_in_blocks(run: Run, scene: Scene, contents: Contents, ticks: int) -> Iterator[list[Row]]:
     """Rows 0 to T. A fault is raised after the rows before it, so that an earlier difference wins."""
     parts = len(scene.points) + (len(scene.rig.tree.nodes) if scene.rig else 0)
+    parts += len(scene.vr_body.bodies) if scene.vr_body else 0
     size = max(1, _BLOCK_POINT_ROWS // parts)
     for start in range(0, ticks + 1, size):
         rows: list[Row] = []

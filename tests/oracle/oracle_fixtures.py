@@ -1,8 +1,8 @@
 """Scenes, inputs and a run-file writer for the oracle's tests.
 
-The writer takes the states, the two ledgers and a rig's poses from the oracle, and with paths or a rig the
-state hashes too. The layout, the other hashes, the conversions and the summary are written again here from
-the spec, so that a slip in either copy shows.
+The writer takes the states, the two ledgers and a rig's poses from the oracle, and with paths, a rig or a VR
+body the state hashes too. The layout, the other hashes, the conversions and the summary are written again
+here from the spec, so that a slip in either copy shows.
 """
 
 import json
@@ -217,6 +217,8 @@ def needs_version_2(document: Json) -> bool:
 
 
 def version_of(document: Json, frames: Json | None) -> int:
+    if "vr_body" in document:
+        return 4
     if "chains" in document or any("parent" in each for each in document["points"]):
         return 3
     return 2 if frames or needs_version_2(document) else 1
@@ -266,6 +268,55 @@ def put_rig(put: Callable[..., None], coordinates: Json, document: Json, rows: S
     put("/model/words", "block word", np.ones((2, 4), "<u8"))
 
 
+def put_vr(put: Callable[..., None], coordinates: Json, keys: Json, rows: Sequence[Any], every: int) -> None:
+    """Writes what spec 6.9 adds, from every row. It must come after `/events`, whose `event` it replaces."""
+    hands = [name for name in ("left_hand", "right_hand") if keys[name]]
+    props, pads = ([each["name"] for each in keys[key]] for key in ("props", "pads"))
+    torso = ["torso"] if keys["torso"] else []
+    events, rows = [event for row in rows for event in row.events], rows[::every]
+    coordinates["body"], coordinates["chaser"] = (
+        text(hands + props + pads + torso),
+        text(hands + pads + torso),
+    )
+    coordinates["arm"], coordinates["event"] = text(hands), np.arange(len(events))
+
+    def put_each(name: str, dimensions: str, pick: Callable[[Any], Any], unit: str | None = None) -> None:
+        kind = {"body": "bodies", "chaser": "chasers", "arm": "arms"}[dimensions.split()[0]]
+        data = np.array([list(map(pick, getattr(row, kind))) for row in rows], float if unit else int)
+        put(f"/vr/{name}", f"tick {dimensions}", data, unit)
+
+    put_each("position_m", "body xyz", lambda body: body.position, "m")
+    put_each("rotation", "body xyzw", lambda body: body.rotation, "1")
+    put_each("velocity_m_s", "body xyz", lambda body: body.velocity, "m/s")
+    put_each("spin_rad_s", "body xyz", lambda body: body.spin, "rad/s")
+    put_each("contact_force_n", "body xyz", lambda body: body.contact_force, "N")
+    for name in "play_space", "head":
+        put(f"/vr/{name}_m", "tick xyz", [getattr(row, name)[0] for row in rows], "m")
+        put(f"/vr/{name}_rotation", "tick xyzw", [getattr(row, name)[1] for row in rows], "1")
+    put("/vr/unswept", "tick", [int(row.unswept) for row in rows])
+    if hands or pads or torso:
+        put_each("target_m", "chaser xyz", lambda chaser: chaser.target[0], "m")
+        put_each("target_rotation", "chaser xyzw", lambda chaser: chaser.target[1], "1")
+        put_each("lag_m", "chaser", lambda chaser: chaser.lag, "m")
+        put_each("force_n", "chaser xyz", lambda chaser: chaser.effort.force, "N")
+        put_each("torque_n_m", "chaser xyz", lambda chaser: chaser.effort.torque, "N m")
+        put_each("at_force_budget", "chaser", lambda chaser: chaser.effort.at_force_budget)
+        put_each("at_torque_budget", "chaser", lambda chaser: chaser.effort.at_torque_budget)
+        put_each("ghost", "chaser", lambda chaser: chaser.ghost)
+        put_each("holds", "chaser", lambda chaser: chaser.holds)
+    if hands and torso:
+        put_each("shoulder_m", "arm xyz", lambda arm: arm.shoulder, "m")
+        put_each("elbow_m", "arm xyz", lambda arm: arm.elbow, "m")
+        put_each("wrist_m", "arm xyz", lambda arm: arm.wrist, "m")
+    if events:
+        put("/vr/events/tick", "event", [event.tick for event in events], "tick")
+        for name in "kind", "part", "other":
+            put(f"/vr/events/{name}", "event", text([getattr(event, name) for event in events]))
+        put("/vr/events/position_m", "event xyz", [event.position_m for event in events], "m")
+        put("/vr/events/speed_m_s", "event", [event.speed_m_s for event in events], "m/s")
+        put("/vr/events/impulse_n_s", "event", [event.impulse_n_s for event in events], "N s")
+
+
 def write_run(
     path: Path,
     document: Json,
@@ -304,7 +355,7 @@ def write_run(
     asleep = np.array([[bob.asleep for bob in row.matched] for row in rows], dtype="<i8")
     states = np.concatenate([p, v], axis=2)
     hashes = np.array([fnv(struct.pack("<q", t) + s.tobytes()) for t, s in enumerate(states)], dtype="<u8")
-    if model.has_paths or model.rig:
+    if model.has_paths or model.rig or model.vr_body:
         hashes = np.array([row.state_hash for row in rows], dtype="<u8")
     asked = [
         document["adaptive"]["min"] if each.substeps == "adaptive" else each.substeps for each in springs
@@ -353,8 +404,9 @@ def write_run(
         put("/hash", "tick", hashes[::every])
         put("/input/source", "document", text([json.dumps(source or {"file": "walk.csv"})]))
         put("/input/name", "tracker", text(model.trackers))
-        put("/input/position_m", "input_tick tracker xyz", [[a for a, _ in row] for row in poses], "m")
-        put("/input/rotation", "input_tick tracker xyzw", [[b for _, b in row] for row in poses], "1")
+        given = np.reshape([[(*a, *b) for a, b in row] for row in poses], (ticks + 1, len(poses[0]), 7))
+        put("/input/position_m", "input_tick tracker xyz", given[..., :3], "m")
+        put("/input/rotation", "input_tick tracker xyzw", given[..., 3:], "1")
         put("/input/state_hash", "input_tick", hashes)
         if events:
             starts, ends, trackers, kinds, actions, distances = zip(*events, strict=True)
@@ -425,6 +477,8 @@ def write_run(
         put(f"{group}/energy_change_q8", "q8_point", energy_change, "q8^2/tick^2")
         if "chains" in document:
             put_rig(put, coordinates, document, rows[::every])
+        if "vr_body" in document:
+            put_vr(put, coordinates, document["vr_body"], [row.vr for row in rows], every)
         put("/probes/findings", "document", text(['[{"note": "made up"}]']))
         put("/probes/ringdown/frequency_hz", "point", np.full(len(names), 4.0), "Hz")
         put("/probes/deadzone/width_q8", "q8_point", np.full(len(springs), 5), "q8")
