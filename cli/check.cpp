@@ -14,6 +14,7 @@
 #include "softsim/core/text.hpp"
 #include "softsim/probe/junit.hpp"
 #include "terminal.hpp"
+#include "vr_text.hpp"
 
 namespace softsim::cli {
 namespace {
@@ -47,6 +48,7 @@ void print_check(const Json& report, bool all) {
   constexpr std::size_t most_rows = 60;
   print_line(fmt::format("{} on {}", text_of(report["scene"]), source_phrase(report["source"])));
   print_assumptions(report["source"]);
+  if (report.contains("vr")) print_vr_body(report["vr"]);
   if (report.contains("rig")) print_rig(report["rig"], report["source"]);
   std::vector<const Json*> shown;
   for (const Json& check : report["checks"]) {
@@ -98,25 +100,25 @@ int run(const CheckArguments& arguments) {
 
 Command check_command() {
   const auto arguments = std::make_shared<CheckArguments>();
-  return {
-      {"check"},
-      "Run every probe that applies against a scene's limits: a gate for CI",
-      "With neither --trace nor --ticks, a synthetic walk, run, jump and stop drives the scene.\n"
-      "Exits 1 if a limit is missed and not waived, or a metric cannot be measured.\n\nExamples:\n"
-      "  softsim check avatar.vrm --trace dance.bvh\n"
-      "  softsim check body --all\n"
-      "  softsim check scene.json --trace take.bsor --junit report.xml",
-      joined({{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or the preset body", &arguments->scene, true},
-               {"--junit", "FILE", "Write the report as JUnit XML too", &arguments->junit},
-               {"--all", "", "List the checks that pass too", &arguments->all},
-               {"--max-states", "N", "As for deadzone", &arguments->max_states},
-               {"--search", "N", "As for deadzone: rest is proved for one axis, and only searched on several",
-                &arguments->search}},
-              arguments->input.options(),
-              arguments->settings.options(),
-              arguments->engine.options(),
-              {arguments->plot.option(), json_option(arguments->json)}}),
-      [arguments] { return run(*arguments); }};
+  return {{"check"},
+          "Run every probe that applies against a scene's limits: a gate for CI",
+          "With neither --trace nor --ticks, a synthetic walk, run, jump and stop drives the scene.\n"
+          "Exits 1 if a limit is missed and not waived, or a metric cannot be measured.\n\nExamples:\n"
+          "  softsim check avatar.vrm --trace dance.bvh\n"
+          "  softsim check body --all\n"
+          "  softsim check scene.json --trace take.bsor --junit report.xml",
+          joined({{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or a preset such as body or vr-body",
+                    &arguments->scene, true},
+                   {"--junit", "FILE", "Write the report as JUnit XML too", &arguments->junit},
+                   {"--all", "", "List the checks that pass too", &arguments->all},
+                   {"--max-states", "N", "As for deadzone", &arguments->max_states},
+                   {"--search", "N", "As for deadzone: rest is proved for one axis, and only searched on several",
+                    &arguments->search}},
+                  arguments->input.options(),
+                  arguments->settings.options(),
+                  arguments->engine.options(),
+                  {arguments->plot.option(), json_option(arguments->json)}}),
+          [arguments] { return run(*arguments); }};
 }
 
 }  // namespace softsim::cli

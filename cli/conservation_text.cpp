@@ -12,6 +12,7 @@
 #include "softsim/core/text.hpp"
 #include "softsim/math/vec.hpp"
 #include "terminal.hpp"
+#include "vr_text.hpp"
 
 namespace softsim::cli {
 namespace {
@@ -171,8 +172,12 @@ void print_conservation(const Json& report, const std::string& target) {
       report, {"points", "_q8", "_q8", "\nMomentum of a unit mass, Q8/tick", "\nThe integrator's energy, (Q8/tick)²"});
   print_ledgers(report, {"matched_points", "_m_s", "_j_kg", "\nMomentum of a unit mass as its anchor sees it, m/s",
                          "\nIts energy, J/kg"});
-  print_laws(report["plants"]);
+  const bool has_points = !report["plants"].empty();
+  if (report.contains("vr")) print_vr_ledger(report["vr"]);
+  if (has_points) print_laws(report["plants"]);
   print_line();
+  if (report.contains("vr")) print_vr_ledger_verdict(report["vr"]);
+  if (!has_points) return;
   print_ledger_verdict(report);
   print_law_verdict(report);
 }

@@ -9,6 +9,7 @@
 #include "phrases.hpp"
 #include "softsim/core/text.hpp"
 #include "terminal.hpp"
+#include "vr_text.hpp"
 
 namespace softsim::cli {
 namespace {
@@ -201,13 +202,18 @@ void print_findings(const Json& findings) {
   print_line(fmt::format("{} on {}", text_of(findings.at("scene")), source_phrase(findings.at("source"))));
   print_line(fmt::format(
       "{}, {} at {} ({:.1f} s){}",
-      parts_phrase(findings.at("summary").size(), findings.contains("rig") ? findings["rig"]["chains"].size() : 0),
+      parts_phrase(findings.at("summary").size(), findings.contains("rig") ? findings["rig"]["chains"].size() : 0,
+                   findings.contains("vr") ? findings["vr"]["bodies"].size() : 0),
       counted(findings.at("ticks").get<std::size_t>(), "tick"), rate_phrase(findings),
       findings.at("duration_s").get<double>(), has_q8 ? anchors : ""));
   print_pace(findings);
   print_assumptions(findings.at("source"));
 
   if (const Json events = findings.value("events", Json::array()); !events.empty()) print_events(events);
+  if (findings.contains("vr")) {
+    print_vr_body(findings.at("vr"));
+    if (!findings.contains("rig")) print_vr_advice(findings.at("vr"));
+  }
   if (!findings.at("summary").empty()) print_points(findings);
   if (findings.contains("rig")) {
     print_rig(findings.at("rig"), findings.at("source"));

@@ -27,9 +27,12 @@ std::string points_phrase(const Json& names) {
   return text_of(names.at(0)) + (names.size() == 2 ? ", " + text_of(names.at(1)) : "");
 }
 
-std::string parts_phrase(std::size_t points, std::size_t chains) {
-  if (chains == 0) return counted(points, "point");
-  return (points == 0 ? "" : counted(points, "point") + " and ") + counted(chains, "chain");
+std::string parts_phrase(std::size_t points, std::size_t chains, std::size_t bodies) {
+  std::vector<std::string> kinds;
+  if (points > 0) kinds.push_back(counted(points, "point"));
+  if (chains > 0) kinds.push_back(counted(chains, "chain"));
+  if (bodies > 0) kinds.push_back(fmt::format("{} rigid {}", bodies, bodies == 1 ? "body" : "bodies"));
+  return fmt::format("{}", fmt::join(kinds, " and "));
 }
 
 std::string plant_phrase(const Json& plant) {

@@ -19,8 +19,8 @@ std::string branches_phrase(const Json& branches);
 /// "belly, glute", or "a and 7 more".
 std::string points_phrase(const Json& names);
 
-/// "6 points", "8 chains", or both.
-std::string parts_phrase(std::size_t points, std::size_t chains);
+/// "6 points", "8 chains", "3 rigid bodies", or several of those.
+std::string parts_phrase(std::size_t points, std::size_t chains, std::size_t bodies);
 
 /// "hair: q8, K 200, C 60, clamp 6 units (93.8 mm), snap on, 60 Hz".
 std::string plant_phrase(const Json& plant);

@@ -94,10 +94,11 @@ Command run_command() {
       "Examples:\n"
       "  softsim run body --trace take.bsor -o run.h5\n"
       "  softsim run avatar.vrm --trace dance.bvh -o run.h5\n"
+      "  softsim run vr-body --trace take.bsor --force 60\n"
       "  softsim run body --solver matched --trace take.bsor --frames hitching\n"
       "  softsim run scene.json --trace dance.bvh --from 10 --to 40 --breaks reseat --every 4 -o run.h5",
       joined(
-          {{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or a preset: body, recoil or suspension",
+          {{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or a preset: body, recoil, suspension or vr-body",
              &arguments->scene, true},
             {"-o,--output", "FILE", "The HDF5 run file to write", &arguments->output},
             {"--every", "N", "Store every Nth tick of the trajectory. The probes still see them all",

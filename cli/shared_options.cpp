@@ -86,21 +86,21 @@ Options reading_options(TraceOptions& reading, bool is_only_rate) {
 Options for_points(Options options) { return without(std::move(options), {"--profile", "--scale"}); }
 
 Options SceneFlags::spring_options() {
-  return {
-      {"--solver", "NAME", "For every part: q8 or matched for points, vrm or matched for chains", &settings.solver},
-      {"--profile", "NAME", "Give the vrm solver an engine's known faults: three-vrm, univrm or godot",
-       &settings.profile},
-      {"--scale", "S", "Scale the model, or whatever else the chains hang from", &settings.scale},
-      {"--rate,--rate-hz", "HZ", "Ticks a second (default: the scene's, or 60)", &settings.rate_hz},
-      {"--substeps", "N", "Sub-steps a tick for every part: 1 to 64, adaptive, or MIN:MAX to adapt within",
-       &settings.substeps},
-      {"--rounding", "NAME", "Of q8's damper: truncate (default), or away from zero", &settings.rounding},
-      {"--gravity,--gravity-m-s2", "M/S²", "Downward, for every matched part (default: none)", &settings.gravity_m_s2},
-      {"--air-drag,--air-drag-per-s", "1/S", "On the velocity in the world, for every matched part",
-       &settings.air_drag_per_s},
-      {"--no-snap", "", "Leave out the solver's snap to rest", &no_snap},
-      {"--firmness", "0..3", "Set the chest of each body from a firmness", &settings.firmness},
-      {"--seed", "N", "Set the chest of each body from a seed", &settings.seed}};
+  return {{"--solver", "NAME", "For every part: q8 or matched for points, vrm or matched for chains", &settings.solver},
+          {"--profile", "NAME", "Give the vrm solver an engine's known faults: three-vrm, univrm or godot",
+           &settings.profile},
+          {"--scale", "S", "Scale the model, or whatever else the chains hang from", &settings.scale},
+          {"--rate,--rate-hz", "HZ", "Ticks a second (default: the scene's, or 60)", &settings.rate_hz},
+          {"--substeps", "N", "Sub-steps a tick for every part: 1 to 64, adaptive, or MIN:MAX to adapt within",
+           &settings.substeps},
+          {"--rounding", "NAME", "Of q8's damper: truncate (default), or away from zero", &settings.rounding},
+          {"--gravity,--gravity-m-s2", "M/S²", "Downward, for every matched part (default: none) and prop (9.81)",
+           &settings.gravity_m_s2},
+          {"--air-drag,--air-drag-per-s", "1/S", "On the velocity in the world, for every matched part",
+           &settings.air_drag_per_s},
+          {"--no-snap", "", "Leave out a spring's snap to rest, and a VR body's snap back", &no_snap},
+          {"--firmness", "0..3", "Set the chest of each body from a firmness", &settings.firmness},
+          {"--seed", "N", "Set the chest of each body from a seed", &settings.seed}};
 }
 
 Options SceneFlags::drive_options() {
@@ -110,7 +110,17 @@ Options SceneFlags::drive_options() {
            &settings.speed_cap_m_s}};
 }
 
-Options SceneFlags::options() { return joined({drive_options(), spring_options()}); }
+Options SceneFlags::hand_options() {
+  HandOptions& hands = settings.hands;
+  return {{"--force,--force-n", "N", "The force budget of each physics hand (default: 90)", &hands.force_n},
+          {"--torque,--torque-n-m", "N·M", "Its torque budget (default: 9)", &hands.torque_n_m},
+          {"--steering", "NAME", "How it is steered: velocity (default) or spring", &hands.steering},
+          {"--hand-frequency,--hand-frequency-hz", "HZ", "Steer it by a spring of this frequency (default: 10)",
+           &hands.frequency_hz},
+          {"--hand-zeta", "Z", "That spring's damping ratio (default: 1)", &hands.zeta}};
+}
+
+Options SceneFlags::options() { return joined({drive_options(), spring_options(), hand_options()}); }
 
 SceneOptions SceneFlags::resolved() const {
   SceneOptions result = settings;
@@ -125,10 +135,11 @@ Scene SceneFlags::load(const std::string& scene) const {
 }
 
 Options InputFlags::options() {
-  return joined(
-      {{{"--trace", "FILE", "The recording that drives the scene", &trace},
-        {"--ticks", "N", "Stop after the time of N ticks. With no recording, the anchors stay still", &ticks}},
-       reading_options(reading)});
+  return joined({{{"--trace", "FILE", "The recording that drives the scene", &trace},
+                  {"--ticks", "N", "Stop after the time of N ticks. With no recording, the anchors stay still", &ticks},
+                  {"--animation", "FILE", "A BVH, VRMA or glTF animation for a model to play under the headset's look",
+                   &animation}},
+                 reading_options(reading)});
 }
 
 Options InputFlags::frame_options() {
@@ -145,7 +156,9 @@ Options InputFlags::frame_options() {
       {"--variable-step", "", "Take one tick a frame, as long as that frame", &frames.variable_step}};
 }
 
-InputOptions InputFlags::resolved() const { return {trace, reading, ticks, nullptr, parse_any_trace, frames}; }
+InputOptions InputFlags::resolved() const {
+  return {trace, reading, ticks, nullptr, parse_any_trace, frames, animation};
+}
 
 Option EngineFlags::threads_option() { return {"--threads", "N", "Threads to use (default: one a core)", &threads}; }
 

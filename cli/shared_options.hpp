@@ -41,6 +41,9 @@ struct SceneFlags {
   /// Those that say how it is driven.
   Options drive_options();
 
+  /// Those for the hands of a VR body.
+  Options hand_options();
+
   Options options();
 
   [[nodiscard]] SceneOptions resolved() const;
@@ -52,6 +55,7 @@ struct InputFlags {
   TraceOptions reading;
   std::optional<std::int64_t> ticks;
   FrameOptions frames;
+  std::string animation;
 
   Options options();
 

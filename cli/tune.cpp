@@ -10,6 +10,7 @@
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
 #include "terminal.hpp"
+#include "vr_text.hpp"
 
 namespace softsim::cli {
 namespace {
@@ -138,7 +139,8 @@ int run(TuneArguments arguments) {
     present(report, arguments.json, [&] { print_model_tune(report); });
     return exit_status::passed;
   }
-  present(report, arguments.json, [&] { print_tune(report, arguments.output); });
+  present(report, arguments.json,
+          [&] { (report.contains("max_lag_m") ? print_vr_tune : print_tune)(report, arguments.output); });
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 
@@ -152,7 +154,9 @@ Command tune_command() {
       "From a target to a spring that delivers it and comes to rest, as a scene fragment",
       "The target is --frequency and --zeta, --band, --signal, a --marker, or what a plant delivers now.\n"
       "--solver, --substeps, --rounding, --clamp and --to-rate describe the result. Exits 1 if it misses the "
-      "target.\nFor a model, it finds the VRM values that best keep its look at --to-rate or --to-scale.\n\nExamples:\n"
+      "target.\nFor a model, it finds the VRM values that best keep its look at --to-rate or --to-scale.\n"
+      "For a VR body, it finds the least force budget that keeps a recording's lag under --max-lag.\n\nExamples:\n"
+      "  softsim tune vr-body --trace take.bsor --max-lag 0.02\n"
       "  softsim tune avatar.vrm --to-rate 144 --trace dance.bvh -o avatar-144.vrm\n"
       "  softsim tune --frequency 4.5 --zeta 0.3:0.5 --rate 90\n"
       "  softsim tune --preset skirt\n"
@@ -169,13 +173,18 @@ Command tune_command() {
             {"--to-rate,--to-rate-hz", "HZ", "The result's ticks a second (default: as --rate, or the plant's)",
              &options.to_rate_hz},
             {"--to-scale", "S", "The scale at which a model is to keep its look", &options.to_scale},
+            {"--max-lag,--max-lag-m", "M", "The most that a VR body's hands, or its --part, may lag",
+             &options.max_lag_m},
+            {"--percentile", "P", "The share of ticks that must keep to that, in percent (default: 100)",
+             &options.percentile},
             {"-o,--output", "FILE", "Write the result as a scene too, or as a copy of the model", &arguments->output}},
            without(arguments->plant.options(), {"--frequency", "--zeta"}),
            without(arguments->signal.options(), {"--time-unit", "--from", "--to"}),
-           {{"--trace", "FILE", "A recording of a marker and its anchor, or one to drive a model",
+           {{"--trace", "FILE", "A recording of a marker and its anchor, or one to drive a model or a VR body",
              &arguments->input.trace},
             {"--marker", "TRACKER", "The one that swings", &options.marker},
             {"--follow", "TRACKER", "The one that it hangs from", &arguments->plant.settings.settings.follow}},
+           arguments->plant.settings.hand_options(),
            reading_options(arguments->input.reading),
            {{"--max-states", "N", "Pass over a spring with more states than this on an axis, as deadzone does",
              &options.max_states},

@@ -17,6 +17,7 @@ softsim_module(solver hwy::hwy)
 # Each includes itself.
 set_source_files_properties(softsim/solver/q8_lanes.cpp softsim/solver/matched_lanes.cpp softsim/solver/vrm_lanes.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+softsim_module(vr)
 softsim_module(scene)
 softsim_module(sim)
 softsim_module(probe Eigen3::Eigen)
@@ -26,7 +27,7 @@ add_library(softsim::softsim ALIAS ${previous})
 target_include_directories(softsim_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(softsim_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
-foreach(preset body recoil suspension)
+foreach(preset body recoil suspension vr-body)
   set(file ${PROJECT_SOURCE_DIR}/corpora/scenes/${preset}.json)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)

@@ -95,7 +95,9 @@ SceneOptions scene_options(const py::dict& arguments) {
           real_from(arguments, "gravity_m_s2"),
           real_from(arguments, "air_drag_per_s"),
           text_from(arguments, "profile"),
-          real_from(arguments, "scale")};
+          real_from(arguments, "scale"),
+          {real_from(arguments, "force_n"), real_from(arguments, "torque_n_m"), text_from(arguments, "steering"),
+           real_from(arguments, "hand_frequency_hz"), real_from(arguments, "hand_zeta")}};
 }
 
 TraceOptions trace_options(const py::dict& arguments) {
@@ -112,7 +114,8 @@ InputOptions input_options(const py::dict& arguments) {
           integer_from(arguments, "ticks"),
           take<std::shared_ptr<Trace>>(arguments, "loaded_trace", "a trace").value_or(nullptr),
           parse_any_trace,
-          frame_options(arguments)};
+          frame_options(arguments),
+          text_from(arguments, "animation")};
 }
 
 PlantOptions plant_options(const py::dict& arguments) {
@@ -175,7 +178,9 @@ TuneOptions tune_options(const py::dict& arguments) {
                       .max_states = integer_from(arguments, "max_states"),
                       .output = text_from(arguments, "output"),
                       .files = {text_from(arguments, "scene"), text_from(arguments, "signal"),
-                                text_from(arguments, "trace"), text_from(arguments, "map")}};
+                                text_from(arguments, "trace"), text_from(arguments, "map")},
+                      .max_lag_m = real_from(arguments, "max_lag_m"),
+                      .percentile = real_from(arguments, "percentile")};
   const SignalOptions reading{text_from(arguments, "column"), text_from(arguments, "time_column")};
   if (has_signal(arguments)) {
     options.signal = load_signal(arguments, take_signal_options(reading, options));

@@ -65,6 +65,21 @@ Reals read_joints(const Stepper& stepper) {
   return array;
 }
 
+/// (body, 14): a position, a quaternion, a velocity, a spin and the lag. Then what each holds.
+py::tuple read_bodies(const Stepper& stepper) {
+  const std::vector<Stepper::Body> bodies = stepper.read_bodies();
+  Reals array({bodies.size(), std::size_t{14}});
+  std::vector<std::string> held;
+  double* next = array.mutable_data();
+  for (const auto& [pose, velocity_m_s, spin_rad_s, lag_m, holds] : bodies) {
+    next = std::ranges::copy(pose.rotation, std::ranges::copy(pose.position_m, next).out).out;
+    next = std::ranges::copy(spin_rad_s, std::ranges::copy(velocity_m_s, next).out).out;
+    *next++ = lag_m;
+    held.push_back(holds);
+  }
+  return py::make_tuple(array, held);
+}
+
 }  // namespace
 
 void bind_stepper(py::module_& module) {
@@ -81,6 +96,8 @@ void bind_stepper(py::module_& module) {
       .def("read", read_state)
       .def("joints", &Stepper::joints)
       .def("read_joints", read_joints)
+      .def("bodies", &Stepper::bodies)
+      .def("read_bodies", read_bodies)
       .def("tick", &Stepper::tick)
       .def("hash", &Stepper::hash)
       .def("rate_hz", &Stepper::rate_hz)

@@ -7,6 +7,7 @@
 #include "bindings.hpp"
 #include "softsim/core/choice.hpp"
 #include "softsim/probe/sweep.hpp"
+#include "softsim/probe/vr_findings.hpp"
 
 namespace softsim::python {
 namespace {
@@ -75,14 +76,29 @@ Probe check_probe(const py::dict& arguments) {
   };
 }
 
+/// A hand that the recording lacks is left out, so the bodies go by name.
+Probe lag_probe(const py::dict& arguments) {
+  return [input = input_options(arguments)](Scene scene, const Progress& progress) {
+    if (scene.vr.empty()) throw Error(scene.place, "there is no VR body to lag", "Give a scene such as vr-body");
+    Json report = vr_report(prepare_or_make_up(std::move(scene), input), {}, progress);
+    Json by_name;
+    for (const Json& body : report["vr"]["bodies"]) by_name[body["name"].get<std::string>()] = body;
+    report["bodies"] = std::move(by_name);
+    return report;
+  };
+}
+
 struct NamedProbe {
   std::string_view name;
   Probe (*make)(const py::dict& arguments);
 };
 
-constexpr std::array probes{NamedProbe{"ringdown", ringdown_probe}, NamedProbe{"deadzone", deadzone_probe},
-                            NamedProbe{"conservation", conservation_probe}, NamedProbe{"response", response_probe},
-                            NamedProbe{"check", check_probe}};
+constexpr std::array probes{NamedProbe{"ringdown", ringdown_probe},
+                            NamedProbe{"deadzone", deadzone_probe},
+                            NamedProbe{"conservation", conservation_probe},
+                            NamedProbe{"response", response_probe},
+                            NamedProbe{"check", check_probe},
+                            NamedProbe{"lag", lag_probe}};
 
 void require_no_rig(const Scene& scene) {
   if (scene.rig.empty()) return;
@@ -103,6 +119,7 @@ SweepSetting setting_from(const std::string& probe, const py::dict& arguments, c
                          .input = input_options(arguments),
                          .hold_s = real_from(arguments, "hold_s").value_or(0)};
     springs.adapt(setting.scene);
+    if (probe == "run" || !springs.empty()) require_points(setting.scene, "a sweep of springs");
     if (probe != "run") setting.probe = choose(probes, probe, "probe").make(arguments);
     return setting;
   } catch (const Error& error) {
@@ -168,16 +185,7 @@ py::object sweep_cells(const std::string& probe, const std::vector<py::dict>& ar
 std::string scene_document(const py::dict& arguments) {
   const Scene scene = required_scene(arguments);
   require_no_rig(scene);
-  Json document = to_json(scene);
-  for (std::size_t index = 0; index < scene.kicks.size(); ++index) {
-    // So that it keeps its time at each rate that is swept.
-    if (const std::optional<double>& time_s = scene.kicks[index].time_s) {
-      document["kicks"][index].erase("tick");
-      document["kicks"][index]["time_s"] = *time_s;
-    }
-  }
-  if (!scene.gate_json.empty()) document.update(Json::parse(scene.gate_json));
-  return document.dump();
+  return to_document(scene).dump();
 }
 
 std::vector<std::string> point_names(const py::dict& arguments) {

@@ -88,14 +88,38 @@ void count_touches(const rig::Layout& layout, const rig::Posture& posture,
   }
 }
 
+/// Spec 7: what a VR body's row has beyond its state.
+void add_vr_row(const vr::Model& model, const vr::State& state, Fnv1a& hash,
+                std::map<std::string, std::int64_t>& events) {
+  const auto reals = [&](auto... each) { (hash.add_word(std::bit_cast<std::int64_t>(each)), ...); };
+  const auto vectors = [&](const auto&... v) { (reals(v.x, v.y, v.z), ...); };
+  const auto truths = [&](auto... each) { (hash.add_word(each ? 1 : 0), ...); };
+  for (const vr::BodyState& body : state.bodies) vectors(body.contact_force_n);
+  for (const std::size_t chaser : model.chasers) {
+    const vr::BodyState& body = state.bodies[chaser];
+    vectors(body.force_n, body.torque_n_m);
+    truths(body.is_at_force_budget, body.is_at_torque_budget);
+  }
+  for (const vr::HandState& arm : std::span(state.hands).first(model.arms())) vectors(arm.elbow_m, arm.wrist_m);
+  truths(state.is_unswept);
+  for (const vr::Event& event : state.events) {
+    vectors(event.position_m);
+    reals(event.speed_m_s, event.impulse_n_s);
+    ++events[std::string(vr::event_names.at(static_cast<std::size_t>(event.kind)))];
+  }
+}
+
 /// The path of `softsim run`.
 void replay_run(const Job& job, const q8::Engine& engine, Json& result) {
   Fnv1a input;
   Fnv1a trajectory;
   State last;
   std::map<std::string, std::int64_t> touches;
+  Fnv1a of_vr;
+  std::map<std::string, std::int64_t> vr_events;
   simulate(job, engine, [&](const Block& block) {
-    for (const auto& [p, q] : block.poses) {
+    for (const vr::State& state : block.vr) add_vr_row(job.model.vr, state, of_vr, vr_events);
+    for (const auto& [p, q] : block.input) {
       for (const double real : {p.x, p.y, p.z, q.x, q.y, q.z, q.w}) input.add_word(std::bit_cast<std::int64_t>(real));
     }
     for (const std::uint64_t hash : block.hashes) trajectory.add_word(std::bit_cast<std::int64_t>(hash));
@@ -104,6 +128,11 @@ void replay_run(const Job& job, const q8::Engine& engine, Json& result) {
     if (job.model.has_rig()) result["final_tip_m"] = tips_of(job.scene.rig, block.postures.back());
   });
   result["touched_ticks"] = touches;
+  if (job.model.has_vr_body()) result.update({{"vr_hash", hash_text(of_vr.value())}, {"vr_events", vr_events}});
+  for (std::size_t body = 0; body < last.vr.bodies.size(); ++body) {
+    const auto [x, y, z] = last.vr.bodies[body].pose.position_m;
+    result["final_body_m"][job.model.vr.parts[body].name] = {x, y, z};
+  }
   result["final_checksum"] = q8::checksum(last.points);
   result["input_hash"] = hash_text(input.value());
   result["trajectory_hash"] = hash_text(trajectory.value());

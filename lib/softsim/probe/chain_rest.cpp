@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "softsim/core/parallel.hpp"
+#include "softsim/sim/player.hpp"
 
 namespace softsim {
 namespace {
@@ -68,10 +69,17 @@ std::vector<Residual> residual_motion(const Job& job, const q8::Engine& engine, 
   const rig::Layout& layout = job.model.chains.layout;
   std::vector<std::vector<Pose>> poses;
   std::vector<double> times_s;
+  std::optional<Player> player;  // The poses that a VR body gives are not in the input.
+  if (job.model.has_vr_body()) player.emplace(job, engine.kernel);
   for (std::int64_t index = 0; index < std::int64_t{held_poses}; ++index) {
     const std::int64_t row = job.ticks * index / std::int64_t{held_poses - 1};
     std::vector<Pose> now(job.model.trackers.size());
     job.read_input(row, now);
+    while (player && player->state().tick < row) {
+      if (player->state().tick % 1024 == 0) progress("holding still", 0);
+      player->next();
+    }
+    if (player) std::ranges::copy(player->poses(), now.begin());
     const auto is_same = [](const Pose& a, const Pose& b) {
       return a.position_m == b.position_m && a.rotation == b.rotation;
     };

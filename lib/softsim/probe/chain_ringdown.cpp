@@ -176,7 +176,8 @@ Json ring_chain(const rig::Rig& rig, std::size_t chain, double rate_hz) {
 }
 
 bool is_of_chains(const Scene& scene, const std::string& part) {
-  return !scene.has_points() || std::ranges::count(scene.rig.chains, part, &rig::Chain::name) > 0;
+  return (!scene.has_points() && !scene.rig.empty()) ||
+         std::ranges::count(scene.rig.chains, part, &rig::Chain::name) > 0;
 }
 
 std::vector<std::size_t> chains_named(const Scene& scene, const std::string& part) {

@@ -4,6 +4,7 @@
 
 #include "softsim/core/memory.hpp"
 #include "softsim/scene/rig_keys.hpp"
+#include "softsim/scene/vr_scene.hpp"
 #include "softsim/sim/player.hpp"
 
 namespace softsim {
@@ -16,6 +17,7 @@ Job chain_job_at(Scene scene, InputOptions input, double rate_hz) {
     };
     if (!grab.span_s) grab.span_s = {time_of(grab.tick), time_of(grab.release_tick)};
   }
+  keep_times(scene.vr, scene.rate_hz);
   scene.rate_hz = rate_hz;
   scene.points.clear();
   scene.bodies.clear();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "softsim/core/memory.hpp"
 #include "softsim/core/output_file.hpp"
@@ -10,50 +11,79 @@
 #include "softsim/probe/chain_findings.hpp"
 #include "softsim/probe/junit.hpp"
 #include "softsim/probe/rig_lint.hpp"
+#include "softsim/probe/vr_findings.hpp"
 
 namespace softsim {
 namespace {
 
-void require_matches(const PartLimits& part, std::span<const std::string> names, std::size_t points) {
-  const auto any_among = [&](std::span<const std::string> some) {
-    return std::ranges::any_of(some, [&](const std::string& name) { return matches(part.pattern, name); });
-  };
-  if (!any_among(names)) {
+/// Each point, then each chain, and then the VR body's parts and itself.
+struct Checked {
+  std::vector<std::string> names;
+  std::vector<Subject> subjects;
+  std::vector<std::vector<Limit>> limits;
+
+  void add(std::string name, Subject subject, std::vector<Limit> own) {
+    names.push_back(std::move(name));
+    subjects.push_back(subject);
+    limits.push_back(std::move(own));
+  }
+};
+
+void require_matches(const PartLimits& part, const Checked& checked) {
+  std::set<Subject> matched;
+  for (std::size_t index = 0; index < checked.names.size(); ++index) {
+    if (matches(part.pattern, checked.names[index])) matched.insert(checked.subjects[index]);
+  }
+  if (matched.empty()) {
+    const Subject last = checked.subjects.back();
+    const std::string whose = last == Subject::chain ? "no point's or chain's" : "no part's";
     throw Error(part.place,
-                std::string(points == names.size() ? "no point's" : "no point's or chain's") + " name matches " +
-                    in_quotes(part.pattern),
-                "A * stands for any text. " + suggest(part.pattern, names));
+                (last == Subject::point ? "no point's" : whose) + " name matches " + in_quotes(part.pattern),
+                "A * stands for any text. " + suggest(part.pattern, checked.names));
   }
   for (const Limit& limit : part.limits) {
-    if (any_among(limit.is_of_chains() ? names.subspan(points) : names.first(points))) continue;
+    if (std::ranges::any_of(matched, [&](Subject subject) { return limit.suits(subject); })) continue;
     throw Error(part.place,
-                std::string(limit.metric->name) + " is of " + (limit.is_of_chains() ? "chains" : "points") + ", and " +
+                std::string(limit.metric->name) + " is of " + std::string(limit.subjects()) + ", and " +
                     in_quotes(part.pattern) + " matches none",
                 "Leave it out");
   }
 }
 
-/// Those of each point, and then those of each chain.
-std::vector<std::vector<Limit>> limits_by_part(const Job& job) {
-  std::vector<std::string> names;
-  std::vector<std::vector<Limit>> limits;
+void add_vr_limits(const Job& job, Checked& checked) {
+  const vr::Model& model = job.model.vr;
+  const auto add = [&](const std::string& name, Subject subject, bool may_grip, bool may_meet) {
+    checked.add(name, subject, limits_for_vr(job.scene.limits, name, subject, may_grip, may_meet));
+  };
+  for (std::size_t body = 0; body < model.bodies.size(); ++body) {
+    add(model.parts[body].name, std::ranges::count(model.steered, body) > 0 ? Subject::chaser : Subject::body,
+        body < model.hands() && !model.props.empty(),
+        std::ranges::any_of(
+            model.pairs, [&](const vr::Pair& pair) { return !pair.senses && (pair.a == body || pair.b == body); }));
+  }
+  add("vr_body", Subject::vr_body, false, !std::ranges::all_of(model.pairs, &vr::Pair::senses));
+}
+
+/// A VR body that was only added to pose a model is not checked.
+Checked limits_by_part(const Job& job, bool has_own_vr_body) {
+  Checked checked;
   for (const Point& point : job.model.points) {
     const std::string region = point.offset_m ? "" : point.name.substr(point.name.rfind('.') + 1);
-    names.push_back(point.name);
-    limits.push_back(limits_for(job.scene.limits, point.name, region));
+    checked.add(point.name, Subject::point, limits_for(job.scene.limits, point.name, region));
   }
   const rig::Rig& rig = job.scene.rig;
   for (std::size_t chain = 0; chain < rig.chains.size(); ++chain) {
-    names.push_back(rig.chains[chain].name);
     const bool has_links =
         std::ranges::any_of(rig.links, [&](const rig::Link& link) { return link.chains[0] == chain; });
-    limits.push_back(limits_for_chain(job.scene.limits, rig.chains[chain], has_links));
+    checked.add(rig.chains[chain].name, Subject::chain,
+                limits_for_chain(job.scene.limits, rig.chains[chain], has_links));
   }
-  for (const PartLimits& part : job.scene.limits) require_matches(part, names, job.model.points.size());
-  if (std::ranges::all_of(limits, &std::vector<Limit>::empty)) {
+  if (has_own_vr_body) add_vr_limits(job, checked);
+  for (const PartLimits& part : job.scene.limits) require_matches(part, checked);
+  if (std::ranges::all_of(checked.limits, &std::vector<Limit>::empty)) {
     throw Error(job.scene.place, "every limit is lifted, so there is nothing to check", "Keep at least one");
   }
-  return limits;
+  return checked;
 }
 
 std::string_view judge(const Json& value, const Limit& limit) {
@@ -147,6 +177,20 @@ Json check_chains(const Scene& scene, const InputOptions& input, const Job& job,
   return found;
 }
 
+/// Likewise, for the parts from `first` on.
+Json check_vr_body(const Job& job, const Checked& checked, std::size_t first, const q8::Engine& engine, Json& checks,
+                   Json& warnings, const Progress& progress) {
+  Json report = vr_report(job, engine, progress);
+  warnings.insert(warnings.end(), report["warnings"].begin() + std::ssize(job.warnings), report["warnings"].end());
+  for (std::size_t part = first; part < checked.names.size(); ++part) {
+    const std::string& name = checked.names[part];
+    for (const Limit& limit : checked.limits[part]) {
+      checks.push_back(check_one(name, limit, vr_finding(report["vr"], name, limit.metric->name)));
+    }
+  }
+  return std::move(report["vr"]);
+}
+
 }  // namespace
 
 Json check_report(const Scene& scene, const InputOptions& input, const CheckOptions& options,
@@ -159,14 +203,19 @@ Json check_report(const Scene& scene, const InputOptions& input, const CheckOpti
     junit.emplace(options.junit);
   }
   Json warnings = job.warnings;
-  const std::vector<std::vector<Limit>> limits = limits_by_part(job);
+  const Checked checked = limits_by_part(job, !scene.vr.empty());
+  const std::span<const std::vector<Limit>> limits = checked.limits;
+  const std::size_t chains = scene.rig.chains.size();
   const std::size_t points = job.model.points.size();
-  Json checks = check_points(job, std::span(limits).first(points), options, warnings, progress);
+  Json checks = check_points(job, limits.first(points), options, warnings, progress);
   Json of_rig;
   if (job.model.has_rig()) {
-    of_rig = check_chains(scene, drive, job, std::span(limits).subspan(points), options.engine, checks, progress);
+    of_rig = check_chains(scene, drive, job, limits.subspan(points, chains), options.engine, checks, progress);
     for (const std::string& warning : rig_warnings(job.model.chains.layout)) warnings.push_back(warning);
   }
+  Json of_vr;
+  if (!scene.vr.empty())
+    of_vr = check_vr_body(job, checked, points + chains, options.engine, checks, warnings, progress);
   Json stale = Json::array();
   for (const Waiver& waiver : job.scene.waivers) {
     const std::string_view cause = waive(waiver, checks);
@@ -186,6 +235,7 @@ Json check_report(const Scene& scene, const InputOptions& input, const CheckOpti
               {"stale_waivers", std::move(stale)},
               {"warnings", std::move(warnings)}};
   if (job.model.has_rig()) report["rig"] = std::move(of_rig);
+  if (!scene.vr.empty()) report["vr"] = std::move(of_vr);
   if (junit) {
     junit->append(to_junit(report));
     junit->publish();

@@ -5,19 +5,26 @@
 
 #include "softsim/probe/books.hpp"
 #include "softsim/probe/matched_laws.hpp"
+#include "softsim/probe/vr_findings.hpp"
 
 namespace softsim {
 
 Json conservation_report(const Job& job, std::string_view trajectory, const ConservationOptions& options,
                          const std::function<void(const Sink&)>& feed, const Progress& progress) {
-  require_points(job.scene, "conservation");
+  if (!job.model.has_vr_body() || options.speed_m_s)
+    require_points(job.scene, options.speed_m_s ? "--speed" : "conservation");
   const Model& model = job.model;
   std::vector<double> speeds_m_s(usual_speeds_m_s.begin(), usual_speeds_m_s.end());
   if (options.speed_m_s) speeds_m_s = {require_in({0, 1000}, *options.speed_m_s, "--speed")};
 
   Books books(model, {.excursions = false, .invariances = true});
   Bookkeeper keeper(model, books, options.engine.threads);
-  feed([&](const Block& block) { keeper.add(block); });
+  VrTally tally(model);
+  VrWatcher watcher(job, tally);
+  feed([&](const Block& block) {
+    watcher.add(block);
+    keeper.add(block);
+  });
   Json ledgers = ledgers_to_json(model, books);
 
   const DistinctPlants distinct = distinct_plants(model);
@@ -34,22 +41,25 @@ Json conservation_report(const Job& job, std::string_view trajectory, const Cons
     plants[distinct.plant_of_point[index]]["points"].push_back(point.name);
   }
 
-  const bool closes = ledgers["closes"].get<bool>();
+  const bool closes = ledgers["closes"].get<bool>() && tally.ledger.closes();
   const bool holds = std::ranges::all_of(books.invariances, &Invariance::holds) &&
                      std::ranges::all_of(plants, [](const Json& plant) { return plant["holds"].get<bool>(); });
   std::vector<std::string> warnings = job.warnings;
   std::ranges::move(books.warnings(model), std::back_inserter(warnings));
-  return {{"passed", closes && holds},
-          {"closes", closes},
-          {"holds", holds},
-          {"ticks", job.ticks},
-          {"rate_hz", model.rate_hz},
-          {"trajectory", trajectory},
-          {"source", Json::parse(job.source)},
-          {"points", std::move(ledgers["points"])},
-          {"matched_points", std::move(ledgers["matched_points"])},
-          {"plants", std::move(plants)},
-          {"warnings", warnings}};
+  std::ranges::move(vr_warnings(job, tally), std::back_inserter(warnings));
+  Json report{{"passed", closes && holds},
+              {"closes", closes},
+              {"holds", holds},
+              {"ticks", job.ticks},
+              {"rate_hz", model.rate_hz},
+              {"trajectory", trajectory},
+              {"source", Json::parse(job.source)},
+              {"points", std::move(ledgers["points"])},
+              {"matched_points", std::move(ledgers["matched_points"])},
+              {"plants", std::move(plants)},
+              {"warnings", warnings}};
+  if (model.has_vr_body()) report["vr"] = tally.ledger.to_json();
+  return report;
 }
 
 Json conservation_report(Scene scene, const InputOptions& input, const ConservationOptions& options,

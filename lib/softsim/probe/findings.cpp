@@ -10,6 +10,7 @@
 #include "softsim/core/text.hpp"
 #include "softsim/probe/chain_findings.hpp"
 #include "softsim/probe/rig_lint.hpp"
+#include "softsim/probe/vr_findings.hpp"
 
 namespace softsim {
 
@@ -19,7 +20,9 @@ Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, cons
   const std::int64_t first_new_tick = at.state.tick == 0 ? 0 : at.state.tick + 1;
   Bookkeeper keeper(job.model, at.books, engine.threads);
   ChainWatcher watcher(job, at.chains, engine.threads);
+  VrWatcher vr_watcher(job, at.vr);
   const auto measure = [&](const Block& block) {
+    vr_watcher.add(block);
     keeper.add(block);
     watcher.add(block);
     if (block.first_tick < first_new_tick) return;
@@ -28,8 +31,13 @@ Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, cons
     if (relay.reach) relay.reach(block, at);
   };
   simulate_from(at.state, job, engine, measure, progress);
-  Measurements measurements{std::move(at.books),           {},        state_hash(job.model, at.state),
-                            q8::checksum(at.state.points), at.chains, at.state.chains.strands.teleports};
+  Measurements measurements{std::move(at.books),
+                            {},
+                            state_hash(job.model, at.state),
+                            q8::checksum(at.state.points),
+                            at.chains,
+                            at.state.chains.strands.teleports,
+                            std::move(at.vr)};
   for (std::size_t point = 0; point < job.model.points.size(); ++point) {
     measurements.summaries.push_back(measurements.books.summary(job.model, point));
   }
@@ -105,6 +113,7 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
   std::vector<std::string> warnings = job.warnings;
   std::ranges::move(measurements.books.warnings(model), std::back_inserter(warnings));
   if (model.has_rig()) std::ranges::move(rig_warnings(model.chains.layout), std::back_inserter(warnings));
+  std::ranges::move(vr_warnings(job, measurements.vr), std::back_inserter(warnings));
   Json found{{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
              {"ticks", job.ticks},
              {"rate_hz", model.rate_hz},
@@ -121,6 +130,7 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
              {"plants", std::move(plants)},
              {"conservation", ledgers_to_json(model, measurements.books)},
              {"warnings", warnings}};
+  if (model.has_vr_body()) found["vr"] = vr_findings(job, measurements.vr);
   if (model.has_rig()) found["rig"] = rig_findings(job, measurements.chains, measurements.teleports, engine, progress);
   return found;
 }

@@ -9,6 +9,7 @@
 #include "softsim/probe/chain_tally.hpp"
 #include "softsim/probe/deadzone.hpp"
 #include "softsim/probe/ringdown.hpp"
+#include "softsim/probe/vr_tally.hpp"
 
 /// The probes that every run gets.
 namespace softsim {
@@ -21,16 +22,19 @@ struct Measurements {
   std::int64_t final_checksum = 0;
   std::vector<ChainTally> chains;
   double teleports = 0;  ///< That carried the chains.
+  VrTally vr;
 };
 
 /// A run and its measuring, between two blocks.
 struct Midpoint {
   /// At row 0.
-  explicit Midpoint(const Job& job) : state(seated(job)), books(job.model, {}), chains(job.scene.rig.chains.size()) {}
+  explicit Midpoint(const Job& job)
+      : state(seated(job)), books(job.model, {}), chains(job.scene.rig.chains.size()), vr(job.model) {}
 
   State state;
   Books books;
   std::vector<ChainTally> chains;
+  VrTally vr;
 };
 
 /// How a run is saved as it goes, and taken up again. Either may be empty.

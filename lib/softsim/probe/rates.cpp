@@ -15,6 +15,7 @@
 #include "softsim/probe/rate_trial.hpp"
 #include "softsim/probe/ringdown.hpp"
 #include "softsim/scene/variation.hpp"
+#include "softsim/scene/vr_scene.hpp"
 
 namespace softsim {
 namespace {
@@ -238,11 +239,15 @@ double tolerance_of(const RatesOptions& options, const InputOptions& input) {
 Json rates_report(const Scene& scene, const InputOptions& input, const RatesOptions& options,
                   const Progress& progress) {
   if (is_of_chains(scene, options.part)) return chain_rates_report(scene, input, options, progress);
+  require_points(scene, "rates");
   const double tolerance = tolerance_of(options, input);
   Scene tried = with_timeless_kicks(options.part.empty() ? scene : only_part(scene, options.part));
   if (!std::exchange(tried.rig, {}).empty())
     tried.warnings.emplace_back("this is of the points. For a chain, name it with --part");
   tried.model.reset();
+  tried.vr.has_avatar = false;
+  tried.vr.avatar = {};
+  keep_times(tried.vr, tried.rate_hz);
   if (const auto hung = std::ranges::find_if_not(tried.points, &std::string::empty, &PointSpec::parent);
       hung != tried.points.end()) {
     throw Error(scene.place, in_quotes(hung->name) + " hangs from another point, and rates has no reference for that",

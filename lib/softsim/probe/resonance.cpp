@@ -14,13 +14,14 @@ std::array<Spectrum, 3> anchor_spectra(const Job& job, std::size_t point, const 
   const Model& model = job.model;
   std::array<std::vector<double>, 3> paths_m;
   std::vector<Pose> poses(model.trackers.size());
-  std::optional<Player> player;  // The anchor of a hanging point is not in the input.
-  if (model.points[point].parent_slot) player.emplace(job);
+  std::optional<Player> player;  // The anchor of a hanging point, or of one on a VR body, is not in the input.
+  if (model.points[point].parent_slot || model.has_vr_body()) player.emplace(job);
   for (std::int64_t tick = 0; tick <= job.ticks; ++tick) {
     if (tick % 4096 == 0) progress("reading", static_cast<double>(tick) / static_cast<double>(job.ticks));
     job.read_input(tick, poses);
     const Point& part = model.points[point];
     if (player && tick > 0) player->next();
+    if (player) std::ranges::copy(player->poses(), poses.begin());
     const std::span<const q8::State> states = player ? std::span(player->state().points) : std::span<const q8::State>();
     const Vec3 anchor_m =
         part.is_matched() ? anchor_m_of(model, part, poses) : to_m(anchor_of(model, part, poses, states), model.unit_m);

@@ -11,6 +11,7 @@
 #include "softsim/probe/model_tune.hpp"
 #include "softsim/probe/safe_search.hpp"
 #include "softsim/probe/tune_target.hpp"
+#include "softsim/probe/vr_tune.hpp"
 
 namespace softsim {
 namespace {
@@ -142,6 +143,9 @@ SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options) {
 }
 
 Json tune_report(const TuneOptions& options, const Progress& progress) {
+  const std::optional<Scene>& given = options.plant.scene;
+  if (options.max_lag_m || options.percentile || (given && !given->has_points() && given->rig.empty()))
+    return vr_tune_report(options, progress);
   if (options.plant.scene && is_of_chains(*options.plant.scene, options.plant.part))
     return model_tune_report(options, progress);
   if (options.to_scale) throw Error("--to-scale", "it is for a model's chains", "Leave it out, or give a .vrm file");

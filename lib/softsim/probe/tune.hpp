@@ -27,6 +27,8 @@ struct TuneOptions {
   std::optional<std::int64_t> max_states;
   std::filesystem::path output;              ///< Where to write the scene, if the result is within the target.
   std::vector<std::filesystem::path> files;  ///< That it may not replace.
+  std::optional<double> max_lag_m;           ///< For a VR body.
+  std::optional<double> percentile;          ///< Of the ticks, that must keep to it. By default 100.
 };
 
 /// `reading`, with the span and the unit of time that `options.input` has, which loses them. The rate of the result is
@@ -34,7 +36,7 @@ struct TuneOptions {
 SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options);
 
 /// The object that `tune --json` prints. docs/tune.md gives the method. For a scene of chains alone, it is
-/// `model_tune_report`.
+/// `model_tune_report`, and for a VR body `vr_tune_report`.
 Json tune_report(const TuneOptions& options, const Progress& progress);
 
 }  // namespace softsim

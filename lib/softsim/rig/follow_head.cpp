@@ -35,12 +35,6 @@ void smooth(std::vector<Vec3>& values, const Tracker& head) {
   }
 }
 
-/// The turn about +Y that brings +X to a level `right`.
-Quat heading_of(const Vec3& right) {
-  const Vec3 x = unit({right.x, 0, right.z}, {1, 0, 0});
-  return rotation_of({x, up, cross(x, up)});
-}
-
 Quat halfway(const Quat& a, const Quat& b) { return normalise(lerp(a, dot(a, b) < 0 ? -b : b, 0.5)); }
 
 /// Puts what a tracker on the hips says in the place of the guesses. However it is worn, they agree with it on average.

@@ -42,6 +42,9 @@ struct Puppetry {
 /// The shortest turn from one direction to another. The identity if either has no length, or they are opposed.
 Quat turn_between(const Vec3& from, const Vec3& to);
 
+/// The turn about +Y that brings +X to a level `right`.
+Quat heading_of(const Vec3& right);
+
 /// From a skeleton's joints. Nothing moves if it is no person's. Throws, naming `place`, if its rest pose is not one of
 /// standing. `trace` outlives the result.
 Puppetry follow_skeleton(const Figure& figure, const Trace& trace, const std::string& place);

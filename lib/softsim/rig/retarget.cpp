@@ -21,12 +21,6 @@ Figure figure_of(const Rig& rig, bool faces_plus_z) {
   return figure;
 }
 
-bool is_in_a_chain(const Rig& rig, std::size_t node) {
-  return std::ranges::any_of(rig.chains, [&](const Chain& chain) {
-    return rig.is_under(node, chain.joints.front()) && rig.is_under(chain.joints.back(), node);
-  });
-}
-
 Vec3 at_scale(const Puppetry& puppetry, const Vec3& position_m) {
   return position_m * puppetry.scale + Vec3{0, puppetry.lift_m, 0};
 }
@@ -110,10 +104,11 @@ void drive_bones(Rig& rig, const Puppetry& puppetry, const Tracker* root, std::v
 }
 
 /// So that a tracked hand meets the model where the player's would meet the player.
-void scale_followers(Rig& rig, const Trace& trace, const Puppetry& puppetry, const Tracker* root, Retargeting& result) {
+void scale_followers(Rig& rig, const Trace& trace, const Puppetry& puppetry, const Tracker* root,
+                     std::span<const std::string> kept, Retargeting& result) {
   for (Node& node : std::span(rig.nodes).subspan(1)) {
     const Tracker* const source = node.follows && node.bone.empty() ? trace.find(node.follow) : nullptr;
-    if (source == nullptr) continue;
+    if (source == nullptr || std::ranges::count(kept, source->name) > 0) continue;
     node.follow = "rig.tracked." + source->name;
     if (std::ranges::count(result.trackers, node.follow, &Tracker::name) > 0) continue;
     Tracker& copy = result.trackers.emplace_back(*source);
@@ -141,6 +136,19 @@ void add_doubts(const Figure& figure, bool has_root, std::vector<std::string>& w
 
 }  // namespace
 
+bool is_in_a_chain(const Rig& rig, std::size_t node) {
+  return std::ranges::any_of(rig.chains, [&](const Chain& chain) {
+    return rig.is_under(node, chain.joints.front()) && rig.is_under(chain.joints.back(), node);
+  });
+}
+
+Quat heading_of(const Vec3& right) {
+  const Vec3 x = unit({right.x, 0, right.z}, {1, 0, 0});
+  return rotation_of({x, up, cross(x, up)});
+}
+
+Quat turn_to_face(const Rig& rig, bool faces_plus_z) { return inverse(heading_of(figure_of(rig, faces_plus_z).right)); }
+
 Vec3 origin_at(const Tracker* root, double time_s) {
   return root == nullptr ? Vec3{} : pose_at(*root, time_s).position_m;
 }
@@ -152,7 +160,7 @@ Quat turn_between(const Vec3& from, const Vec3& to) {
   return w > 1e-9 * size && size > 1e-30 ? normalise({about.x, about.y, about.z, w}) : Quat{};
 }
 
-Retargeting retarget(Rig& rig, bool faces_plus_z, const Trace& trace, const std::string& place) {
+Retargeting retarget(Rig& rig, bool faces_plus_z, const Trace& trace, const std::string& place, const Leeway& leeway) {
   if (!rig.is_under(rig.node_of_bone("head"), rig.node_of_bone("hips")) || !rig.nodes[0].follow.empty()) return {};
   const Figure figure = figure_of(rig, faces_plus_z);
   if (!(length(figure.place_of("head") - figure.place_of("hips")) > least_bone_m)) return {};
@@ -169,10 +177,14 @@ Retargeting retarget(Rig& rig, bool faces_plus_z, const Trace& trace, const std:
     return {.warnings = {"its skeleton has no joint called head under one called hips, so the model moves as one "
                          "piece. Rename those, and its hands and feet"}};
   }
-  Retargeting result{.sources = puppetry.trackers, .warnings = puppetry.warnings, .account = puppetry.account};
+  Retargeting result{.sources = puppetry.trackers,
+                     .warnings = puppetry.warnings,
+                     .account = puppetry.account,
+                     .scale = puppetry.scale,
+                     .lift_m = puppetry.lift_m};
   add_doubts(figure, root != nullptr, result.warnings);
-  drive_bones(rig, puppetry, root, result.trackers);
-  scale_followers(rig, trace, puppetry, root, result);
+  if (leeway.drives_bones) drive_bones(rig, puppetry, root, result.trackers);
+  scale_followers(rig, trace, puppetry, root, leeway.kept, result);
   rig.nodes[0].follows = root != nullptr;
   return result;
 }

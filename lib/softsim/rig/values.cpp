@@ -34,14 +34,17 @@ Vec3 normal_at(const JsonNode& parent, const Vec3& usual) {
   return normal;
 }
 
+Quat quaternion_of(const JsonNode& node) {
+  constexpr std::string_view wanted = "a unit quaternion: x, y, z, w";
+  const std::vector<JsonNode> values = node.list(4, wanted);
+  const Quat q{values[0].number(), values[1].number(), values[2].number(), values[3].number()};
+  if (!(dot(q, q) >= 0.25 && dot(q, q) <= 4)) node.reject(wanted);
+  return q;
+}
+
 Quat rotation_at(const JsonNode& parent) {
   const std::optional<JsonNode> node = parent.find("rotation");
-  if (!node) return {};
-  constexpr std::string_view wanted = "a unit quaternion: x, y, z, w";
-  const std::vector<JsonNode> values = node->list(4, wanted);
-  const Quat q{values[0].number(), values[1].number(), values[2].number(), values[3].number()};
-  if (!(dot(q, q) >= 0.25 && dot(q, q) <= 4)) node->reject(wanted);
-  return q;
+  return node ? quaternion_of(*node) : Quat{};
 }
 
 std::vector<JsonNode> list_at(const JsonNode& parent, const std::string& key) {

@@ -25,7 +25,10 @@ Vec3 vector_at(const JsonNode& parent, const std::string& key, const Vec3& usual
 /// It is not zero.
 Vec3 normal_at(const JsonNode& parent, const Vec3& usual);
 
-/// The key `rotation`. Its norm is kept.
+/// Its norm is kept.
+Quat quaternion_of(const JsonNode& node);
+
+/// The same for the key `rotation`.
 Quat rotation_at(const JsonNode& parent);
 
 /// Empty if it is left out or null.

@@ -11,6 +11,7 @@
 #include "softsim/core/text.hpp"
 #include "softsim/scene/model.hpp"
 #include "softsim/scene/rig_keys.hpp"
+#include "softsim/scene/vr_scene.hpp"
 #include "softsim/solver/matched_body.hpp"
 
 namespace softsim {
@@ -79,6 +80,10 @@ class Compiler {
       grab = {grab.chain, grab.bone, grab.node, tick, release_tick};
     }
     model_.chains = chains::Model(rig::lay_out(std::move(rig), model_.trackers, scene_->place));
+  }
+
+  void add_vr_body() {
+    model_.vr = compile_vr_body(*scene_, model_.trackers, [&](const std::string& name) { return tracker_index(name); });
   }
 
   template <typename Spec>
@@ -196,6 +201,7 @@ Model compile(const Scene& scene) {
   compiler.add_all(scene.bodies, "bodies");
   compiler.add_all(scene.kicks, "kicks");
   if (!scene.rig.empty()) compiler.add(scene.rig);
+  if (!scene.vr.empty()) compiler.add_vr_body();
   Model model = std::move(compiler).finish();
   const auto is_q8 = [](const BodySpec& body) { return body.method.solver == Solver::q8; };
   if (std::ranges::any_of(scene.bodies, is_q8) && scene.rate_hz != q8::game_rate_hz) {

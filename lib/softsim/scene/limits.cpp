@@ -14,6 +14,9 @@ namespace {
 using Kind = Metric::Kind;
 
 constexpr std::string_view of_chains = "chain";
+constexpr std::string_view of_chasers = "chaser";
+constexpr std::string_view of_bodies = "body";
+constexpr std::string_view of_vr_body = "vr_body";
 
 constexpr std::array metrics{Metric{"stable", Kind::truth, "", "spring"},
                              Metric{"uncapped", Kind::truth, "", "spring"},
@@ -52,7 +55,37 @@ constexpr std::array metrics{Metric{"stable", Kind::truth, "", "spring"},
                              Metric{"peak_swing_rad", Kind::number, "", of_chains},
                              Metric{"rms_swing_rad", Kind::number, "", of_chains},
                              Metric{"ring_hz", Kind::number, "", of_chains},
-                             Metric{"ring_zeta", Kind::number, "", of_chains}};
+                             Metric{"ring_zeta", Kind::number, "", of_chains},
+                             Metric{"lag_p50_m", Kind::number, "", of_chasers},
+                             Metric{"lag_p90_m", Kind::number, "", of_chasers},
+                             Metric{"lag_p95_m", Kind::number, "", of_chasers},
+                             Metric{"lag_p99_m", Kind::number, "", of_chasers},
+                             Metric{"peak_lag_m", Kind::number, "", of_chasers},
+                             Metric{"rms_lag_m", Kind::number, "", of_chasers},
+                             Metric{"delay_p50_s", Kind::number, "", of_chasers},
+                             Metric{"delay_p90_s", Kind::number, "", of_chasers},
+                             Metric{"delay_p95_s", Kind::number, "", of_chasers},
+                             Metric{"delay_p99_s", Kind::number, "", of_chasers},
+                             Metric{"peak_delay_s", Kind::number, "", of_chasers},
+                             Metric{"peak_twist_rad", Kind::number, "", of_chasers},
+                             Metric{"force_budget_share", Kind::number, "", of_chasers},
+                             Metric{"torque_budget_share", Kind::number, "", of_chasers},
+                             Metric{"ghost_s", Kind::number, "", of_chasers},
+                             Metric{"ghost_share", Kind::number, "", of_chasers},
+                             Metric{"snaps", Kind::number, "", of_chasers},
+                             Metric{"grip_breaks", Kind::number, "", of_chasers},
+                             Metric{"recovery_s", Kind::number, "", of_chasers},
+                             Metric{"release_speed_m_s", Kind::number, "", of_chasers},
+                             Metric{"shown_in_world_m", Kind::number, "", of_chasers},
+                             Metric{"shown_in_play_space_m", Kind::number, "", of_chasers},
+                             Metric{"step_overshoot", Kind::number, "", of_chasers},
+                             Metric{"step_rise_s", Kind::number, "", of_chasers},
+                             Metric{"step_settling_s", Kind::number, "", of_chasers},
+                             Metric{"penetration_m", Kind::number, "", of_bodies},
+                             Metric{"peak_contact_force_n", Kind::number, "", of_bodies},
+                             Metric{"passing_s", Kind::number, "", of_bodies},
+                             Metric{"balanced", Kind::truth, "", of_vr_body},
+                             Metric{"unswept_ticks", Kind::number, "", of_vr_body}};
 
 /// docs/check.md says where the figures come from.
 constexpr std::string_view band_sets = R"({
@@ -60,6 +93,8 @@ constexpr std::string_view band_sets = R"({
           "keeps_going_undamped": true},
   "chain": {"tail_penetration_m": [null, 0.005], "shaft_penetration_m": [null, 0.005], "link_penetration_m": [null, 0.005],
             "tunnel_ticks": [null, 0], "jitter_m": [null, 0.0001], "rate_spread": [null, 0.05], "length_error_m": [null, 0.001]},
+  "vr": {"ghost_share": [null, 0.01], "snaps": [null, 0], "grip_breaks": [null, 0], "step_overshoot": [null, 0.02],
+         "penetration_m": [null, 0.005], "balanced": true, "unswept_ticks": [null, 0]},
   "soft_tissue": {"natural_hz": [4.0, 5.2], "zeta": [0.35, 0.6], "no_resonance_hz": [2.0, 3.1], "no_resonance": true,
                   "peak_to_peak_m": [null, 0.062]},
   "chest": {"stiffness_ratio": [7.95, 10], "excursion_ratio/x": [0.54, 0.66], "excursion_ratio/z": [0.55, 0.67]}
@@ -114,12 +149,12 @@ void apply(const std::vector<Limit>& changes, std::vector<Limit>& limits) {
   }
 }
 
-std::vector<Limit> changed_by(const std::vector<PartLimits>& parts, std::string_view name, bool is_chain,
+std::vector<Limit> changed_by(const std::vector<PartLimits>& parts, std::string_view name, Subject subject,
                               std::vector<Limit> limits) {
   for (const PartLimits& part : parts) {
     if (matches(part.pattern, name)) apply(part.limits, limits);
   }
-  std::erase_if(limits, [&](const Limit& limit) { return limit.is_of_chains() != is_chain; });
+  std::erase_if(limits, [&](const Limit& limit) { return !limit.suits(subject); });
   std::ranges::sort(limits, {}, [](const Limit& limit) { return std::pair(limit.metric, limit.axis); });
   return limits;
 }
@@ -187,7 +222,7 @@ std::vector<Limit> limits_for(const std::vector<PartLimits>& parts, std::string_
   if (!region.empty() && region != "hair" && region != "skirt") {
     apply(bands(region == "chest" ? "chest" : "soft_tissue"), limits);
   }
-  return changed_by(parts, name, false, std::move(limits));
+  return changed_by(parts, name, Subject::point, std::move(limits));
 }
 
 std::vector<Limit> limits_for_chain(const std::vector<PartLimits>& parts, const rig::Chain& chain, bool has_links) {
@@ -199,10 +234,32 @@ std::vector<Limit> limits_for_chain(const std::vector<PartLimits>& parts, const 
     return (chain.colliders.empty() && (name.ends_with("penetration_m") || name == "tunnel_ticks")) ||
            (!has_links && name == "link_penetration_m") || (stretches && name == "length_error_m");
   });
-  return changed_by(parts, chain.name, true, std::move(limits));
+  return changed_by(parts, chain.name, Subject::chain, std::move(limits));
 }
 
-bool Limit::is_of_chains() const { return metric->probe == of_chains; }
+std::vector<Limit> limits_for_vr(const std::vector<PartLimits>& parts, std::string_view name, Subject subject,
+                                 bool may_grip, bool may_meet) {
+  std::vector<Limit> limits = bands("vr");
+  std::erase_if(limits, [&](const Limit& limit) {
+    return (!may_grip && limit.metric->name == "grip_breaks") ||
+           (!may_meet && (limit.metric->name == "penetration_m" || limit.metric->name == "unswept_ticks"));
+  });
+  return changed_by(parts, name, subject, std::move(limits));
+}
+
+bool Limit::suits(Subject subject) const {
+  if (metric->probe == of_chains) return subject == Subject::chain;
+  if (metric->probe == of_chasers) return subject == Subject::chaser;
+  if (metric->probe == of_bodies) return subject == Subject::chaser || subject == Subject::body;
+  return subject == (metric->probe == of_vr_body ? Subject::vr_body : Subject::point);
+}
+
+std::string_view Limit::subjects() const {
+  if (suits(Subject::point)) return "points";
+  if (suits(Subject::chain)) return "chains";
+  if (suits(Subject::vr_body)) return "the whole vr_body";
+  return suits(Subject::body) ? "a VR body's bodies" : "hands and the torso";
+}
 
 Json to_json(const Limit& limit) {
   return limit.metric->kind == Kind::truth ? Json(true) : Json::array({or_null(limit.least), or_null(limit.most)});

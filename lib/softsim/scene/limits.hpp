@@ -27,6 +27,9 @@ struct Metric {
   std::string_view probe;  ///< Whose report has it, under this name. See probe/evidence.cpp.
 };
 
+/// What a limit is held against. A chaser is a hand or the torso, and a body is a prop or a pad.
+enum class Subject : std::uint8_t { point, chain, chaser, body, vr_body };
+
 /// One metric on one axis, and what it may be.
 struct Limit {
   const Metric* metric = nullptr;
@@ -38,12 +41,14 @@ struct Limit {
   /// "zeta/y".
   [[nodiscard]] std::string key() const;
 
-  /// Or else it is of points.
-  [[nodiscard]] bool is_of_chains() const;
+  [[nodiscard]] bool suits(Subject subject) const;
+
+  /// Those that it suits, in words.
+  [[nodiscard]] std::string_view subjects() const;
 };
 
 struct PartLimits {
-  std::string pattern;  ///< Of the names of points and chains.
+  std::string pattern;  ///< Of the names of parts.
   std::string place;    ///< For messages.
   std::vector<Limit> limits;
 };
@@ -66,6 +71,10 @@ std::vector<Limit> limits_for(const std::vector<PartLimits>& parts, std::string_
 
 /// The same for a chain.
 std::vector<Limit> limits_for_chain(const std::vector<PartLimits>& parts, const rig::Chain& chain, bool has_links);
+
+/// The same for a part of a VR body, or for the whole. A default that could not fail is left out.
+std::vector<Limit> limits_for_vr(const std::vector<PartLimits>& parts, std::string_view name, Subject subject,
+                                 bool may_grip, bool may_meet);
 
 /// As a scene would give it: true, or the two ends.
 Json to_json(const Limit& limit);

@@ -12,6 +12,7 @@
 #include "softsim/scene/scene.hpp"
 #include "softsim/solver/chains.hpp"
 #include "softsim/solver/matched_crowd.hpp"
+#include "softsim/vr/model.hpp"
 
 namespace softsim {
 
@@ -66,12 +67,13 @@ struct Model {
   double unit_m = 0;
   AnchorForm anchor = AnchorForm::q8;
   std::vector<std::string> trackers;        ///< In order of first use (spec 3.2).
-  std::vector<Point> points;                ///< At least one, unless there are chains.
+  std::vector<Point> points;                ///< At least one, unless there are chains or a VR body.
   std::vector<std::size_t> q8_points;       ///< The index in `points` of each slot.
   std::vector<std::size_t> matched_points;  ///< Likewise.
   std::vector<q8::Spring> springs;          ///< For each q8 slot: that of a sub-step, at the least count.
   matched::Crowd crowd;                     ///< Its members are the matched slots.
   chains::Model chains;
+  vr::Model vr;
   bool has_hanging_points = false;
   Adaptive adaptive;
   bool is_adaptive = false;  ///< Some point asks for that count.
@@ -95,10 +97,13 @@ struct Model {
 
   [[nodiscard]] double step_s() const { return 1 / rate_hz; }
   [[nodiscard]] bool has_rig() const { return !chains.empty(); }
+  [[nodiscard]] bool has_vr_body() const { return !vr.empty(); }
   [[nodiscard]] bool has_cap() const { return speed_cap_m_s < matched::unbounded; }
 
   /// Whether every tick is the game's own, as the q8 kernel takes it. Then each point's slot is its index.
-  [[nodiscard]] bool is_plain() const { return !has_paths && !has_cap() && !has_rig() && !has_hanging_points; }
+  [[nodiscard]] bool is_plain() const {
+    return !has_paths && !has_cap() && !has_rig() && !has_vr_body() && !has_hanging_points;
+  }
 };
 
 /// A point's spring, derived from its request if it has one.

@@ -7,6 +7,7 @@
 #include "softsim/core/text.hpp"
 #include "softsim/scene/conversion.hpp"
 #include "softsim/scene/rig_changes.hpp"
+#include "softsim/scene/vr_scene.hpp"
 
 namespace softsim {
 namespace {
@@ -20,7 +21,7 @@ void for_each_part(Scene& scene, const Change& change) {
 /// Throws if there is none, since `flag` would then do nothing.
 template <typename Change>
 void for_each_part_of(Solver solver, std::string_view flag, Scene& scene, const Change& change) {
-  bool is_used = solver == Solver::matched && scene.rig.is_matched;
+  bool is_used = (solver == Solver::matched && scene.rig.is_matched) || (flag == "--gravity" && !scene.vr.empty());
   for_each_part(scene, [&](auto& part) {
     if (part.method.solver != solver) return;
     change(part);
@@ -88,6 +89,7 @@ std::optional<Solver> choose_solvers(const std::string& name, Scene& scene) {
 }  // namespace
 
 void apply(const SceneOptions& options, Scene& scene) {
+  apply_to_vr_body(options, scene);
   const std::optional<Solver> solver = choose_solvers(options.solver, scene);
   const auto convert_to = [&](Solver wanted) {
     if (solver == wanted) for_each_part(scene, [&](auto& part) { convert(part, wanted, scene); });
@@ -105,7 +107,7 @@ void apply(const SceneOptions& options, Scene& scene) {
   if (options.firmness || options.seed) set_chests(options, scene);
   if (!options.follow.empty()) for_each_part(scene, [&](auto& part) { part.follow = printable(options.follow); });
   if (!options.substeps.empty()) set_substeps(options.substeps, scene);
-  if (options.speed_cap_m_s || options.snap == false)
+  if (options.speed_cap_m_s || (options.snap == false && scene.vr.empty()))
     require_points(scene, options.speed_cap_m_s ? "--speed-cap" : "--no-snap");
   if (options.speed_cap_m_s) scene.speed_cap_m_s = require_in(cap_range, *options.speed_cap_m_s, "--speed-cap");
   if (!options.rounding.empty()) {

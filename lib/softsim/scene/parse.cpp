@@ -12,6 +12,7 @@
 #include "softsim/rig/values.hpp"
 #include "softsim/scene/methods.hpp"
 #include "softsim/scene/rig_keys.hpp"
+#include "softsim/scene/vr_scene.hpp"
 
 namespace softsim {
 namespace {
@@ -209,7 +210,8 @@ Scene parse_scene(std::string_view text, const std::string& place, const ModelAc
   const Json document = parse_json(text, place);
   const JsonNode root(document, place);
   std::vector<std::string> keys({"$schema", "description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies",
-                                 "kicks", "limits", "waivers", "substeps", "adaptive", "rounding", "speed_cap_m_s"});
+                                 "kicks", "limits", "waivers", "substeps", "adaptive", "rounding", "speed_cap_m_s",
+                                 "vr_body"});
   keys.insert(keys.end(), rig_keys.begin(), rig_keys.end());
   root.require_keys(keys);
   const auto count = [&](const char* key) { return document.contains(key) ? document[key].size() : 0; };
@@ -236,13 +238,15 @@ Scene parse_scene(std::string_view text, const std::string& place, const ModelAc
   if (!gate.is_null()) scene.gate_json = gate.dump();
   for (const char* key : {"substeps", "adaptive", "rounding", "speed_cap_m_s"}) {
     if (const auto stray = root.find(key);
-        stray && !scene.has_points() && (root.find("chains") || root.find("model"))) {
+        stray && !scene.has_points() && (root.find("chains") || root.find("model") || root.find("vr_body"))) {
       throw Error(stray->place(), "it is for points, and the scene has none", "Leave it out");
     }
   }
   parse_rig(root, access, scene);
-  if (!scene.has_points() && scene.rig.empty()) {
-    throw Error(place, "the scene has nothing to simulate", R"(Add "points", "bodies", "chains" or a "model")");
+  parse_vr_body(root, scene);
+  if (!scene.has_points() && scene.rig.empty() && scene.vr.empty()) {
+    throw Error(place, "the scene has nothing to simulate",
+                R"(Add "points", "bodies", "chains", a "model" or a "vr_body")");
   }
   return scene;
 }

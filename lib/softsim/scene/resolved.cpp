@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "softsim/scene/rig_keys.hpp"
+#include "softsim/scene/vr_scene.hpp"
 
 namespace softsim {
 namespace {
@@ -101,7 +102,21 @@ Json to_json(const Scene& scene) {
     json["adaptive"] = {{"min", least}, {"max", most}, {"travel_m", travel_m}, {"budget", budget}};
   }
   add_rig(scene.rig, scene.rate_hz, json);
+  if (!scene.vr.empty()) json["vr_body"] = to_json(in_ticks(scene.vr, scene.rate_hz));
   return json;
+}
+
+Json to_document(const Scene& scene) {
+  Json document = to_json(scene);
+  for (std::size_t index = 0; index < scene.kicks.size(); ++index) {
+    if (const std::optional<double>& time_s = scene.kicks[index].time_s) {
+      document["kicks"][index].erase("tick");
+      document["kicks"][index]["time_s"] = *time_s;
+    }
+  }
+  if (!scene.vr.empty()) document["vr_body"] = to_json(scene.vr);
+  if (!scene.gate_json.empty()) document.update(Json::parse(scene.gate_json));
+  return document;
 }
 
 }  // namespace softsim

@@ -81,6 +81,11 @@ void require_point_count(std::size_t points, std::size_t bodies, std::string_vie
 
 void require_points(const Scene& scene, std::string_view what) {
   if (scene.has_points()) return;
+  if (scene.rig.empty()) {
+    throw Error(
+        scene.place, fmt::format("{} is for points, and the scene has only a VR body", what),
+        "For that there are run, which gives its lag and step response, and check, conservation, tune and sweep");
+  }
   throw Error(scene.place, fmt::format("{} is for points, and the scene has only chains", what),
               "For chains there are run, check, ringdown, rates and tune");
 }

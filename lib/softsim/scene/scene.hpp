@@ -15,6 +15,7 @@
 #include "softsim/solver/matched.hpp"
 #include "softsim/solver/q8_body.hpp"
 #include "softsim/solver/substeps.hpp"
+#include "softsim/vr/params.hpp"
 
 /// A scene as its author wrote it (spec 3.1).
 namespace softsim {
@@ -119,6 +120,8 @@ struct Scene {
   std::optional<double> speed_cap_m_s;
   rig::Rig rig;
   std::shared_ptr<const rig::ModelFile> model;  ///< That the rig came from, if any.
+  vr::Params vr;
+  bool declines_vr_body = false;  ///< Even for a humanoid on a recording that has hands.
 
   [[nodiscard]] bool has_points() const { return !points.empty() || !bodies.empty(); }
 
@@ -127,6 +130,17 @@ struct Scene {
 
   /// Whether it has nothing that the first format of a run file lacks (spec 6.7).
   [[nodiscard]] bool fits_format_1() const;
+};
+
+/// For both hands of a VR body.
+struct HandOptions {
+  std::optional<double> force_n;
+  std::optional<double> torque_n_m;
+  std::string steering;
+  std::optional<double> frequency_hz;  ///< This and the next make the steering a spring.
+  std::optional<double> zeta;
+
+  bool operator==(const HandOptions&) const = default;
 };
 
 /// Settings from the command line, which outrank a scene's own. An empty one changes nothing.
@@ -145,6 +159,7 @@ struct SceneOptions {
   std::optional<double> air_drag_per_s;  ///< For every matched part.
   std::string profile;                   ///< Of the vrm solver. A model must be loaded with it too.
   std::optional<double> scale;           ///< Of the nodes that chains hang from.
+  HandOptions hands;
 
   bool operator==(const SceneOptions&) const = default;
 };
@@ -175,5 +190,8 @@ Json to_json(const PointSpec& point);
 
 /// With every default written out, and without the limits and waivers.
 Json to_json(const Scene& scene);
+
+/// The same with those, and with each time that was given in seconds left so. It can be run at any rate.
+Json to_document(const Scene& scene);
 
 }  // namespace softsim

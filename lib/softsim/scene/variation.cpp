@@ -85,6 +85,10 @@ Scene only_part(const Scene& scene, const std::string& part) {
     throw Error(scene.place, in_quotes(part) + " hangs from another point, so it cannot be run alone",
                 "Leave out --part");
   }
+  if (model.has_vr_body()) {
+    throw Error(scene.place, in_quotes(part) + " may ride on the VR body, so it cannot be run alone",
+                "Leave out --part");
+  }
   const auto index = static_cast<std::size_t>(&point - model.points.data());
   Scene alone{scene.place, scene.file, scene.description, scene.rate_hz, scene.unit_m, scene.anchor, scene.snap};
   alone.warnings = model.warnings;

@@ -4,6 +4,7 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/sim/vr_binding.hpp"
 #include "softsim/trace/report.hpp"
 
 namespace softsim {
@@ -17,6 +18,8 @@ void resolve_trackers(Scene& scene, const Resolve& resolve) {
     if (node.follows) node.follow = resolve(node.follow);
   }
 }
+
+}  // namespace
 
 const Tracker& tracker_for(const std::string& wanted, const Trace& trace, const std::string& place) {
   if (!wanted.empty()) {
@@ -34,17 +37,18 @@ const Tracker& tracker_for(const std::string& wanted, const Trace& trace, const 
               "Name one with --follow. " + suggest("", tracker_names(trace)));
 }
 
-}  // namespace
-
 const Tracker& Binding::tracker(const std::string& name) const {
   const auto made = std::ranges::find(fitted.trackers, name, &Tracker::name);
   return made == fitted.trackers.end() ? *trace->find(name) : *made;
 }
 
-std::shared_ptr<const Binding> bind(Scene& scene, std::shared_ptr<const Trace> trace, const std::string& place) {
+std::shared_ptr<const Binding> bind_to_trace(Scene& scene, std::shared_ptr<const Trace> trace, const Trace* animation,
+                                             const std::string& place) {
   const auto binding = std::make_shared<Binding>(Binding{std::move(trace)});
   const Trace& read = *binding->trace;
-  if (scene.model) binding->fitted = rig::retarget(scene.rig, scene.model->faces_plus_z, read, place);
+  if (!bind_vr_body(scene, animation, place, *binding) && scene.model) {
+    binding->fitted = rig::retarget(scene.rig, scene.model->faces_plus_z, read, place);
+  }
   if (!binding->fitted.account.empty())
     binding->assumptions.push_back(binding->fitted.account + " (--follow overrides)");
   const bool has_root = std::ranges::count(read.trackers, "root", &Tracker::name) > 0;

@@ -11,8 +11,10 @@
 #include "softsim/core/file.hpp"
 #include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/scene/vr_scene.hpp"
 #include "softsim/sim/binding.hpp"
 #include "softsim/sim/events.hpp"
+#include "softsim/sim/vr_binding.hpp"
 #include "softsim/trace/report.hpp"
 #include "softsim/trace/synthetic.hpp"
 
@@ -59,12 +61,14 @@ void place_kicks(Scene& scene, const Frames& frames) {
   const auto tick_at = [&](double time_s) {
     return std::ranges::upper_bound(frames.time_s(), time_s + 1e-9) - frames.time_s().begin();
   };
-  for (rig::Grab& grab : scene.rig.grabs) {
-    if (!grab.span_s) continue;
-    grab.tick = tick_at((*grab.span_s)[0]);
-    grab.release_tick = std::max(grab.tick + 1, tick_at((*grab.span_s)[1]));
-    grab.span_s.reset();
-  }
+  const auto place = [&](std::optional<std::array<double, 2>>& span_s, std::int64_t& tick, std::int64_t& end_tick) {
+    if (!span_s) return;
+    tick = tick_at((*span_s)[0]);
+    end_tick = std::max(tick + 1, tick_at((*span_s)[1]));
+    span_s.reset();
+  };
+  for (rig::Grab& grab : scene.rig.grabs) place(grab.span_s, grab.tick, grab.release_tick);
+  for_each_span(scene.vr, [&](vr::Span& when) { place(when.span_s, when.tick, when.end_tick); });
   for (KickSpec& kick : scene.kicks) {
     if (!kick.time_s) continue;
     kick.tick = tick_at(*kick.time_s);
@@ -88,7 +92,8 @@ void add_frame_warnings(Job& job) {
 }
 
 /// `input_ticks` is the input's length, which with frames may be unknown. `trace` may be null.
-Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputOptions& options, const Trace* trace) {
+Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputOptions& options, const Trace* trace,
+              std::vector<std::string>& assumptions) {
   Job job;
   std::int64_t ticks = input_ticks.value_or(0);
   std::vector<std::string> of_frames;
@@ -100,11 +105,15 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
     if (job.frames->is_variable()) place_kicks(scene, *job.frames);
     if (options.frames.is_file()) job.files.emplace_back(options.frames.source);
   }
+  if (trace != nullptr && !scene.vr.empty()) {
+    assumptions = take_grips(scene.vr, *trace, {trace->from_s, scene.rate_hz, job.frames}, ticks);
+  }
   job.model = compile(scene);
   job.ticks = ticks;
   if (substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size()) > most_point_ticks) {
     throw Error(scene.place,
-                fmt::format("{} points{} for {} ticks and {} is too much for one run", job.model.points.size(),
+                fmt::format("{} points{}{} for {} ticks and {} is too much for one run", job.model.points.size(),
+                            scene.vr.empty() ? "" : " and a VR body",
                             scene.rig.empty() ? "" : " and " + counted(job.model.chains.layout.bones.size(), "bone"),
                             ticks, counted(job.model.kicks.size(), "kick")),
                 fmt::format("Keep points times ticks times sub-steps to {:.0e}: use fewer points, or give --ticks",
@@ -129,14 +138,19 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
 Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const std::string& place,
                const InputOptions& options) {
   const Trace& trace = *loaded;
-  const std::shared_ptr<const Binding> binding = bind(scene, loaded, place);
+  const auto animation =
+      options.animation.empty() ? nullptr : read_trace({.trace = options.animation, .parse = options.parse});
+  const std::shared_ptr<const Binding> binding = bind_to_trace(scene, loaded, animation.get(), place);
+  std::vector<std::string> assumptions;
   const double rate_hz = scene.rate_hz;
-  Job job = start_job(std::move(scene), ticks_of(trace, rate_hz, options.ticks, place), options, &trace);
+  Job job = start_job(std::move(scene), ticks_of(trace, rate_hz, options.ticks, place), options, &trace, assumptions);
+  assumptions.insert(assumptions.begin(), binding->assumptions.begin(), binding->assumptions.end());
+  if (animation) job.files.push_back(options.animation);
 
   std::vector<std::string> used = job.model.trackers;
   std::ranges::copy(binding->fitted.sources, std::back_inserter(used));
   Json source = describe(trace, used);
-  for (const std::string& line : binding->assumptions) source["assumptions"].push_back(line);
+  for (const std::string& line : assumptions) source["assumptions"].push_back(line);
   job.source = source.dump();
   for (const Json& warning : source["warnings"]) job.warnings.push_back(warning.get<std::string>());
   std::ranges::copy(binding->fitted.warnings, std::back_inserter(job.warnings));
@@ -187,7 +201,9 @@ double substeps_in(const Job& job) {
   for (const rig::Chain& chain : rig.chains) {
     substeps += steps * static_cast<double>(chain.bones.size() * (4 + chain.colliders.size()));
   }
-  return substeps;
+  const std::size_t of_vr =
+      100 * model.vr.bodies.size() + 10 * model.vr.pairs.size() + model.vr.params.play_space.moves.size();
+  return substeps + static_cast<double>(job.ticks) * static_cast<double>(of_vr);
 }
 
 double memory_for_points(const Scene& scene) {
@@ -235,11 +251,16 @@ Job prepare(Scene scene, const InputOptions& options) {
     throw Error("", "--units, --axes and the other options for reading describe a recording",
                 "Give one with --trace FILE");
   }
+  if (!options.animation.empty())
+    throw Error("--animation", "it plays under a headset's recording", "Give one with --trace FILE");
   bind_to_nothing(scene);
   if (options.ticks) require_ticks(*options.ticks, most_ticks);
-  Job job = start_job(std::move(scene), options.ticks, options, nullptr);
+  std::vector<std::string> assumptions;
+  Job job = start_job(std::move(scene), options.ticks, options, nullptr, assumptions);
   job.source = "null";
-  job.read_input = [](std::int64_t /*first*/, std::span<Pose> poses) { std::ranges::fill(poses, Pose{}); };
+  job.read_input = [row = idle_row(job.model)](std::int64_t /*first*/, std::span<Pose> poses) {
+    for (std::size_t index = 0; index < poses.size(); ++index) poses[index] = row[index % row.size()];
+  };
   return job;
 }
 

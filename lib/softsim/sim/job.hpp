@@ -64,8 +64,9 @@ struct Job {
     return has_variable_steps() ? time_s(tick) - time_s(tick - 1) : model.step_s();
   }
 
-  /// Of its run file (spec 6.7 and 6.8).
+  /// Of its run file (spec 6.7 to 6.9).
   [[nodiscard]] std::int64_t format_version() const {
+    if (model.has_vr_body()) return 4;
     if (model.has_rig() || model.has_hanging_points) return 3;
     return scene.fits_format_1() && !frames ? 1 : 2;
   }
@@ -79,10 +80,13 @@ struct InputOptions {
   std::shared_ptr<const Trace> loaded;  ///< A trace that is already read. `trace` then only names it.
   TraceParser parse = nullptr;          ///< `parse_trace` if null. softsim's own format needs the one in `store`.
   FrameOptions frames;                  ///< With any of these, `ticks` bounds the input's time and not the run's.
+  std::filesystem::path animation;      ///< That a model plays under a VR body.
 
   [[nodiscard]] bool has_frames() const { return frames != FrameOptions{}; }
   [[nodiscard]] bool has_trace() const { return !trace.empty() || loaded; }
-  [[nodiscard]] bool is_empty() const { return !has_trace() && !ticks && reading == TraceOptions{} && !has_frames(); }
+  [[nodiscard]] bool is_empty() const {
+    return !has_trace() && !ticks && reading == TraceOptions{} && !has_frames() && animation.empty();
+  }
 };
 
 /// The ticks at one rate that last as long as some at another. At least 1.
@@ -97,7 +101,7 @@ double substeps_in(const Job& job);
 /// Gives `job` its events, which are in order, and its model their reseats.
 void set_events(Job& job, std::vector<Event> events);
 
-/// Reads the trace and binds each part to a tracker, as `bind` says.
+/// Reads the trace and binds each part to a tracker, as `bind_to_trace` says.
 Job prepare(Scene scene, const InputOptions& options);
 
 /// `options` with its trace read, for several jobs. With nothing to drive them, that is the default synthetic trace.

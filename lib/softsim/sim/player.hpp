@@ -20,18 +20,20 @@ class Player {
   void next();
 
   [[nodiscard]] const State& state() const { return state_; }
-  [[nodiscard]] std::span<const Pose> poses() const { return std::span(poses_).subspan(row_ * trackers_, trackers_); }
+  [[nodiscard]] std::span<const Pose> poses() const { return poses_in(job_->model, state_, input()); }
   [[nodiscard]] Place place(std::size_t point) const { return place_in(job_->model, state_, point, poses()); }
   void read_rig(rig::Posture& posture) const { chains::read(job_->model.chains, state_.chains, poses(), posture); }
 
  private:
+  [[nodiscard]] std::span<const Pose> input() const { return std::span(poses_).subspan(row_ * trackers_, trackers_); }
   void read_from(std::int64_t first);
 
   const Job* job_;
   Kernels kernels_;
   std::size_t trackers_;
   std::vector<Pose> poses_;
-  std::size_t row_ = 0;  ///< In `poses_`.
+  std::size_t rows_ = 0;  ///< This and the next are in `poses_`.
+  std::size_t row_ = 0;
   State state_;
 };
 

@@ -41,12 +41,45 @@ void restore_chains(const chains::Model& model, const JsonNode& node, chains::St
   }
 }
 
+template <typename Poses, typename Visit>
+void for_each_real_of(Poses& poses, const Visit& visit) {
+  for (auto& [p, q] : poses) {
+    for (auto* const real : {&p.x, &p.y, &p.z, &q.x, &q.y, &q.z, &q.w}) visit(*real);
+  }
+}
+
+void save_vr_body(const vr::Model& model, const vr::State& state, Json& saved) {
+  std::vector<double> reals;
+  const auto add = [&](double real) { reals.push_back(real); };
+  vr::for_each_real(model, state, add);
+  saved["vr_body"] = std::exchange(reals, {});
+  for_each_real_of(state.row, add);
+  saved["vr_row"] = reals;
+}
+
+void restore_vr_body(const vr::Model& model, const JsonNode& saved, vr::State& state) {
+  std::size_t count = 0;
+  vr::for_each_real(model, state, [&](double /*real*/) { ++count; });
+  const JsonNode node = saved.at("vr_body", as_saved);
+  std::vector<JsonNode> values = node.list(count, "the whole state of the VR body");
+  std::ranges::move(saved.at("vr_row", as_saved).list(7 * state.row.size(), "a pose for each tracker"),
+                    std::back_inserter(values));
+  auto next = values.begin();
+  const auto take = [&](double& real) { real = (next++)->number(); };
+  vr::for_each_real(model, state, take);
+  for_each_real_of(state.row, take);
+  for (const vr::HandState& hand : state.hands) {
+    require_in({-1, static_cast<double>(model.props.size()) - 1}, hand.holds, node.place());
+  }
+}
+
 }  // namespace
 
 void save_state(const Model& model, const State& state, Json& saved) {
   Json& states = saved["state_q8"] = Json::array();
   for (const auto& [p, v] : state.points) states.push_back({p[0], p[1], p[2], v[0], v[1], v[2]});
   if (model.has_rig()) saved["chains"] = chains::reals_of(model.chains, state.chains);
+  if (model.has_vr_body()) save_vr_body(model.vr, state.vr, saved);
   if (!model.has_paths) return;
   Json members = Json::array();
   for (std::size_t slot = 0; slot < model.matched_points.size(); ++slot) {
@@ -70,6 +103,7 @@ void restore_state(const Model& model, const JsonNode& saved, State& state) {
   const std::vector<JsonNode> states = at("state_q8").list(state.points.size(), "one state for each q8 point");
   for (std::size_t slot = 0; slot < states.size(); ++slot) restore_q8(states[slot], state.points[slot]);
   if (model.has_rig()) restore_chains(model.chains, at("chains"), state.chains);
+  if (model.has_vr_body()) restore_vr_body(model.vr, saved, state.vr);
   if (!model.has_paths) return;
   const std::vector<JsonNode> members =
       at("state_m").list(model.matched_points.size(), "one state for each matched point");

@@ -29,7 +29,9 @@ class Simulation {
         steps_s_(most_rows_),
         counts_(most_rows_),
         postures_(job.model.has_rig() ? most_rows_ : 0),
-        chain_reals_(most_rows_) {}
+        chain_reals_(most_rows_),
+        posed_(job.model.has_vr_body() ? poses_.size() : 0),
+        vr_(job.model.has_vr_body() ? most_rows_ : 0) {}
 
   Block start() {
     read_rows(state_.tick, 1);
@@ -46,7 +48,7 @@ class Simulation {
     if (engine_.kernel == nullptr || !model_->is_plain()) {
       const Kernels kernels(engine_.kernel);
       for (std::size_t row = 0; row < rows; ++row) {
-        step(*model_, state_, poses_of(row), {job_->step_s(state_.tick + 1), kernels});
+        step(*model_, state_, input_of(row), {job_->step_s(state_.tick + 1), kernels});
         keep_state(row);
       }
     } else {
@@ -56,9 +58,17 @@ class Simulation {
   }
 
  private:
-  [[nodiscard]] std::span<const Pose> poses_of(std::size_t row) const {
-    return std::span(poses_).subspan(row * model_->trackers.size(), model_->trackers.size());
+  [[nodiscard]] std::span<const Pose> input_of(std::size_t row, std::size_t count = 1) const {
+    return std::span(poses_).subspan(row * model_->trackers.size(), count * model_->trackers.size());
   }
+
+  /// With a VR body, they are known only once the rows have their states.
+  [[nodiscard]] std::span<const Pose> poses_of(std::size_t row, std::size_t count = 1) const {
+    const std::size_t trackers = model_->trackers.size();
+    return std::span(model_->has_vr_body() ? posed_ : poses_).subspan(row * trackers, count * trackers);
+  }
+
+  [[nodiscard]] bool has_late_anchors() const { return model_->has_hanging_points || model_->has_vr_body(); }
 
   /// `count` rows from `row` on, of one of the buffers that hold `most_rows_`.
   template <typename Item>
@@ -75,6 +85,10 @@ class Simulation {
     for (std::size_t slot = 0; slot < members.size(); ++slot) members[slot] = model_->crowd.read(state_.crowd, slot);
     steps_s_[row] = state_.last_step_s;
     counts_[row] = state_.adaptive_count;
+    if (model_->has_vr_body()) {
+      std::ranges::copy(state_.vr.row, rows_of(posed_, row).begin());
+      vr_[row] = state_.vr;
+    }
     if (!model_->has_rig()) return;
     chains::read(model_->chains, state_.chains, poses_of(row), postures_[row]);
     chain_reals_[row] = chains::reals_of(model_->chains, state_.chains);
@@ -83,8 +97,8 @@ class Simulation {
   /// Shares rows among threads in lots that are worth a thread.
   template <typename Work>
   void for_each_row(std::size_t rows, const Work& work) const {
-    const std::size_t lot =
-        std::max<std::size_t>(1, 4096 / (model_->points.size() + model_->chains.layout.bones.size()));
+    const std::size_t lot = std::max<std::size_t>(
+        1, 4096 / (model_->points.size() + 4 * model_->vr.bodies.size() + model_->chains.layout.bones.size()));
     parallel_for((rows + lot - 1) / lot, engine_.threads, [&](std::size_t index) {
       for (std::size_t row = index * lot; row < std::min(rows, (index + 1) * lot); ++row) work(row);
     });
@@ -92,7 +106,7 @@ class Simulation {
 
   void read_rows(std::int64_t first, std::size_t rows) {
     job_->read_input(first, std::span(poses_).first(rows * model_->trackers.size()));
-    if (!model_->has_hanging_points) find_anchors(rows);
+    if (!has_late_anchors()) find_anchors(rows);
   }
 
   /// Those of hanging points are known only once the rows have their states.
@@ -123,10 +137,10 @@ class Simulation {
   }
 
   Block finish_block(std::int64_t first, std::size_t rows) {
-    if (model_->has_hanging_points) find_anchors(rows);
+    if (has_late_anchors()) find_anchors(rows);
     const Block block{first,
                       rows,
-                      std::span(poses_).first(rows * model_->trackers.size()),
+                      poses_of(0, rows),
                       std::span(anchors_).subspan(points_, rows * points_),
                       std::span(states_).first(rows * points_),
                       std::span(hashes_).first(rows),
@@ -134,10 +148,13 @@ class Simulation {
                       rows_of(arcs_, 0, rows),
                       rows_of(counts_, 0, rows),
                       &state_,
-                      rows_of(postures_, 0, rows)};
+                      rows_of(postures_, 0, rows),
+                      input_of(0, rows),
+                      rows_of(vr_, 0, rows)};
     for_each_row(rows, [&](std::size_t row) {
-      hashes_[row] = state_hash({block.tick_of(row), rows_of(states_, row), rows_of(matched_, row),
-                                 rows_of(paths_, row), steps_s_[row], chain_reals_[row]});
+      hashes_[row] =
+          state_hash({block.tick_of(row), rows_of(states_, row), rows_of(matched_, row), rows_of(paths_, row),
+                      steps_s_[row], chain_reals_[row], &model_->vr, vr_.empty() ? nullptr : &vr_[row]});
     });
     std::ranges::copy(block.anchors.last(points_), anchors_.begin());
     return block;
@@ -160,13 +177,16 @@ class Simulation {
   std::vector<std::int64_t> counts_;
   std::vector<rig::Posture> postures_;
   std::vector<std::vector<double>> chain_reals_;
+  std::vector<Pose> posed_;
+  std::vector<vr::State> vr_;
 };
 
 }  // namespace
 
 std::size_t block_rows(const Model& model) {
   const std::size_t width = model.points.size() + (model.has_paths ? 10 * model.trackers.size() : 0) +
-                            8 * (model.chains.layout.mounts.size() + model.chains.layout.rig.colliders.size());
+                            8 * (model.chains.layout.mounts.size() + model.chains.layout.rig.colliders.size()) +
+                            32 * model.vr.bodies.size() + model.vr.pairs.size();
   return std::clamp<std::size_t>(131072 / width, 1, 4096);
 }
 

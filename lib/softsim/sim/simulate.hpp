@@ -16,7 +16,7 @@ namespace softsim {
 struct Block {
   std::int64_t first_tick = 0;
   std::size_t rows = 0;
-  std::span<const Pose> poses;                    ///< (row, tracker)
+  std::span<const Pose> poses;                    ///< (row, tracker), as points and chains see them.
   std::span<const q8::Q8Vec> anchors;             ///< (row, q8 slot)
   std::span<const q8::State> states;              ///< (row, q8 slot)
   std::span<const std::uint64_t> hashes;          ///< (row)
@@ -25,6 +25,8 @@ struct Block {
   std::span<const std::int64_t> adaptive_counts;  ///< (row), likewise.
   const State* last = nullptr;                    ///< After the last row. Null if the rows were read from a file.
   std::span<const rig::Posture> postures;         ///< (row), if the model has a rig.
+  std::span<const Pose> input;                    ///< (row, tracker)
+  std::span<const vr::State> vr;                  ///< (row), if the model has a VR body.
 
   [[nodiscard]] std::int64_t tick_of(std::size_t row) const { return first_tick + static_cast<std::int64_t>(row); }
 };

@@ -107,17 +107,21 @@ void step_q8_points(const Model& model, State& state, std::span<const Pose> pose
   }
 }
 
+double step_of(const Model& model, const Pace& pace) { return pace.step_s > 0 ? pace.step_s : model.step_s(); }
+
 void add_reals(Fnv1a& hash, std::initializer_list<double> reals) {
   for (const double real : reals) hash.add_word(std::bit_cast<std::int64_t>(real));
 }
 
 }  // namespace
 
-State seat(const Model& model, std::span<const Pose> poses) {
+State seat(const Model& model, std::span<const Pose> input) {
   State state{.points = std::vector<q8::State>(model.q8_points.size()),
               .crowd = model.crowd.seated(),
               .last_step_s = model.step_s(),
               .marks = std::vector<Marks>(model.q8_points.size())};
+  if (model.has_vr_body()) vr::seat(model.vr, model.chains.layout, state.vr, state.vr_scratch, input);
+  const std::span<const Pose> poses = poses_in(model, state, input);
   for (const Pose& pose : model.has_paths ? poses : std::span<const Pose>()) state.paths.push_back({pose});
   state.arcs.resize(state.paths.size());
   for (const Point& point : model.points) {
@@ -157,7 +161,7 @@ void start_tick(const Model& model, State& state, std::span<const Pose> poses) {
 
 void finish_tick(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace) {
   ++state.tick;
-  const double step_s = pace.step_s > 0 ? pace.step_s : model.step_s();
+  const double step_s = step_of(model, pace);
   for (std::size_t tracker = 0; tracker < state.paths.size(); ++tracker) {
     state.arcs[tracker] = extend(state.paths[tracker], poses[tracker], step_s, state.last_step_s);
   }
@@ -171,7 +175,18 @@ void finish_tick(const Model& model, State& state, std::span<const Pose> poses, 
   if (model.has_rig()) step_chains(model, state, poses, pace);
 }
 
-void step(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace) {
+std::span<const Pose> step_vr_body(const Model& model, State& state, std::span<const Pose> input, const Pace& pace) {
+  if (!model.has_vr_body()) return input;
+  const std::int64_t tick = state.tick + 1;
+  std::vector<std::size_t>& reseated = state.vr_scratch.reseated;
+  reseated.clear();
+  for (const Reseat& each : model.reseats_in(tick, tick)) reseated.push_back(each.tracker);
+  vr::step({model.vr, model.chains.layout, state.vr, state.vr_scratch, input, step_of(model, pace), tick});
+  return state.vr.row;
+}
+
+void step(const Model& model, State& state, std::span<const Pose> input, const Pace& pace) {
+  const std::span<const Pose> poses = step_vr_body(model, state, input, pace);
   start_tick(model, state, poses);
   finish_tick(model, state, poses, pace);
 }
@@ -208,6 +223,7 @@ std::uint64_t state_hash(const Hashed& row) {
   }
   if (!row.paths.empty()) add_reals(hash, {row.last_step_s});
   for (const double real : row.chains) add_reals(hash, {real});
+  if (row.vr != nullptr) vr::for_each_real(*row.vr_model, *row.vr, [&](double real) { add_reals(hash, {real}); });
   return hash.value();
 }
 
@@ -215,7 +231,8 @@ std::uint64_t state_hash(const Model& model, const State& state) {
   std::vector<matched::State> members(model.matched_points.size());
   for (std::size_t slot = 0; slot < members.size(); ++slot) members[slot] = model.crowd.read(state.crowd, slot);
   return state_hash({state.tick, state.points, members, state.paths, state.last_step_s,
-                     chains::reals_of(model.chains, state.chains)});
+                     chains::reals_of(model.chains, state.chains), &model.vr,
+                     model.has_vr_body() ? &state.vr : nullptr});
 }
 
 }  // namespace softsim

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "softsim/scene/model.hpp"
+#include "softsim/vr/step.hpp"
 
 namespace softsim {
 
@@ -16,12 +17,14 @@ struct State {
   std::vector<Path> paths;  ///< For each tracker, if the model has paths.
   double last_step_s = 0;
   chains::State chains;
+  vr::State vr;
 
   // What the last tick found. No later tick's result depends on these.
   std::vector<Marks> marks;  ///< For each q8 slot.
   std::vector<Arc> arcs;     ///< One for each path.
   std::int64_t adaptive_count = 0;
   Waypoints waypoints;
+  vr::Scratch vr_scratch;
 };
 
 /// They never change a result. Null stands for the scalar step.
@@ -41,8 +44,16 @@ struct Pace {
   Kernels kernels;
 };
 
-/// Row 0: every point at rest on its anchor. `poses` has one pose for each of the model's trackers.
-State seat(const Model& model, std::span<const Pose> poses);
+/// Row 0: every point at rest on its anchor. `input` has one pose for each of the model's trackers.
+State seat(const Model& model, std::span<const Pose> input);
+
+/// The poses that points and chains follow in the state's row: its `input`, as a VR body has changed it (spec 16.9).
+inline std::span<const Pose> poses_in(const Model& model, const State& state, std::span<const Pose> input) {
+  return model.has_vr_body() ? state.vr.row : input;
+}
+
+/// Takes the next tick of the VR body, if there is one. Returns the poses for the rest of that tick.
+std::span<const Pose> step_vr_body(const Model& model, State& state, std::span<const Pose> input, const Pace& pace);
 
 /// Throws, naming the kick's tick, if it is too large.
 void apply_kick(const Model& model, const Kick& kick, State& state, std::span<const Pose> poses);
@@ -56,7 +67,7 @@ void finish_tick(const Model& model, State& state, std::span<const Pose> poses, 
 /// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O, and allocates only for a q8 count,
 /// or a number of contacts, that is greater than any before. Throws, naming the tick and the point, where the
 /// arithmetic would overflow.
-void step(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace = {});
+void step(const Model& model, State& state, std::span<const Pose> input, const Pace& pace = {});
 
 /// One point in metres, whichever its solver.
 struct Place {
@@ -76,6 +87,8 @@ struct Hashed {
   std::span<const Path> paths;
   double last_step_s = 0;
   std::span<const double> chains;
+  const vr::Model* vr_model = nullptr;
+  const vr::State* vr = nullptr;  ///< Null for none.
 };
 
 std::uint64_t state_hash(const Hashed& row);

@@ -44,10 +44,14 @@ struct Stepper::Parts {
 
   explicit Parts(Scene scene) : job(std::make_shared<Job>(prepare(std::move(scene), {.ticks = most_ticks}))) {
     now.poses.resize(model().trackers.size());
+    job->read_input(0, now.poses);
     now.state = softsim::seat(model(), now.poses);
   }
 
   [[nodiscard]] const Model& model() const { return job->model; }
+
+  /// As points and chains see them.
+  [[nodiscard]] std::span<const softsim::Pose> poses() const { return poses_in(model(), now.state, now.poses); }
 
   /// Starts `draft` from the present, with the trackers moved to `poses` if there are any.
   void start_draft(std::span<const Stepper::Pose> poses, std::int64_t tick) {
@@ -67,7 +71,7 @@ struct Stepper::Parts {
 
   void kick(const KickSpec& spec) {
     start_draft({}, now.state.tick);
-    apply_kick(model(), compile(spec, model(), "the kick"), draft.state, draft.poses);
+    apply_kick(model(), compile(spec, model(), "the kick"), draft.state, poses());
     keep_draft();
   }
 
@@ -131,10 +135,10 @@ std::vector<Stepper::Reading> Stepper::read() const {
   readings.reserve(model.points.size());
   for (std::size_t point = 0; point < model.points.size(); ++point) {
     const Point& part = model.points[point];
-    const Place place = place_in(model, parts_->now.state, point, parts_->now.poses);
+    const Place place = place_in(model, parts_->now.state, point, parts_->poses());
     Reading& reading = readings.emplace_back(Reading{to_array(place.anchor_m), to_array(place.position_m)});
     if (part.is_matched()) continue;
-    reading.anchor_q8 = anchor_of(model, part, parts_->now.poses, parts_->now.state.points);
+    reading.anchor_q8 = anchor_of(model, part, parts_->poses(), parts_->now.state.points);
     reading.position_q8 = parts_->now.state.points[part.slot].position;
     reading.velocity_q8 = parts_->now.state.points[part.slot].velocity;
   }
@@ -147,11 +151,11 @@ std::vector<Stepper::Status> Stepper::status() const {
   std::vector<Status> all;
   all.reserve(model.points.size());
   for (const Point& part : model.points) {
-    const Marks marks = place_in(model, state, all.size(), parts_->now.poses).marks;
+    const Marks marks = place_in(model, state, all.size(), parts_->poses()).marks;
     const bool is_asleep = part.is_matched()
                                ? has(marks, mark::asleep)
                                : state.points[part.slot] ==
-                                     q8::State{anchor_of(model, part, parts_->now.poses, parts_->now.state.points), {}};
+                                     q8::State{anchor_of(model, part, parts_->poses(), parts_->now.state.points), {}};
     const Vec3 velocity = part.is_matched()
                               ? matched::to_vec(model.crowd.read(state.crowd, part.slot).motion.velocity_m_s)
                               : to_m(state.points[part.slot].velocity, model.unit_m) * (1 / state.last_step_s);
@@ -171,7 +175,7 @@ std::vector<std::string> Stepper::joints() const {
 
 std::vector<Stepper::Pose> Stepper::read_joints() const {
   rig::Posture posture;
-  chains::read(parts_->model().chains, parts_->now.state.chains, parts_->now.poses, posture);
+  chains::read(parts_->model().chains, parts_->now.state.chains, parts_->poses(), posture);
   std::vector<Pose> poses;
   for (const rig::Chain& chain : parts_->job->scene.rig.chains) {
     for (const std::size_t node : chain.joints) {
@@ -180,6 +184,30 @@ std::vector<Stepper::Pose> Stepper::read_joints() const {
     }
   }
   return poses;
+}
+
+std::vector<std::string> Stepper::bodies() const {
+  const vr::Model& model = parts_->model().vr;
+  std::vector<std::string> names(model.bodies.size());
+  std::ranges::transform(std::span(model.parts).first(names.size()), names.begin(), &vr::Part::name);
+  return names;
+}
+
+std::vector<Stepper::Body> Stepper::read_bodies() const {
+  const vr::Model& model = parts_->model().vr;
+  const vr::State& state = parts_->now.state.vr;
+  std::vector<Body> bodies;
+  for (const vr::BodyState& body : state.bodies) {
+    const std::size_t index = bodies.size();
+    const Quat& q = body.pose.rotation;
+    const std::size_t held = index < model.hands() ? vr::held_by(model, state, index) : vr::none;
+    bodies.push_back({{to_array(body.pose.position_m), {q.x, q.y, q.z, q.w}},
+                      to_array(body.velocity_m_s),
+                      to_array(body.spin_rad_s),
+                      model.bodies[index].role == vr::Role::prop ? 0 : body.lag_m(),
+                      held == vr::none ? "" : model.parts[held].name});
+  }
+  return bodies;
 }
 
 std::int64_t Stepper::tick() const { return parts_->now.state.tick; }
@@ -214,9 +242,9 @@ Stepper Stepper::restore(std::string_view saved) {
   const auto at = [&](const char* key) { return root.at(key, "Give what save returned"); };
   if (at("format").text() != "softsim-stepper") at("format").reject("softsim-stepper");
   const std::int64_t version = at("format_version").integer();
-  if (version < 1 || version > 3) at("format_version").reject("1 to 3, or else a newer softsim");
+  if (version < 1 || version > 4) at("format_version").reject("1 to 4, or else a newer softsim");
   root.require_keys({"format", "format_version", "scene", "tick", "poses", "state_q8", "state_m", "paths",
-                     "last_step_s", "chains", "hash"});
+                     "last_step_s", "chains", "vr_body", "vr_row", "hash"});
   Stepper stepper = parse(document.value("scene", Json()).dump());
 
   std::vector<Pose> poses;

@@ -39,6 +39,15 @@ class SOFTSIM_PUBLIC Stepper {
     bool is_capped = false;  ///< By the scene's speed cap.
   };
 
+  /// A hand, a prop, a pad or the torso of a VR body, in world space.
+  struct Body {
+    Pose pose;
+    std::array<double, 3> velocity_m_s{};
+    std::array<double, 3> spin_rad_s{};
+    double lag_m = 0;   ///< From its target. 0 for a prop.
+    std::string holds;  ///< The prop that a hand holds, or nothing.
+  };
+
   /// From a preset's name or a file's path. The points start seated, with every tracker at the origin.
   static Stepper load(const std::string& scene);
 
@@ -76,6 +85,10 @@ class SOFTSIM_PUBLIC Stepper {
   /// The joints of each chain in turn, and where each is in the world.
   [[nodiscard]] std::vector<std::string> joints() const;
   [[nodiscard]] std::vector<Pose> read_joints() const;
+
+  /// Those of the VR body: its hands, props, pads and torso.
+  [[nodiscard]] std::vector<std::string> bodies() const;
+  [[nodiscard]] std::vector<Body> read_bodies() const;
 
   [[nodiscard]] std::int64_t tick() const;
 

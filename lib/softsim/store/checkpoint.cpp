@@ -31,6 +31,18 @@ std::uint64_t hash_of_recording(const Job& job) {
   return hash_of(text);
 }
 
+void pass_vr_body(Archive& archive, const vr::Model& model, vr::State& state, VrTally& tally) {
+  const auto pass_each = [&](auto&... values) {
+    (archive.pass_bytes(std::as_writable_bytes(std::span(&values, 1))), ...);
+  };
+  const auto pass_all = [&](auto&... lists) { (archive.pass_bytes(std::as_writable_bytes(std::span(lists))), ...); };
+  vr::for_each_real(model, state, pass_each);
+  std::size_t events = tally.events.size();
+  pass_each(events, tally.ledger, tally.unswept_ticks);
+  tally.events.resize(std::min(events, std::max(tally.events.size(), archive.bytes().size() / sizeof(vr::Event))));
+  pass_all(state.row, tally.chasers, tally.trails, tally.bodies, tally.events);
+}
+
 }  // namespace
 
 Checkpoint::Checkpoint(const std::filesystem::path& output, const Job& job, std::int64_t every,
@@ -110,7 +122,7 @@ void Checkpoint::require_same_input(std::int64_t last_tick, const Progress& prog
 
 void Checkpoint::reach(const Block& block, Midpoint& midpoint, FileSink& sink) {
   if (!options_.every_s) return;
-  input_crc_ = crc_of(std::as_bytes(block.poses), input_crc_);
+  input_crc_ = crc_of(std::as_bytes(block.input), input_crc_);
   if (midpoint.state.tick == 0 || std::chrono::steady_clock::now() < due_) return;
   // A checkpoint holds the books' sums alone, and must not make an imbalance go away.
   if (std::ranges::any_of(midpoint.books.ledgers, &Ledger::has_imbalance)) return;
@@ -151,6 +163,7 @@ void Checkpoint::pass(Archive& archive, Midpoint& midpoint, FileSink& sink) {
                             [&](double& real) { archive.pass_bytes(std::as_writable_bytes(std::span(&real, 1))); });
     }
   }
+  if (job_->model.has_vr_body()) pass_vr_body(archive, job_->model.vr, midpoint.state.vr, midpoint.vr);
   sink.pass(archive);
 }
 

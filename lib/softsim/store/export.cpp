@@ -21,7 +21,7 @@ namespace {
 struct Source {
   const Job* job;
   const Model* model;
-  std::span<const Trajectory::Part> parts;  ///< The points, and then the joints.
+  std::span<const Trajectory::Part> parts;  ///< The points, then the joints, and then the VR body's bodies.
   std::vector<std::size_t> points;          ///< Those of them that are asked for.
   std::function<bool(Frame&)> next;
   RunFile* file;
@@ -130,6 +130,11 @@ void write_glb(const Source& source, const AtomicFile& output) {
   output.append(bake(*source.job, stored_model(*source.file), source.file->place(), *source.progress));
 }
 
+std::string_view noun_for_parts(const Model& model) {
+  if (model.has_vr_body()) return "part";
+  return model.has_rig() ? "point or joint" : "point";
+}
+
 struct Format {
   std::string_view name;
   void (*write)(const Source&, const AtomicFile&);
@@ -162,8 +167,8 @@ Json export_run(const std::filesystem::path& run, const std::filesystem::path& o
   std::vector<std::size_t> points(parts.size());
   std::iota(points.begin(), points.end(), 0);
   if (!options.part.empty()) {
-    points = {static_cast<std::size_t>(
-        &choose(parts, options.part, job.model.has_rig() ? "point or joint" : "point", "--part") - parts.data())};
+    points = {
+        static_cast<std::size_t>(&choose(parts, options.part, noun_for_parts(job.model), "--part") - parts.data())};
   }
   if (trajectory.kind == "stored") require_verified(file, {}, progress);
   const auto next = [&](Frame& frame) {

@@ -13,6 +13,7 @@ RowFields::RowFields(const Job& job, std::int64_t every, const RunDimensions& d,
     : job_(&job),
       every_(every),
       out_(&out),
+      vr_(job.model.has_vr_body() ? std::optional(VrFields(job.model.vr, d, out)) : std::nullopt),
       anchor_q8_(out.declare<std::int64_t>("/points/anchor_q8", {d.tick, d.q8_point, d.xyz}, "q8")),
       position_q8_(out.declare<std::int64_t>("/points/position_q8", {d.tick, d.q8_point, d.xyz}, "q8")),
       velocity_q8_(out.declare<std::int64_t>("/points/velocity_q8", {d.tick, d.q8_point, d.xyz}, "q8/tick")) {
@@ -63,6 +64,7 @@ void RowFields::add(const Block& block) {
                               : to_m(anchor_q8(row, point.slot), model.unit_m);
   };
 
+  if (vr_) vr_->add(block, kept_);
   add_kept(anchor_q8_, slots, anchor_q8);
   add_kept(anchor_m_, model.points.size(),
            [&](std::size_t row, std::size_t point) { return as_row(anchor_m(row, model.points[point])); });
@@ -93,11 +95,11 @@ void RowFields::add(const Block& block) {
 
 void RowFields::add_input(const Block& block) {
   std::vector<double> reals;
-  reals.reserve(4 * block.poses.size());
-  for (const auto& [p, q] : block.poses) reals.insert(reals.end(), {p.x, p.y, p.z});
+  reals.reserve(4 * block.input.size());
+  for (const auto& [p, q] : block.input) reals.insert(reals.end(), {p.x, p.y, p.z});
   out_->append(input_position_, reals);
   reals.clear();
-  for (const auto& [p, q] : block.poses) reals.insert(reals.end(), {q.x, q.y, q.z, q.w});
+  for (const auto& [p, q] : block.input) reals.insert(reals.end(), {q.x, q.y, q.z, q.w});
   out_->append(input_rotation_, reals);
   out_->append(state_hash_, {block.hashes.begin(), block.hashes.end()});
   if (job_->model.is_adaptive) out_->append(substeps_, {block.adaptive_counts.begin(), block.adaptive_counts.end()});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "softsim/store/chain_fields.hpp"
+#include "softsim/store/vr_fields.hpp"
 
 namespace softsim {
 
@@ -29,6 +30,7 @@ class RowFields {
   const Job* job_;
   std::int64_t every_;
   FieldEmitter* out_;
+  std::optional<VrFields> vr_;
   Handle<std::int64_t> anchor_q8_;
   Handle<std::int64_t> position_q8_;
   Handle<std::int64_t> velocity_q8_;

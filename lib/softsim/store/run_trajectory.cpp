@@ -97,6 +97,8 @@ class ReplayedFrames {
     }
     player_.read_rig(posture_);
     for (const std::size_t node : joints_) frame.parts.emplace_back(words_of({}, {}, {}, posture_.world[node].origin));
+    for (const vr::BodyState& body : player_.state().vr.bodies)
+      frame.parts.emplace_back(words_of({}, {}, {}, body.pose.position_m));
     return true;
   }
 
@@ -111,7 +113,8 @@ class ReplayedFrames {
 }  // namespace
 
 Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progress) {
-  const bool is_replayed = file.attributes().every > 1 || !job.model.matched_points.empty() || job.model.has_rig();
+  const bool is_replayed = file.attributes().every > 1 || !job.model.matched_points.empty() || job.model.has_rig() ||
+                           job.model.has_vr_body();
   Trajectory run{.place = file.place(),
                  .kind = is_replayed ? "replayed" : "stored",
                  .unit_m = job.model.unit_m,
@@ -123,6 +126,9 @@ Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progres
   }
   for (const std::size_t node : joints_of(job.scene.rig)) {
     run.parts.push_back({job.scene.rig.nodes[node].name, std::bitset<word_count>().set() << (word_count - 3)});
+  }
+  for (const vr::Part& body : std::span(job.model.vr.parts).first(job.model.vr.bodies.size())) {
+    run.parts.push_back({body.name, std::bitset<word_count>().set() << (word_count - 3)});
   }
   if (is_replayed) {
     require_verified(file, {}, progress);

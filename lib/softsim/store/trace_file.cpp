@@ -48,6 +48,11 @@ Json source_of(const Trace& trace) {
     const auto& [p, q] = rest;
     skeleton.push_back({or_null(parent), p.x, p.y, p.z, q.x, q.y, q.z, q.w});
   }
+  Json grips = Json::array();
+  for (auto [tracker, column, changes_s] : trace.grips) {
+    for (double& time_s : changes_s) time_s -= trace.from_s;
+    grips.push_back({{"tracker", tracker}, {"column", column}, {"changes_s", changes_s}});
+  }
   return {{"name", trace.name},
           {"format", trace.format},
           {"units", trace.units},
@@ -61,6 +66,7 @@ Json source_of(const Trace& trace) {
           {"authored", trace.is_authored},
           {"rest_pose", trace.had_rest_pose && trace.from_s == 0},
           {"skeleton", std::move(skeleton)},
+          {"grips", std::move(grips)},
           {"assumptions", trace.assumptions},
           {"warnings", warnings}};
 }
@@ -137,6 +143,16 @@ void read_skeleton(const JsonNode& list, Trace& trace) {
   }
 }
 
+void read_grips(const JsonNode& list, Trace& trace) {
+  for (const JsonNode& node : list.list()) {
+    const auto at = [&](const std::string& key) { return node.at(key, "Convert the recording again"); };
+    GripButton& grip =
+        trace.grips.emplace_back(GripButton{printable(at("tracker").text()), printable(at("column").text())});
+    for (const JsonNode& time : at("changes_s").list()) grip.changes_s.push_back(time.number());
+    if (!std::ranges::is_sorted(grip.changes_s)) at("changes_s").reject("times that never fall");
+  }
+}
+
 void read_source(StoredFile& file, Trace& trace, TraceOptions& options) {
   const Json json = parse_json(file.document("/source"), file.place());
   const JsonNode source(json, file.place());
@@ -145,6 +161,7 @@ void read_source(StoredFile& file, Trace& trace, TraceOptions& options) {
   trace.is_authored = at("authored").boolean();
   trace.had_rest_pose = at("rest_pose").boolean();
   if (const auto skeleton = source.find("skeleton")) read_skeleton(*skeleton, trace);
+  if (const auto grips = source.find("grips")) read_grips(*grips, trace);
   for (const JsonNode& line : at("assumptions").list())
     trace.assumptions.push_back("when it was converted, " + printable(line.text()));
   for (const JsonNode& line : at("warnings").list()) trace.warnings.push_back(printable(line.text()));

@@ -48,7 +48,8 @@ Mismatch locate(const Field& field, std::size_t index) {
     if (dimension.counts_ticks) {
       mismatch.tick = static_cast<std::int64_t>(at) * dimension.step;
     } else if (dimension.name.ends_with("point") || dimension.name == "joint" || dimension.name == "collider" ||
-               dimension.name == "bone") {
+               dimension.name == "bone" || dimension.name == "body" || dimension.name == "chaser" ||
+               dimension.name == "arm") {
       mismatch.part = dimension.labels[at];
     } else if (!dimension.labels.empty()) {
       labels.insert(labels.begin(), dimension.labels[at]);
@@ -101,8 +102,10 @@ class Comparer final : public FieldSink {
   };
 
   void keep_if_first(Mismatch mismatch, const Field& field, std::size_t index) {
-    const std::tuple order(mismatch.tick.value_or(field.path.starts_with("/probes") ? INT64_MAX : -1),
-                           field.is_coordinate, index);
+    const std::tuple order(
+        mismatch.tick.value_or(field.path.starts_with("/probes") || field.path.starts_with("/vr/events") ? INT64_MAX
+                                                                                                         : -1),
+        field.is_coordinate, index);
     if (verdict_->mismatch && order >= first_order_) return;
     first_order_ = order;
     verdict_->mismatch = std::move(mismatch);
@@ -120,6 +123,7 @@ class Comparer final : public FieldSink {
 Verdict verify(RunFile& file, const q8::Engine& engine, const Progress& progress) {
   const Job job = stored_job(file);
   Verdict verdict{std::nullopt, job.ticks, job.model.points.size(), job.scene.rig.chains.size()};
+  verdict.bodies = job.model.vr.bodies.size();
   Comparer comparer(file, verdict);
   try {
     verdict.final_hash = record_replay(job, {file.attributes().every, engine}, comparer, progress).final_hash;
@@ -152,6 +156,7 @@ Json to_json(const Verdict& verdict) {
           {"ticks", verdict.ticks},
           {"points", verdict.points},
           {"chains", verdict.chains},
+          {"bodies", verdict.bodies},
           {"values_compared", verdict.values_compared},
           {"final_hash", hash_text(verdict.final_hash)}};
 }
@@ -159,7 +164,7 @@ Json to_json(const Verdict& verdict) {
 std::string describe(const Mismatch& mismatch) {
   std::string noun = "point ";
   for (const auto& [group, word] :
-       {std::pair("/chains", "joint "), {"/colliders", "collider "}, {"/humanoid", "bone "}}) {
+       {std::pair("/chains", "joint "), {"/colliders", "collider "}, {"/humanoid", "bone "}, {"/vr", "body "}}) {
     if (mismatch.field.starts_with(group)) noun = word;
   }
   return fmt::format("{}{}{}: stored {}, replayed {}", mismatch.tick ? fmt::format("tick {}, ", *mismatch.tick) : "",

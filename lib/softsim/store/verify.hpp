@@ -25,6 +25,7 @@ struct Verdict {
   std::int64_t ticks = 0;
   std::size_t points = 0;
   std::size_t chains = 0;
+  std::size_t bodies = 0;  ///< Of a VR body.
   std::size_t values_compared = 0;
   std::uint64_t final_hash = 0;  ///< Of the replay.
 };

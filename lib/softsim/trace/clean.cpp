@@ -273,6 +273,10 @@ Trace clean(Recording recording, const std::string& place) {
   }
   trace.frame_times_s = std::move(recording.time_s);
   for (double& time_s : trace.frame_times_s) time_s -= start_s;
+  trace.grips = std::move(recording.grips);
+  for (GripButton& grip : trace.grips) {
+    for (double& time_s : grip.changes_s) time_s -= start_s;
+  }
   const double usual_step_s = median_step(trace.frame_times_s);
   trace.had_rest_pose = drop_rest_pose(trace.trackers);
   for (std::size_t index = 0; index < trace.trackers.size(); ++index) {

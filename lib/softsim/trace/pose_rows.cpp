@@ -11,6 +11,7 @@
 #include "softsim/core/text.hpp"
 #include "softsim/trace/clock.hpp"
 #include "softsim/trace/columns.hpp"
+#include "softsim/trace/grip_columns.hpp"
 #include "softsim/trace/time_column.hpp"
 
 namespace softsim {
@@ -52,6 +53,7 @@ bool read_plain_pose(const Table& table, const TrackerColumns& columns, Pose& po
 
 /// The rows of one device, or all rows. Until `Reader::finish`, a sample's time is its frame's stamp.
 struct Stream {
+  GripReader grips;
   std::vector<double> stamps;
   std::vector<std::size_t> lines;
   std::vector<RawTracker> trackers;
@@ -132,6 +134,7 @@ class Reader {
       const bool is_spread = spread_coarse_stamps(stream.stamps);
       was_spread = was_spread || is_spread;
       if (per_s != 1 || is_spread || columns_->time.holds_steps.value_or(false)) stream.restamp();
+      stream.grips.finish(stream.stamps, *recording_);
       for (RawTracker& tracker : stream.trackers) {
         tracker.missing = stream.stamps.size() - tracker.samples.size();
         if (columns_->device) tracker.usual_step_s = median_step(stream.stamps);
@@ -163,7 +166,7 @@ class Reader {
       throw Error(at_line(file_->place, table_->line()), fmt::format("there are over {} trackers", most_trackers),
                   "Export fewer, or say with --map which columns are wanted");
     }
-    Stream& stream = streams_.emplace_back();
+    Stream& stream = streams_.emplace_back(Stream{{*table_, device}});
     stream.missed.resize(columns_->trackers.size());
     for (const TrackerColumns& each : columns_->trackers) {
       stream.trackers.push_back({.name_in_file = columns_->device ? printable(device) : each.name_in_file,
@@ -200,6 +203,7 @@ class Reader {
     const double stamp = read_stamp(stream);
     stream.stamps.push_back(stamp);
     stream.lines.push_back(table_->line());
+    stream.grips.read_row(*table_, frame);
     for (std::size_t index = 0; index < stream.trackers.size(); ++index) {
       std::vector<Sample>& samples = stream.trackers[index].samples;
       const TrackerColumns& columns = columns_->trackers[index];

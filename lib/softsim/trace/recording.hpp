@@ -35,6 +35,7 @@ struct Recording {
   std::vector<std::size_t> lines;  ///< Where each frame stands, in a text file.
   std::vector<RawTracker> trackers;
   std::vector<RestJoint> skeleton;  ///< One for each tracker, or none. Like the samples, in the file's units and axes.
+  std::vector<GripButton> grips;
 
   std::string units;        ///< Set by `convert_space`: the trackers' units, joined by " and " if they differ.
   std::string axes;         ///< Empty unless the file or its format says.

@@ -94,6 +94,13 @@ struct RestJoint {
   Pose rest;                          ///< In the world, with no joint moved.
 };
 
+/// When a controller is squeezed.
+struct GripButton {
+  std::string tracker;
+  std::string column;
+  std::vector<double> changes_s;  ///< When it is pressed and let go, by turns. They never fall.
+};
+
 /// A recording after the clean-up, still at its own uneven times.
 struct Trace {
   std::string name;  ///< The file's name, without its folder.
@@ -108,7 +115,8 @@ struct Trace {
   std::string mapping;                ///< JSON that `--map` would take to read the file in just this way, or empty.
   std::vector<std::filesystem::path> other_files;  ///< That it was read from: a mapping, or a glTF file's buffers.
   std::vector<Tracker> trackers;
-  std::vector<RestJoint> skeleton;       ///< One for each tracker, or none.
+  std::vector<RestJoint> skeleton;  ///< One for each tracker, or none.
+  std::vector<GripButton> grips;
   std::vector<std::string> assumptions;  ///< What neither the file nor the user said, each with its flag.
   std::vector<std::string> warnings;     ///< About the file as a whole. `describe` adds the trackers'.
 

@@ -1,0 +1,184 @@
+#include "softsim/probe/vr_tune.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "softsim/core/output_file.hpp"
+#include "softsim/core/text.hpp"
+#include "softsim/probe/vr_findings.hpp"
+#include "softsim/sim/player.hpp"
+
+namespace softsim {
+namespace {
+
+// A budget has three significant figures. Rung 0 is 0.01 N, and each 900 rungs are ten times more.
+constexpr int rungs_a_decade = 900;
+constexpr int top_rung = 8 * rungs_a_decade;
+
+double force_of(int rung) {
+  return parse_number(fmt::format("{}e{}", 100 + rung % rungs_a_decade, rung / rungs_a_decade - 4)).value_or(0);
+}
+
+/// Calls `change` with the drive of each part that is tuned, and returns their names.
+template <typename Change>
+std::vector<std::string> for_each_tuned(vr::Params& params, const std::string& part, const Change& change) {
+  std::vector<std::string> names;
+  std::vector<std::string> all;
+  const auto offer = [&](auto& chaser, bool is_usual) {
+    all.push_back(chaser.part.name);
+    if (part.empty() ? !is_usual : part != chaser.part.name) return;
+    change(chaser.drive);
+    names.push_back(chaser.part.name);
+  };
+  for (vr::Hand& hand : params.hands) offer(hand, true);
+  if (params.has_torso) offer(params.torso, params.hands.empty());
+  if (!names.empty()) return names;
+  throw Error("--part",
+              part.empty() ? "the scene has no hand or torso" : "there is no hand or torso " + in_quotes(part),
+              suggest(part, all));
+}
+
+class BudgetSearch {
+ public:
+  /// `job` is a copy, whose model each trial changes.
+  BudgetSearch(Job job, std::string part, double limit_m, double percentile, const Progress& progress)
+      : job_(std::move(job)),
+        part_(std::move(part)),
+        limit_m_(limit_m),
+        allowed_(static_cast<std::int64_t>(static_cast<double>(job_.ticks) * (100 - percentile) / 100 + 1e-9)),
+        progress_(&progress) {}
+
+  /// The job with that budget.
+  const Job& at(double force_n) {
+    const std::vector<std::string> names =
+        for_each_tuned(job_.scene.vr, part_, [&](vr::Drive& drive) { drive.force_n = force_n; });
+    job_.model.vr = compile(job_.scene).vr;
+    tuned_ = job_.model.vr.steered;
+    std::erase_if(tuned_,
+                  [&](std::size_t body) { return std::ranges::count(names, job_.model.vr.parts[body].name) == 0; });
+    return job_;
+  }
+
+  /// Lag need not fall steadily as the budget grows, so the rungs are climbed from below before any are halved.
+  std::optional<int> least_rung() {
+    int fails = -1;
+    int passes = 0;
+    while (!keeps_up(passes)) {
+      if (passes == top_rung) return std::nullopt;
+      fails = std::exchange(passes, next_mark(passes));
+    }
+    while (passes - fails > 1) {
+      const int middle = (passes + fails) / 2;
+      (keeps_up(middle) ? passes : fails) = middle;
+    }
+    return passes;
+  }
+
+  [[nodiscard]] int trials() const { return trials_; }
+
+ private:
+  /// 1, 1.5, 2, 3, 5 and 7 of each decade.
+  static int next_mark(int rung) {
+    constexpr std::array marks{50, 100, 200, 400, 600, rungs_a_decade};
+    return rung - rung % rungs_a_decade + *std::ranges::upper_bound(marks, rung % rungs_a_decade);
+  }
+
+  bool keeps_up(int rung) {
+    std::vector<std::int64_t> misses(vr::most_parts);
+    ++trials_;
+    for (Player player(at(force_of(rung))); !player.is_done();) {
+      if (player.state().tick % 1024 == 0) (*progress_)("trying budgets", std::min(trials_ / 60.0, 1.0));
+      player.next();
+      for (const std::size_t body : tuned_) {
+        if (!(player.state().vr.bodies[body].lag_m() <= limit_m_) && ++misses[body] > allowed_) return false;
+      }
+    }
+    return true;
+  }
+
+  Job job_;
+  std::string part_;
+  double limit_m_;
+  std::int64_t allowed_;  ///< Ticks over the limit, for each part.
+  const Progress* progress_;
+  std::vector<std::size_t> tuned_;
+  int trials_ = 0;
+};
+
+void require_only_lag_options(const TuneOptions& options) {
+  const PlantOptions& plant = options.plant;
+  if (options.signal || !options.marker.empty() || !options.frequency_hz.empty() || !options.zeta.empty() ||
+      !options.band.empty() || options.to_rate_hz || options.to_scale || options.tolerance || options.zeta_tolerance ||
+      options.max_states || !plant.preset.empty() || !plant.k.empty() || !plant.c.empty() || plant.clamp_units) {
+    throw Error("", "a VR body is tuned by its force budget, and takes no target for a spring",
+                "Give --max-lag M and --trace FILE");
+  }
+  if (!options.max_lag_m) throw Error("", "there is no limit to tune to", "Give --max-lag M, such as 0.02");
+  if (!options.input.has_trace())
+    throw Error("", "there is no recording to keep up with", "Give one with --trace FILE");
+}
+
+/// Those of the parts that were tuned.
+Json tuned_bodies(const Json& report, const std::vector<std::string>& names) {
+  Json bodies = Json::array();
+  for (const Json& body : report["vr"]["bodies"]) {
+    if (std::ranges::count(names, body["name"].get<std::string>()) > 0) bodies.push_back(body);
+  }
+  return bodies;
+}
+
+}  // namespace
+
+Json vr_tune_report(const TuneOptions& options, const Progress& progress) {
+  Scene scene = options.plant.scene.value_or(Scene{});
+  if (scene.vr.empty())
+    throw Error("--max-lag", "it is for a VR body, and none is given", "Name a scene such as vr-body");
+  require_only_lag_options(options);
+  const double limit_m = require_in({1e-6, 1e6}, options.max_lag_m.value_or(0), "--max-lag");
+  const double percentile = require_in({1, 100}, options.percentile.value_or(100), "--percentile");
+  apply(options.plant.settings, scene);
+  Job job = prepare(scene, options.input);
+  std::optional<AtomicFile> output;
+  if (!options.output.empty()) {
+    if (scene.model) throw Error("-o", "a scene that names a model is not written anew", "Copy the budget into it");
+    require_distinct(options.output, job.files);
+    output.emplace(options.output);
+  }
+  const std::string& part = options.plant.part;
+  const std::vector<std::string> names = for_each_tuned(job.scene.vr, part, [](const vr::Drive& /*drive*/) {});
+  const Json before = vr_report(job, {}, progress);
+  BudgetSearch search(std::move(job), part, limit_m, percentile, progress);
+  const std::optional<int> rung = search.least_rung();
+  const double force_n = force_of(rung.value_or(top_rung));
+  const Json after = vr_report(search.at(force_n), {}, progress);
+
+  const Json bodies = tuned_bodies(after, names);
+  Json warnings = after["warnings"];
+  if (rung == 0) warnings.push_back("the least budget that is tried keeps up, so the recording hardly moves them");
+  if (rung &&
+      std::ranges::any_of(bodies, [](const Json& body) { return body["snaps"] > 0 || body["grip_breaks"] > 0; })) {
+    warnings.push_back("at that budget a grip breaks or a body snaps, which helps to keep the lag down");
+  }
+  if (output && rung) {
+    for_each_tuned(scene.vr, part, [&](vr::Drive& drive) { drive.force_n = force_n; });
+    output->append(to_document(scene).dump(2) + "\n");
+    output->publish();
+  }
+  return {{"passed", rung.has_value()},
+          {"scene", printable(std::filesystem::path(scene.place).filename().string())},
+          {"source", after["source"]},
+          {"rate_hz", scene.rate_hz},
+          {"max_lag_m", limit_m},
+          {"percentile", percentile},
+          {"force_n", rung ? Json(force_n) : Json()},
+          {"failing_force_n", rung == 0 ? Json() : Json(rung ? force_of(*rung - 1) : force_n)},
+          {"trials", search.trials()},
+          {"before", tuned_bodies(before, names)},
+          {"after", bodies},
+          {"warnings", std::move(warnings)}};
+}
+
+}  // namespace softsim
