@@ -14,19 +14,19 @@
 namespace softsim::cli {
 namespace {
 
-constexpr std::size_t most_rows = 18;
+constexpr std::size_t screenful = 18;
 
 /// A table with a row for each of `items`, up to a screenful.
 template <typename MakeRow>
 void print_section(std::string_view title, std::string_view alignment, Row heading, const Json& items,
                    const MakeRow& make_row) {
   std::vector<Row> rows{std::move(heading)};
-  for (std::size_t index = 0; index < std::min(items.size(), most_rows); ++index)
+  for (std::size_t index = 0; index < std::min(items.size(), screenful); ++index)
     rows.push_back(make_row(items.at(index)));
   print_line();
   print_line(title);
   print_table(alignment, rows);
-  if (items.size() > most_rows) print_line(fmt::format("  and {} more, which --json lists", items.size() - most_rows));
+  if (items.size() > screenful) print_line(fmt::format("  and {} more, which --json lists", items.size() - screenful));
 }
 
 std::string mode_phrase(const Json& ringdown, const char* key) {

@@ -6,6 +6,7 @@
 #include "phrases.hpp"
 #include "shared_options.hpp"
 #include "softsim/core/file.hpp"
+#include "softsim/core/text.hpp"
 #include "softsim/store/trace_file.hpp"
 #include "softsim/trace/report.hpp"
 #include "terminal.hpp"
@@ -58,6 +59,10 @@ void print_trace_info(const Json& report) {
   }
   print_line();
   print_table("llrlrr", rows);
+  for (const Json& grip : report["grips"]) {
+    print_line(fmt::format("  {} is the grip of {}, with {}", in_quotes(grip["column"].get<std::string>()),
+                           text_of(grip["tracker"]), counted(grip["presses"].get<std::size_t>(), "squeeze")));
+  }
   print_line();
   print_line(report["warnings"].empty() ? "Nothing needed mending." : paint(Tone::caution, "Mended or noticed"));
   for (const Json& warning : report["warnings"]) print_line("  " + text_of(warning));

@@ -106,9 +106,10 @@ void print_remarks(const Json& body, double display_hz) {
                            millimetres(body["recovery_s"]), figure(body["release_speed_m_s"], 3)));
   }
   if (body["role"] == "hand" && body["shown_in_world_m"].get<double>() > body["peak_lag_m"].get<double>() + 1e-3) {
-    print_line(fmt::format("On a {:g} Hz display {} is up to {} mm off, or {} mm if it is drawn in the play space.",
-                           display_hz, name, millimetres(body["shown_in_world_m"]),
-                           millimetres(body["shown_in_play_space_m"])));
+    const std::string in_world = millimetres(body["shown_in_world_m"]);
+    const std::string carried = millimetres(body["shown_in_play_space_m"]);
+    print_line(fmt::format("On a {:g} Hz display {} is up to {} mm off{}.", display_hz, name, in_world,
+                           carried == in_world ? "" : ", or " + carried + " mm if it is drawn in the play space"));
   }
 }
 
@@ -117,7 +118,10 @@ void print_remarks(const Json& body, double display_hz) {
 void print_vr_body(const Json& found) {
   const Json& bodies = found["bodies"];
   print_lag(bodies, "Lag behind the target, and the ticks spent at a budget");
-  print_mishaps(bodies);
+  // An avatar with nothing to meet is there for its chains.
+  const bool is_brief =
+      found["has_avatar"] == true && found["obstacles"] == 0 && std::ranges::all_of(bodies, is_steered);
+  if (!is_brief) print_mishaps(bodies);
   print_rows_of(
       found["incidents"], [](const Json& event) { return event["kind"] != "grab" && event["kind"] != "release"; },
       "Snaps, missed grabs and broken grips", {"event", "at s", "body", "prop"},
@@ -125,7 +129,7 @@ void print_vr_body(const Json& found) {
         return {text_of(event["kind"]), seconds_cell(event["time_s"]), text_of(event["part"]),
                 event["other"].is_null() ? "-" : text_of(event["other"])};
       });
-  print_steps(bodies);
+  if (!is_brief) print_steps(bodies);
   print_line();
   for (const Json& body : bodies) print_remarks(body, found["display_hz"].get<double>());
   print_vr_ledger_verdict(found["ledger"]);
@@ -167,9 +171,10 @@ void print_vr_tune(const Json& report, const std::string& output) {
   print_lag(report["before"], "Lag as the scene has it");
   print_lag(report["after"], report["passed"] == true ? "At the least budget" : "At the greatest budget");
   const std::string goal =
-      fmt::format("the lag within {} mm on {}", millimetres(report["max_lag_m"]),
+      fmt::format("the lag within {} mm on {}{}", millimetres(report["max_lag_m"]),
                   report["percentile"] == 100 ? "every tick"
-                                              : fmt::format("{:g}% of the ticks", report["percentile"].get<double>()));
+                                              : fmt::format("{:g}% of the ticks", report["percentile"].get<double>()),
+                  report["leaves_out_contacts"] == true ? ", but for those of a contact" : "");
   print_line();
   if (report["passed"] == false) {
     print_line(

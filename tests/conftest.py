@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support", "rigs")
+pytest.register_assert_rewrite("support", "rigs", "vr_rigs")
 
 from rigs import Bench  # noqa: E402
 from support import GAIT, cli  # noqa: E402
+from vr_rigs import Room  # noqa: E402
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -46,3 +47,8 @@ def run_file(pristine_run, tmp_path):
 @pytest.fixture
 def bench(tmp_path):
     return Bench(tmp_path)
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Room(tmp_path)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bitset>
 #include <cmath>
+#include <optional>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
@@ -15,12 +16,14 @@ namespace {
 
 constexpr double longest_delay_s = 0.5;
 constexpr double least_lag_m = 1e-6;
-constexpr double wander_m = 0.01;  ///< By which a target's path may lead away from a hand before it has been passed.
+constexpr double wander = 0.25;  ///< The share of the lag by which a path may lead away from a hand before it is left.
 
-/// How long ago the target was nearest to `place`, on the stretch of its path that leads back to there.
-double delay_of(std::span<const VrTally::Visit> trail, std::int64_t tick, const Vec3& place) {
+/// How long ago the target was nearest to `place`, on the stretch of its path that leads back to there. There is none
+/// if the place is ahead of that path, or beside it.
+std::optional<double> delay_of(std::span<const VrTally::Visit> trail, std::int64_t tick, const Vec3& place) {
   const auto visit = [&](std::int64_t back) { return trail[static_cast<std::size_t>(tick - back) % trail.size()]; };
-  double least_m = length(visit(0).place_m - place);
+  const double lag_m = length(visit(0).place_m - place);
+  double least_m = lag_m;
   double time_s = visit(0).time_s;
   for (std::int64_t back = 1; back <= std::min(tick, std::ssize(trail) - 1) && least_m > least_lag_m; ++back) {
     const VrTally::Visit newer = visit(back - 1);
@@ -28,12 +31,13 @@ double delay_of(std::span<const VrTally::Visit> trail, std::int64_t tick, const 
     const double share =
         dot(step, step) > 0 ? std::clamp(dot(place - newer.place_m, step) / dot(step, step), 0.0, 1.0) : 0;
     const double apart_m = length(newer.place_m + step * share - place);
-    if (apart_m > least_m + wander_m) break;
+    if (apart_m > least_m + wander * lag_m) break;
     if (apart_m < least_m) {
       least_m = apart_m;
       time_s = std::lerp(newer.time_s, visit(back).time_s, share);
     }
   }
+  if (least_m > std::max(lag_m / 2, least_lag_m)) return std::nullopt;
   return visit(0).time_s - time_s;
 }
 
@@ -148,7 +152,11 @@ void VrWatcher::add_chaser(std::size_t slot, const vr::State& before, const vr::
   tally.lag_m.add(lag_m);
   tally.lag.offer(lag_m, tick);
   tally.lag_squares += lag_m * lag_m;
-  tally.delay_s.add(delay_of(trail_of(slot), tick, body.pose.position_m));
+  // A body that stays behind the end of the trail grows later with each tick.
+  const std::optional<double> delay_s = delay_of(trail_of(slot), tick, body.pose.position_m);
+  const bool is_left_behind = std::min(tally.late_s, delay_s.value_or(longest_delay_s)) >= longest_delay_s;
+  tally.late_s = is_left_behind ? tally.late_s + job_->step_s(tick) : delay_s.value_or(0);
+  tally.delay_s.add(tally.late_s);
   tally.twist_rad =
       std::max(tally.twist_rad, length(vr::angle_of(multiply(body.target.rotation, inverse(body.pose.rotation)))));
   tally.force_n = std::max(tally.force_n, length(body.force_n));

@@ -26,6 +26,7 @@ struct VrPeak {
 struct ChaserTally {
   Histogram lag_m;
   Histogram delay_s;
+  double late_s = 0;  ///< The last tick's delay.
   VrPeak lag;
   double lag_squares = 0;
   double twist_rad = 0;  ///< This and the next two are peaks.

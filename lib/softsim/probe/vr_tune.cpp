@@ -62,8 +62,21 @@ class BudgetSearch {
     return job_;
   }
 
-  /// Lag need not fall steadily as the budget grows, so the rungs are climbed from below before any are halved.
+  /// No budget gets a hand through what is in its way. So if none will do, the ticks of a contact are left out.
   std::optional<int> least_rung() {
+    if (const std::optional<int> rung = climb()) return rung;
+    leaves_out_contacts_ = true;
+    const std::optional<int> rung = climb();
+    leaves_out_contacts_ = rung.has_value();
+    return rung;
+  }
+
+  [[nodiscard]] int trials() const { return trials_; }
+  [[nodiscard]] bool leaves_out_contacts() const { return leaves_out_contacts_; }
+
+ private:
+  /// Lag need not fall steadily as the budget grows, so the rungs are climbed from below before any are halved.
+  std::optional<int> climb() {
     int fails = -1;
     int passes = 0;
     while (!keeps_up(passes)) {
@@ -77,9 +90,6 @@ class BudgetSearch {
     return passes;
   }
 
-  [[nodiscard]] int trials() const { return trials_; }
-
- private:
   /// 1, 1.5, 2, 3, 5 and 7 of each decade.
   static int next_mark(int rung) {
     constexpr std::array marks{50, 100, 200, 400, 600, rungs_a_decade};
@@ -90,10 +100,12 @@ class BudgetSearch {
     std::vector<std::int64_t> misses(vr::most_parts);
     ++trials_;
     for (Player player(at(force_of(rung))); !player.is_done();) {
-      if (player.state().tick % 1024 == 0) (*progress_)("trying budgets", std::min(trials_ / 60.0, 1.0));
+      if (player.state().tick % 1024 == 0) (*progress_)("trying budgets", std::min(trials_ / 100.0, 1.0));
       player.next();
       for (const std::size_t body : tuned_) {
-        if (!(player.state().vr.bodies[body].lag_m() <= limit_m_) && ++misses[body] > allowed_) return false;
+        const vr::BodyState& now = player.state().vr.bodies[body];
+        if (now.lag_m() <= limit_m_ || (leaves_out_contacts_ && now.contact_force_n != Vec3{})) continue;
+        if (++misses[body] > allowed_) return false;
       }
     }
     return true;
@@ -106,6 +118,7 @@ class BudgetSearch {
   const Progress* progress_;
   std::vector<std::size_t> tuned_;
   int trials_ = 0;
+  bool leaves_out_contacts_ = false;
 };
 
 void require_only_lag_options(const TuneOptions& options) {
@@ -158,6 +171,8 @@ Json vr_tune_report(const TuneOptions& options, const Progress& progress) {
   const Json bodies = tuned_bodies(after, names);
   Json warnings = after["warnings"];
   if (rung == 0) warnings.push_back("the least budget that is tried keeps up, so the recording hardly moves them");
+  if (search.leaves_out_contacts())
+    warnings.push_back("no budget keeps up through its contacts, so the ticks in which a body is pushed are left out");
   if (rung &&
       std::ranges::any_of(bodies, [](const Json& body) { return body["snaps"] > 0 || body["grip_breaks"] > 0; })) {
     warnings.push_back("at that budget a grip breaks or a body snaps, which helps to keep the lag down");
@@ -175,6 +190,7 @@ Json vr_tune_report(const TuneOptions& options, const Progress& progress) {
           {"percentile", percentile},
           {"force_n", rung ? Json(force_n) : Json()},
           {"failing_force_n", rung == 0 ? Json() : Json(rung ? force_of(*rung - 1) : force_n)},
+          {"leaves_out_contacts", search.leaves_out_contacts()},
           {"trials", search.trials()},
           {"before", tuned_bodies(before, names)},
           {"after", bodies},

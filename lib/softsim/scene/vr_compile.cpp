@@ -125,6 +125,7 @@ class VrCompiler {
       if (!params.pads[pad].node.empty()) model_.bodies[model_.pads[pad]].node = node_of(params.pads[pad]);
     }
     if (params.has_avatar) add_avatar();
+    require_own_trackers();
     vr::Skeleton& skeleton = model_.skeleton;
     skeleton.nodes.assign(needed_.begin(), needed_.end());
     skeleton.rest = rig_->rest();
@@ -184,6 +185,22 @@ class VrCompiler {
   std::size_t need(std::size_t node) {
     for (std::size_t each = node; each != rig::none && needed_.insert(each).second;) each = rig_->nodes[each].parent;
     return node;
+  }
+
+  /// These nodes are posed before the bodies are, and are moved by way of their trackers.
+  void require_own_trackers() const {
+    const vr::Params& params = model_.params;
+    std::set<std::string> taken{params.head};
+    for (const vr::Hand& hand : params.hands) taken.insert(hand.follow);
+    for (const vr::Prop& prop : params.props) taken.insert(prop.part.name);
+    if (params.has_torso) taken.insert(params.torso.part.name);
+    for (const std::size_t index : needed_) {
+      const rig::Node& node = rig_->nodes[index];
+      if (node.follow.empty() || taken.insert(node.follow).second) continue;
+      fail(fmt::format("the node {} carries a pad or the avatar, and shares {} with a body or another such node",
+                       in_quotes(node.name), in_quotes(node.follow)),
+           "Let it follow a tracker of its own");
+    }
   }
 
   std::size_t node_of(const vr::Pad& pad) {

@@ -156,7 +156,7 @@ Json to_json(const Verdict& verdict) {
           {"ticks", verdict.ticks},
           {"points", verdict.points},
           {"chains", verdict.chains},
-          {"bodies", verdict.bodies},
+          {"rigid_bodies", verdict.bodies},
           {"values_compared", verdict.values_compared},
           {"final_hash", hash_text(verdict.final_hash)}};
 }

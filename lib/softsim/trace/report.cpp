@@ -200,6 +200,19 @@ Json describe_timing(const Trace& trace) {
           {"longest_step_s", longest_s}};
 }
 
+Json describe_grips(const Trace& trace) {
+  Json grips = Json::array();
+  for (const auto& [tracker, column, changes_s] : trace.grips) {
+    std::size_t presses = 0;
+    for (std::size_t index = 0; index < changes_s.size(); index += 2) {
+      const bool is_over = index + 1 < changes_s.size() && changes_s[index + 1] <= trace.from_s;
+      presses += !is_over && changes_s[index] <= trace.to_s ? 1U : 0U;
+    }
+    grips.push_back({{"tracker", tracker}, {"column", column}, {"presses", presses}});
+  }
+  return grips;
+}
+
 Json describe(const Trace& trace, const Trackers& trackers) {
   Json json{{"name", trace.name}, {"format", trace.format}, {"synthetic", trace.synthetic}};
   json.update(describe_timing(trace));
@@ -212,6 +225,7 @@ Json describe(const Trace& trace, const Trackers& trackers) {
                {"low_pass_hz", or_null(trace.low_pass_hz)},
                {"rest_pose", trace.had_rest_pose},
                {"trackers", Json::object()},
+               {"grips", describe_grips(trace)},
                {"mapping", trace.mapping.empty() ? Json() : Json::parse(trace.mapping)},
                {"assumptions", trace.assumptions},
                {"warnings", warnings_of(trace, trackers)}});
