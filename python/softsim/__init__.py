@@ -31,6 +31,7 @@ from softsim._sweep import open_sweep, sweep
 from softsim._sweep.values import Between
 from softsim._trace import Trace
 from softsim._tune import Tuning, tune
+from softsim._vr import VrBody
 
 __version__: str = _core.version
 
@@ -59,6 +60,7 @@ __all__ = [
     "Trace",
     "Tuning",
     "Verification",
+    "VrBody",
     "atlas",
     "check",
     "conservation",

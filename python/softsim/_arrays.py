@@ -15,7 +15,7 @@ from softsim._sources import Simulated, Stored
 _Array = TypeVar("_Array")
 
 
-class _Group:
+class Group:
     _path: ClassVar[str]
     _lack: ClassVar[str] = ""  # Why a run may have the group and not one of its datasets.
 
@@ -27,48 +27,48 @@ class _Group:
         return int(self._source.findings["ticks"] // self._source.findings["every"] + 1)
 
 
-class _Dataset(Generic[_Array]):
+class Dataset(Generic[_Array]):
     """The group's dataset of the same name, or of the name `stored_as`."""
 
     def __init__(self, stored_as: str = "") -> None:
         self._name = stored_as
 
-    def __set_name__(self, owner: type[_Group], name: str) -> None:
+    def __set_name__(self, owner: type[Group], name: str) -> None:
         self._path = f"{owner._path}/{self._name or name}"
 
-    def __get__(self, group: _Group | None, owner: type[_Group]) -> _Array:
+    def __get__(self, group: Group | None, owner: type[Group]) -> _Array:
         try:
             return cast(_Array, self if group is None else group._source.read(self._path, slice(None)))
         except KeyError:
             raise AttributeError(f"this run has no {self._path}{owner._lack}") from None
 
 
-class Points(_Group):
+class Points(Group):
     """The arrays of a run file's /points group, and the solver's read-outs. All are read-only."""
 
     _path = "/points"
     _lack = ", which is for matched points"
 
-    name = _Dataset[Texts]()
-    solver = _Dataset[Texts]()
-    anchor_m = _Dataset[Reals]()
-    position_m = _Dataset[Reals]()
-    q8_index = _Dataset[Words]()
-    k = _Dataset[Words]()
-    c = _Dataset[Words]()
-    clamp_units = _Dataset[Words]()
-    anchor_q8 = _Dataset[Words]()
-    position_q8 = _Dataset[Words]()
-    velocity_q8 = _Dataset[Words]()
-    checksum = _Dataset[Words]()
+    name = Dataset[Texts]()
+    solver = Dataset[Texts]()
+    anchor_m = Dataset[Reals]()
+    position_m = Dataset[Reals]()
+    q8_index = Dataset[Words]()
+    k = Dataset[Words]()
+    c = Dataset[Words]()
+    clamp_units = Dataset[Words]()
+    anchor_q8 = Dataset[Words]()
+    position_q8 = Dataset[Words]()
+    velocity_q8 = Dataset[Words]()
+    checksum = Dataset[Words]()
     # These are there only if some point is matched.
-    matched_index = _Dataset[Words]()
-    frequency_hz = _Dataset[Reals]()
-    zeta = _Dataset[Reals]()
-    clamp_m = _Dataset[Reals]()
-    offset_m = _Dataset[Reals]()
-    relative_velocity_m_s = _Dataset[Reals]()
-    asleep = _Dataset[Words]()
+    matched_index = Dataset[Words]()
+    frequency_hz = Dataset[Reals]()
+    zeta = Dataset[Reals]()
+    clamp_m = Dataset[Reals]()
+    offset_m = Dataset[Reals]()
+    relative_velocity_m_s = Dataset[Reals]()
+    asleep = Dataset[Words]()
 
     @property
     def offset_q8(self) -> NDArray[np.int64]:
@@ -93,7 +93,7 @@ class Points(_Group):
         return f"<Points: {len(self._source.findings['summary'])} points, {self._rows} rows>"
 
 
-class Chains(_Group):
+class Chains(Group):
     """The joints of each chain in turn, in world space. A bone is known by the joint at its tail.
 
     Attributes:
@@ -107,12 +107,12 @@ class Chains(_Group):
 
     _path = "/chains"
 
-    name = _Dataset[Texts]()
-    chain = _Dataset[Texts]()
-    parent = _Dataset[Words]()
-    position_m = _Dataset[Reals]()
-    rotation = _Dataset[Reals]()
-    touched = _Dataset[Words]()
+    name = Dataset[Texts]()
+    chain = Dataset[Texts]()
+    parent = Dataset[Words]()
+    position_m = Dataset[Reals]()
+    rotation = Dataset[Reals]()
+    touched = Dataset[Words]()
 
     def joints_of(self, chain: str) -> slice:
         """Where one chain's joints are along the dimension `joint`."""
@@ -128,7 +128,7 @@ class Chains(_Group):
         return f"<Chains: {chains}, {len(self.name):,} joints, {counted(self._rows, 'row')}>"
 
 
-class Colliders(_Group):
+class Colliders(Group):
     """Where each collider is. `Run.scene["colliders"]` has their shapes and sizes, in the same order.
 
     Attributes:
@@ -139,15 +139,15 @@ class Colliders(_Group):
 
     _path = "/colliders"
 
-    name = _Dataset[Texts]("collider")
-    start_m = _Dataset[Reals]()
-    end_m = _Dataset[Reals]()
+    name = Dataset[Texts]("collider")
+    start_m = Dataset[Reals]()
+    end_m = Dataset[Reals]()
 
     def __repr__(self) -> str:
         return f"<Colliders: {counted(len(self.name), 'collider')}, {counted(self._rows, 'row')}>"
 
 
-class Humanoid(_Group):
+class Humanoid(Group):
     """The model's body, as the recording posed it.
 
     Attributes:
@@ -157,14 +157,14 @@ class Humanoid(_Group):
 
     _path = "/humanoid"
 
-    name = _Dataset[Texts]("bone")
-    position_m = _Dataset[Reals]()
+    name = Dataset[Texts]("bone")
+    position_m = Dataset[Reals]()
 
     def __repr__(self) -> str:
         return f"<Humanoid: {counted(len(self.name), 'bone')}, {counted(self._rows, 'row')}>"
 
 
-class Clipping(_Group):
+class Clipping(Group):
     """How deep each bone is in its colliders, with its radius. Row 0 is before the solver has acted.
 
     Attributes:
@@ -174,8 +174,8 @@ class Clipping(_Group):
 
     _path = "/probes/clipping"
 
-    tail_m = _Dataset[Reals]()
-    shaft_m = _Dataset[Reals]()
+    tail_m = Dataset[Reals]()
+    shaft_m = Dataset[Reals]()
 
     @property
     def depth_m(self) -> Reals:

@@ -10,6 +10,7 @@ from softsim._arguments import Path, Scene
 from softsim._results import Plottable, from_report
 from softsim._rig import Rig
 from softsim._trace import TraceLike, for_core_with_trace
+from softsim._vr import VrBody
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One metric of one point, or of the chain that `point` names.
+    """One metric of one point, or of the chain or the part of a VR body that `point` names.
 
     `status` is "passed", "failed", "waived", or "error" if it has no value.
     """
@@ -46,7 +47,7 @@ class StaleWaiver:
 class Check(Plottable):
     """True only if it `passed`: nothing missed its limit without a waiver, or went unmeasured.
 
-    `rig` is None unless the scene has chains.
+    `rig` is None unless the scene has chains, and `vr` unless it has a VR body.
     """
 
     passed: bool
@@ -57,6 +58,7 @@ class Check(Plottable):
     stale_waivers: tuple[StaleWaiver, ...]
     warnings: tuple[str, ...]
     rig: Rig | None = field(default=None, repr=False)
+    vr: VrBody | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.passed

@@ -11,6 +11,7 @@ from softsim import _core
 from softsim._arguments import Path, Scene
 from softsim._results import Plant, Plottable, Reals, Words, from_report
 from softsim._trace import TraceLike, for_core_with_trace
+from softsim._vr import VrLedger
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -117,9 +118,10 @@ class Laws:
 
 @dataclass(frozen=True)
 class Conservation(Plottable):
-    """`closes` is True only if every tick of every point balances, and `holds` if every law does.
+    """`closes` is True only if every tick of every ledger balances, and `holds` if every law does.
 
-    A `Run` keeps only the ledgers, so there `holds` and `passed` are None.
+    A `Run` keeps only the ledgers, so there `holds` and `passed` are None. `vr` is None unless the scene
+    has a VR body.
     """
 
     closes: bool
@@ -133,6 +135,7 @@ class Conservation(Plottable):
     plants: tuple[Laws, ...] = field(default=(), repr=False)
     warnings: tuple[str, ...] = ()
     matched_points: tuple[MatchedLedger, ...] = field(default=(), repr=False)
+    vr: VrLedger | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.closes and self.holds is not False

@@ -7,15 +7,16 @@ import functools
 import json
 import types
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from softsim import _core
 from softsim._arguments import Path
-from softsim._errors import warn
+from softsim._errors import InputError, warn
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,6 +29,12 @@ Texts = NDArray[np.str_]
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def index_named(names: Sequence[str], name: str, noun: str) -> int:
+    if name not in names:
+        raise InputError(f"there is no {noun} {name!r}. {_core.suggest(str(name), list(names))}")
+    return names.index(name)
 
 
 class Plottable:
@@ -139,7 +146,9 @@ def _convert(kind: Any, value: Any) -> Any:
 
 
 def from_json(kind: type[Result], report: Mapping[str, Any]) -> Result:
-    """One of the result classes, from the keys of `report` that it has."""
+    """One of the result classes, from the keys of `report` that it has. It may pick a subclass."""
+    if hasattr(kind, "_kind_for"):
+        kind = kind._kind_for(report)  # type: ignore[attr-defined]
     hints = _field_types(kind)
     return kind(**{name: _convert(hint, report[name]) for name, hint in hints.items() if name in report})
 

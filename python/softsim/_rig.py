@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from softsim import _core
 from softsim._display import html_table, millimetres
-from softsim._errors import InputError
-from softsim._results import Mode, counted
+from softsim._results import Mode, counted, index_named
 
 #: A bone that is no deeper than this in a collider is not said to clip.
 LEAST_CLIP_M = 0.001
@@ -27,11 +25,7 @@ _Chain = TypeVar("_Chain", bound=_Named)
 
 
 def chain_named(chains: Sequence[_Chain], name: str) -> _Chain:
-    for chain in chains:
-        if chain.name == name:
-            return chain
-    names = [chain.name for chain in chains]
-    raise InputError(f"there is no chain {name!r}. {_core.suggest(str(name), names)}")
+    return chains[index_named([chain.name for chain in chains], name, "chain")]
 
 
 @dataclass(frozen=True, kw_only=True)

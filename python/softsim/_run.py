@@ -21,6 +21,8 @@ from softsim._rig import Rig
 from softsim._ringdown import Ringdown
 from softsim._sources import Simulated, Stored
 from softsim._trace import TraceLike, for_core_with_trace
+from softsim._vr import VrBody
+from softsim._vr_arrays import Arms, Bodies, Chasers, Player, VrEvents
 
 if TYPE_CHECKING:
     import xarray
@@ -61,7 +63,8 @@ class Run(Plottable):
     """A finished run: its trajectory as NumPy arrays, and its findings. `run` and `open` make one.
 
     `run["input/position_m"]` gives any dataset by its path in a run file. `chains`, `colliders`,
-    `humanoid`, `clipping` and `rig` raise InputError if the scene has nothing of their kind.
+    `humanoid`, `clipping` and `rig` raise InputError if the scene has nothing of their kind. So do the
+    arrays of a VR body: `bodies`, `chasers`, `arms`, `player` and `vr_events`.
 
     Attributes:
         findings: The object that `softsim run --json` prints.
@@ -135,6 +138,40 @@ class Run(Plottable):
         self._require("rig" in self.findings, "chains")
         return from_json(Rig, self.findings["rig"])
 
+    @cached_property
+    def vr(self) -> VrBody | None:
+        """Each body's lag, contacts and grips, and their ledger. None if the scene has no VR body."""
+        return from_json(VrBody, self.findings["vr"]) if "vr" in self.findings else None
+
+    def _vr_roles(self) -> set[str]:
+        self._require("vr" in self.findings, "VR body")
+        return {body["role"] for body in self.findings["vr"]["bodies"]}
+
+    @cached_property
+    def bodies(self) -> Bodies:
+        self._require("vr" in self.findings, "VR body")
+        return Bodies(self._source)
+
+    @cached_property
+    def chasers(self) -> Chasers:
+        self._require(self._vr_roles() != {"prop"}, "hand, pad or torso")
+        return Chasers(self._source)
+
+    @cached_property
+    def arms(self) -> Arms:
+        self._require(self._vr_roles() >= {"hand", "torso"}, "arms, which need a hand and a torso")
+        return Arms(self._source)
+
+    @cached_property
+    def player(self) -> Player:
+        self._require("vr" in self.findings, "VR body")
+        return Player(self._source)
+
+    @cached_property
+    def vr_events(self) -> VrEvents:
+        self._require("vr" in self.findings, "VR body")
+        return VrEvents(self._source)
+
     @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(self.findings["warnings"])
@@ -173,9 +210,13 @@ class Run(Plottable):
     @cached_property
     def conservation(self) -> Conservation:
         self._require(
-            bool(self.findings["summary"]), "points, and only they have ledgers. See `rig` for its chains"
+            bool(self.findings["summary"]) or "vr" in self.findings,
+            "points or VR body, and only they have ledgers. See `rig` for its chains",
         )
         ledgers = self.findings["conservation"]
+        if "vr" in self.findings:
+            of_vr = self.findings["vr"]["ledger"]
+            ledgers = ledgers | {"vr": of_vr, "closes": ledgers["closes"] and of_vr["closes"]}
         return from_json(Conservation, self.findings | ledgers | {"trajectory": "simulated", "plants": []})
 
     def _plants(self) -> dict[str, dict[str, Any]]:
@@ -192,7 +233,8 @@ class Run(Plottable):
     def to_xarray(self) -> xarray.Dataset:
         """The /points group, with `time` and `hash`. It shares this run's memory, or reads lazily.
 
-        The arrays of a rig are named after their groups, as in `chains_position_m` and `clipping_tail_m`.
+        Other arrays are named after their groups, as in `chains_position_m`, `clipping_tail_m`, `vr_lag_m`
+        and `vr_events_kind`.
         """
         return self._source.to_xarray()
 
@@ -207,6 +249,7 @@ class Run(Plottable):
         source = found["source"]["name"] if found["source"] else "still anchors"
         parts = [f"{len(found['summary'])} points"] * bool(found["summary"])
         parts += [counted(len(found["rig"]["chains"]), "chain")] if "rig" in found else []
+        parts += ["a VR body"] * ("vr" in found)
         return (
             f"<Run: {found['scene']} on {source}, {', '.join(parts)}, "
             f"{found['ticks']} ticks at {found['rate_hz']:g} Hz>"

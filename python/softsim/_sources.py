@@ -43,11 +43,13 @@ _PREFIXES = {
     "/colliders": "colliders_",
     "/humanoid": "humanoid_",
     "/probes/clipping": "clipping_",
+    "/vr": "vr_",
+    "/vr/events": "vr_events_",
 }
 
 
 def _groups_of(findings: Mapping[str, Any]) -> list[str]:
-    """A run of chains alone still has a /points group, of empty arrays."""
+    """A run with no points still has a /points group, of empty arrays."""
     return [group for group in _PREFIXES if group != "/points" or findings["summary"]]
 
 
@@ -180,7 +182,8 @@ class Stored:
         fields = {}
         with self._opened() as (_, file):
             groups = [file[group] for group in _groups_of(self.findings) if group in file]
-            for each in (*(each for group in groups for each in group.values()), file["time"], file["hash"]):
+            datasets = [each for group in groups for each in group.values() if hasattr(each, "shape")]
+            for each in (*datasets, file["time"], file["hash"]):
                 path = each.name
                 scales = [each] if each.is_scale else [along[0] for along in each.dims]
                 fields[path] = _Field(
