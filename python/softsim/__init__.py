@@ -7,6 +7,7 @@
     run.save("run.h5")
     softsim.ringdown(k=200, c=60).measured.zeta
     softsim.run("avatar.vrm", trace="dance.bvh").rig.clipping
+    softsim.run("vr-body", trace="take.bsor").vr.body("right_hand").peak_lag_m
 
 Only the names here are public. Their arguments are the command line's options.
 """
@@ -31,7 +32,7 @@ from softsim._sweep import open_sweep, sweep
 from softsim._sweep.values import Between
 from softsim._trace import Trace
 from softsim._tune import Tuning, tune
-from softsim._vr import VrBody
+from softsim._vr import VrBody, VrTuning
 
 __version__: str = _core.version
 
@@ -61,6 +62,7 @@ __all__ = [
     "Tuning",
     "Verification",
     "VrBody",
+    "VrTuning",
     "atlas",
     "check",
     "conservation",

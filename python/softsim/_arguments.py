@@ -96,7 +96,7 @@ def for_core(arguments: Mapping[str, Any]) -> dict[str, Any]:
         result["amplitudes"] = _as_amplitudes(result["amplitudes"])
     if not isinstance(result.get("frames"), str | bytes | os.PathLike | None):
         result["frame_times_s"] = real_array(result.pop("frames"), "frames").tolist()
-    for key in ("scene", "trace", "signal", "junit", "a", "b", "run", "output", "frames"):
+    for key in ("scene", "trace", "signal", "junit", "a", "b", "run", "output", "frames", "animation"):
         if result.get(key) is not None:
             result[key] = path_bytes(result[key], key)
     for key in ("k", "c"):

@@ -48,6 +48,10 @@ _KEYWORDS = {
     "rates": "rates_hz",
     "to-rate": "to_rate_hz",
     "no-model": "keep_model=False",
+    "force": "force_n",
+    "torque": "torque_n_m",
+    "hand-frequency": "hand_frequency_hz",
+    "max-lag": "max_lag_m",
 }
 
 

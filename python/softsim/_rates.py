@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from softsim import _core
-from softsim._arguments import Scene
+from softsim._arguments import Path, Scene
 from softsim._chain_probes import ChainRates
 from softsim._results import Mode, Plottable, from_report
 from softsim._rig import OfChains
@@ -121,6 +121,7 @@ def rates(
     tolerance: float | None = None,
     tolerance_m: float | None = None,
     ticks: int | None = None,
+    animation: Path | None = None,
     follow: str | None = None,
     anchor: str | None = None,
     solver: str | None = None,
@@ -133,6 +134,11 @@ def rates(
     seed: int | None = None,
     profile: str | None = None,
     scale: float | None = None,
+    force_n: float | None = None,
+    torque_n_m: float | None = None,
+    steering: str | None = None,
+    hand_frequency_hz: float | None = None,
+    hand_zeta: float | None = None,
     threads: int = 0,
     kernel: str = "auto",
     **reading: Unpack[Reading],
@@ -154,4 +160,4 @@ def rates(
     arguments = for_core_with_trace(locals())
     arguments["rates_hz"] = np.ravel(rates_hz).tolist()
     arguments["substep_counts"] = np.ravel(arguments.pop("substeps")).tolist()
-    return from_report(Rates, _core.rates(arguments), ChainRates)
+    return from_report(Rates, _core.rates(arguments), chains=ChainRates)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from softsim import _core
-from softsim._arguments import Branches, Scene
+from softsim._arguments import Branches, Path, Scene
 from softsim._results import Plant, Plottable, Reals, from_report
 from softsim._trace import TraceLike, for_core_with_trace
 
@@ -96,6 +96,7 @@ def response(
     drive_hz: float | None = None,
     trace: TraceLike | None = None,
     ticks: int | None = None,
+    animation: Path | None = None,
     follow: str | None = None,
     anchor: str | None = None,
     solver: str | None = None,

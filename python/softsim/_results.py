@@ -153,11 +153,11 @@ def from_json(kind: type[Result], report: Mapping[str, Any]) -> Result:
     return kind(**{name: _convert(hint, report[name]) for name, hint in hints.items() if name in report})
 
 
-def from_report(kind: type[Result], text: str, of_chains: type[Any] | None = None) -> Result:
+def from_report(kind: type[Result], text: str, **others: type[Any]) -> Result:
     """The same from what the core returns. Its warnings are issued to the caller of the public function.
 
-    `of_chains` takes the place of `kind` if the report is of chains.
+    One of `others` takes the place of `kind` if the report has its keyword as a key.
     """
     report = json.loads(text)
     warn(report["warnings"], depth=2)
-    return from_json(of_chains if of_chains and "chains" in report else kind, report)
+    return from_json(next((others[key] for key in others if key in report), kind), report)

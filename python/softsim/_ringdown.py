@@ -194,4 +194,8 @@ def ringdown(  # type: ignore[misc]
         modes: How many the signal has, up to 4. By default, as many as stand out.
     """
     text = _core.ringdown(for_core(locals()))
-    return from_report(Ringdown, text, ChainRingdown) if signal is None else from_report(SignalRingdown, text)
+    return (
+        from_report(Ringdown, text, chains=ChainRingdown)
+        if signal is None
+        else from_report(SignalRingdown, text)
+    )

@@ -263,6 +263,7 @@ def run(
     output: Path | None = None,
     every: int = 1,
     ticks: int | None = None,
+    animation: Path | None = None,
     follow: str | None = None,
     anchor: str | None = None,
     solver: str | None = None,
@@ -285,6 +286,11 @@ def run(
     seed: int | None = None,
     profile: str | None = None,
     scale: float | None = None,
+    force_n: float | None = None,
+    torque_n_m: float | None = None,
+    steering: str | None = None,
+    hand_frequency_hz: float | None = None,
+    hand_zeta: float | None = None,
     keep_model: bool = True,
     threads: int = 0,
     kernel: str = "auto",
@@ -301,12 +307,13 @@ def run(
         output: Stream the run to this file. Its arrays then take no memory until they are read.
         every: Keep every nth tick of the trajectory. The probes still see them all.
         ticks: Stop after this many. With no trace, the anchors stay still.
+        animation: A BVH, VRMA or glTF animation for a model to play under the headset's look.
         follow: The tracker that every part follows.
         anchor: "q8", or "units" to round anchors to whole units.
         solver: For every part: "q8" or "matched" for points, and "vrm" or "matched" for chains.
         substeps: For every part: a count, "adaptive", or "MIN:MAX" to adapt within.
         rounding: Of q8's damper: "truncate" or "away".
-        gravity_m_s2: Downward, for every matched part.
+        gravity_m_s2: Downward, for every matched part and prop.
         air_drag_per_s: For every matched part.
         speed_cap_m_s: Keep every point under this speed. It is a warning when that acts.
         frames: Take ticks as an engine's frames fall due: "steady", "jittery", "hitching", "recording", the
@@ -319,11 +326,16 @@ def run(
         max_steps: The most ticks in one frame, 8 by default. More are dropped, and `frames` reports them.
         variable_step: Take one tick a frame, as long as that frame.
         rate_hz: Ticks a second.
-        snap: Whether the solver snaps to rest.
+        snap: Whether a spring snaps to rest, and a VR body snaps back.
         firmness: Sets the chest of each body, from 0 to 3.
         seed: Sets it from a seed instead.
         profile: Give the vrm solver an engine's known faults: "three-vrm", "univrm" or "godot".
         scale: Of the model, or whatever else the chains hang from.
+        force_n: The force budget of each hand of a VR body.
+        torque_n_m: Its torque budget.
+        steering: How it is steered: "velocity" or "spring".
+        hand_frequency_hz: Steer it by a spring of this frequency.
+        hand_zeta: That spring's damping ratio.
         keep_model: Whether the run holds the model's meshes and images, for `export` to bake onto.
         threads: 0 means one a core.
         kernel: "auto", or one of `kernels()`.

@@ -24,7 +24,8 @@ class State:
 
     A matched point's Q8 are 0. Its `velocity_m_s` is relative to its anchor, and a q8 point's is not.
     The chains' joints are in world space: `joint_position_m` is (joint, xyz), and `joint_rotation` is
-    (joint, xyzw).
+    (joint, xyzw). So are a VR body's, whose arrays are along `Stepper.bodies`. A prop's `body_lag_m` is 0,
+    and `body_holds` has the name of the prop that each holds, or "".
     """
 
     tick: int
@@ -41,6 +42,12 @@ class State:
     capped: NDArray[np.bool_]
     joint_position_m: Reals
     joint_rotation: Reals
+    body_position_m: Reals
+    body_rotation: Reals
+    body_velocity_m_s: Reals
+    body_spin_rad_s: Reals
+    body_lag_m: Reals
+    body_holds: tuple[str, ...]
 
     @property
     def offset_m(self) -> Reals:
@@ -100,6 +107,11 @@ class Stepper:
         seed: int | None = None,
         profile: str | None = None,
         scale: float | None = None,
+        force_n: float | None = None,
+        torque_n_m: float | None = None,
+        steering: str | None = None,
+        hand_frequency_hz: float | None = None,
+        hand_zeta: float | None = None,
     ) -> None:
         self._adopt(_core.Stepper(for_core(locals())))
         self.seat(pose)
@@ -119,6 +131,11 @@ class Stepper:
     def joints(self) -> tuple[str, ...]:
         """The names of each chain's joints in turn, in the order of a state's rows."""
         return tuple(self._stepper.joints())
+
+    @property
+    def bodies(self) -> tuple[str, ...]:
+        """The names of a VR body's hands, props, pads and torso, in the order of a state's rows."""
+        return tuple(self._stepper.bodies())
 
     @property
     def trackers(self) -> tuple[str, ...]:
@@ -183,8 +200,20 @@ class Stepper:
     def read(self) -> State:
         """The present state. Its `hash` is the one that a run file has for this tick."""
         time_s, joints = self.tick / self.rate_hz + self._ahead_s, self._stepper.read_joints()
+        bodies, holds = self._stepper.read_bodies()
         return State(
-            self.tick, time_s, self._stepper.hash(), *self._stepper.read(), joints[:, :3], joints[:, 3:]
+            self.tick,
+            time_s,
+            self._stepper.hash(),
+            *self._stepper.read(),
+            joint_position_m=joints[:, :3],
+            joint_rotation=joints[:, 3:],
+            body_position_m=bodies[:, :3],
+            body_rotation=bodies[:, 3:7],
+            body_velocity_m_s=bodies[:, 7:10],
+            body_spin_rad_s=bodies[:, 10:13],
+            body_lag_m=bodies[:, 13],
+            body_holds=tuple(holds),
         )
 
     def copy(self) -> Stepper:
@@ -204,8 +233,9 @@ class Stepper:
 
     def __repr__(self) -> str:
         counts = {"point": len(self.points), "joint": len(self.joints)}
-        parts = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+        parts = [counted(count, noun) for noun, count in counts.items() if count]
+        parts += ["a VR body"] * bool(self.bodies)
         return (
-            f"<Stepper: {parts} following {', '.join(self._trackers)}, "
+            f"<Stepper: {' and '.join(parts)} following {', '.join(self._trackers)}, "
             f"at tick {self.tick} of {self.rate_hz:g} Hz>"
         )

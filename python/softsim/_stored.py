@@ -33,6 +33,7 @@ class VerifiedFile:
     mismatch: Mismatch | None = None
     error: str | None = None
     chains: int | None = None
+    rigid_bodies: int | None = None
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,15 @@ class TrackerInfo:
 
 
 @dataclass(frozen=True)
+class Grip:
+    """A column that says when a tracker's hand is closed."""
+
+    tracker: str
+    column: str
+    presses: int
+
+
+@dataclass(frozen=True)
 class TraceInfo:
     """What a recording holds, and what was mended."""
 
@@ -74,6 +83,7 @@ class TraceInfo:
     low_pass_hz: float | None
     rest_pose: bool
     trackers: dict[str, TrackerInfo] = field(repr=False)
+    grips: tuple[Grip, ...] = field(repr=False)
     mapping: dict[str, Any] | None = field(repr=False)
     assumptions: tuple[str, ...]
     warnings: tuple[str, ...]

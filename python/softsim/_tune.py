@@ -14,6 +14,7 @@ from softsim._chain_probes import ModelTuning
 from softsim._results import Plant, from_report
 from softsim._rig import OfChains
 from softsim._trace import TraceLike, for_core_with_trace
+from softsim._vr import VrTuning
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -98,6 +99,8 @@ def tune(
     zeta_tolerance: float | None = None,
     to_rate_hz: float | None = None,
     to_scale: float | None = None,
+    max_lag_m: float | None = None,
+    percentile: float | None = None,
     clamp_units: int | None = None,
     solver: str | None = None,
     substeps: int | str | None = None,
@@ -110,6 +113,11 @@ def tune(
     seed: int | None = None,
     profile: str | None = None,
     scale: float | None = None,
+    force_n: float | None = None,
+    torque_n_m: float | None = None,
+    steering: str | None = None,
+    hand_frequency_hz: float | None = None,
+    hand_zeta: float | None = None,
     max_states: int | None = None,
     output: Path | None = None,
     **reading: Unpack[Reading],
@@ -123,6 +131,9 @@ def tune(
     If `scene` is a model's file, the result is a `ModelTuning`: the VRM values that best keep its look at
     `to_rate_hz` or `to_scale`, on `trace` or else on a synthetic one.
 
+    With `max_lag_m`, it is a `VrTuning`: the least force budget with which a VR body's hands, or the hand or
+    torso that `part` names, keep up with `trace`.
+
     Args:
         frequency_hz: One value, or the two ends of a range. It outranks any other source.
         zeta: Likewise.
@@ -131,6 +142,8 @@ def tune(
         zeta_tolerance: The same for `zeta`. By default 0.1.
         to_rate_hz: The result's ticks a second. By default `rate_hz`, or the spring's own.
         to_scale: The scale at which a model is to keep its look.
+        max_lag_m: The most that they may lag.
+        percentile: The share of ticks that must keep to that, in percent. By default 100.
         output: Write `scene` to this file too, if it is within the target. For a model, write a copy of it
             that differs only in the tuned values.
     """
@@ -138,4 +151,4 @@ def tune(
     for name, key in (("frequency_hz", "target_hz"), ("zeta", "target_zeta")):
         if (given := arguments.pop(name)) is not None:
             arguments[key] = np.ravel(given).tolist()
-    return from_report(Tuning, _core.tune(arguments), ModelTuning)
+    return from_report(Tuning, _core.tune(arguments), chains=ModelTuning, max_lag_m=VrTuning)

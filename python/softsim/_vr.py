@@ -164,10 +164,42 @@ class VrBody:
         return f"<VrBody: {self._headline()}>"
 
     def _repr_html_(self) -> str:
-        return lag_table(self._headline(), self.steered)
+        return _lag_table(self._headline(), self.steered)
 
 
-def lag_table(caption: str, bodies: Sequence[SteeredSummary]) -> str:
+@dataclass(frozen=True)
+class VrTuning:
+    """The least force budget that keeps up. True only if there is one, and `force_n` is otherwise None.
+
+    `failing_force_n` is the next below it, or else the greatest that was tried. `before` has the tuned
+    bodies at the scene's own budgets, and `after` has them at `force_n`, or else at that greatest.
+    """
+
+    passed: bool
+    scene: str
+    source: dict[str, Any] = field(repr=False)
+    rate_hz: float
+    max_lag_m: float
+    percentile: float
+    force_n: float | None
+    failing_force_n: float | None
+    leaves_out_contacts: bool
+    trials: int = field(repr=False)
+    before: tuple[SteeredSummary, ...] = field(repr=False)
+    after: tuple[SteeredSummary, ...] = field(repr=False)
+    warnings: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def _repr_html_(self) -> str:
+        budget = "No budget" if self.force_n is None else f"{self.force_n:g} N"
+        ticks = f"{self.percentile:g}% of ticks{', leaving out contacts' * self.leaves_out_contacts}"
+        caption = f"{budget} keeps the lag within {millimetres(self.max_lag_m)} mm in {ticks}"
+        return _lag_table(caption, self.before + self.after)
+
+
+def _lag_table(caption: str, bodies: Sequence[SteeredSummary]) -> str:
     heading = ["body", "budget N", "p99 lag mm", "peak lag mm", "p99 delay ms", "at budget %", "ghost s"]
     rows = [
         [

@@ -37,6 +37,9 @@ _SHORT = {
     "speed_cap_m_s": "--speed-cap",
     "gravity_m_s2": "--gravity",
     "air_drag_per_s": "--air-drag",
+    "force_n": "--force",
+    "torque_n_m": "--torque",
+    "hand_frequency_hz": "--hand-frequency",
 }
 
 _EPILOG = """\
@@ -48,7 +51,8 @@ Examples:
   softsim sweep ringdown --k 50:399 --c 20:199 -o grid.nc --plot grid.png
   softsim sweep run --trace take.bsor --k 100:800:10 --c 40:400:10 --clamp 2,4,6 --csv grid.csv
   softsim sweep run body --trace a.bsor --trace b.bsor --firmness 0:3
-  softsim sweep deadzone --frequency 2:8 --zeta 0.02:0.9:log --samples 500"""
+  softsim sweep deadzone --frequency 2:8 --zeta 0.02:0.9:log --samples 500
+  softsim sweep lag vr-body --trace take.bsor --force 30:300:10 --plot lag.png"""
 
 
 def _add_options(parser: Parser) -> None:
@@ -99,7 +103,8 @@ def _add_options(parser: Parser) -> None:
     for name, kind in _KINDS.items():
         flags = [*([_SHORT[name]] if name in _SHORT else []), f"--{name.replace('_', '-')}"]
         takers = [probe for probe in PROBES if name in PROBES[probe].parameters]
-        note = ", ".join(takers) if len(takers) < len(PROBES) else None
+        lacking = [probe for probe in PROBES if probe not in takers]
+        note = f"not {lacking[0]}" if len(lacking) == 1 else ", ".join(takers) if lacking else None
         if kind is bool:
             group.add_argument(
                 *flags, metavar="V", action=Once, help=note, dest=name, nargs="?", const="true"
@@ -206,7 +211,7 @@ def _require_outputs(given: argparse.Namespace) -> None:
 def command(parser: Parser, words: list[str]) -> int:
     _add_options(parser)
     given = parser.parse(words)
-    if given.scene is None and given.trace and re.fullmatch(r"body|.*\.json", given.trace[-1]):
+    if given.scene is None and given.trace and re.fullmatch(r"(vr-)?body|.*\.json", given.trace[-1]):
         raise InputError(
             f'--trace: "{given.trace[-1]}" was taken for a recording. Put the scene before --trace.'
         )
@@ -228,5 +233,5 @@ def command(parser: Parser, words: list[str]) -> int:
     if given.plot is not None:
         result.plot(given.plot, metric=given.metric)
     report = sweep_text.summarise(result, files)
-    print(json.dumps(report, indent=2) if given.json else sweep_text.to_text(report))
+    print(json.dumps(report, indent=2) if given.json else sweep_text.to_text(report, result))
     return 0

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from softsim import _core
+from softsim._cli.lag_rows import lag_rows
 from softsim._results import counted
 from softsim._sweep.doubts import warnings_of
 
@@ -52,18 +53,16 @@ def summarise(result: Sweep, files: Mapping[str, str | None]) -> dict[str, Any]:
     }
 
 
-def _table(rows: Sequence[Sequence[str]]) -> list[str]:
-    """The first two columns are words, and the rest are figures."""
+def _table(rows: Sequence[Sequence[str]], words: int) -> list[str]:
+    """The first `words` columns are words, and the rest are figures."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
-        "".join(f"  {cell:{'<' if at < 2 else '>'}{widths[at]}}" for at, cell in enumerate(row)).rstrip()
+        "".join(f"  {cell:{'<' if at < words else '>'}{widths[at]}}" for at, cell in enumerate(row)).rstrip()
         for row in rows
     ]
 
 
-def to_text(report: Mapping[str, Any]) -> str:
-    over = ", ".join(f"{name} ({size:,})" for name, size in report["dimensions"].items())
-    lines = [f"{report['probe']} in {counted(report['cells'], 'cell')}{over and ', over ' + over}", ""]
+def _summary_lines(report: Mapping[str, Any]) -> list[str]:
     rows = [["metric", "unit", "least", "median", "greatest", "no value"]]
     tallies = []
     for name, metric in report["metrics"].items():
@@ -87,7 +86,18 @@ def to_text(report: Mapping[str, Any]) -> str:
             )
         if metric.get("infinite"):
             tallies.append(f"  {name} leaves out {metric['infinite']:,} that did not come to rest")
-    lines += [*_table(rows), *([""] if tallies else []), *tallies, ""]
+    return [*_table(rows, 2), *([""] if tallies else []), *tallies, ""]
+
+
+def _lag_lines(result: Sweep) -> list[str]:
+    rows, notes = lag_rows(result)
+    return [*_table(rows, 1), "", *notes]
+
+
+def to_text(report: Mapping[str, Any], result: Sweep) -> str:
+    over = ", ".join(f"{name} ({size:,})" for name, size in report["dimensions"].items())
+    lines = [f"{report['probe']} in {counted(report['cells'], 'cell')}{over and ', over ' + over}", ""]
+    lines += _lag_lines(result) if report["probe"] == "lag" else _summary_lines(report)
     if report["failed_cells"]:
         lines.append(f"Left out above: {counted(report['failed_cells'], 'cell')} that failed.")
     if written := [name for name in report["files"].values() if name]:

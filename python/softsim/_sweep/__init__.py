@@ -40,13 +40,15 @@ def sweep(
 
         softsim.sweep("ringdown", k=range(50, 400), c=range(20, 200)).measured_zeta
         softsim.sweep("run", "body", ["a.bsor", "b.bsor"], firmness=range(4)).clamp_share
+        softsim.sweep("lag", "vr-body", "take.bsor", force_n=range(30, 301, 10)).lag_p99_m
 
     A parameter with one value is fixed. One with a list, a range or an array is a dimension. A cell that
     fails has its reason in `error`, and NaN, False or 0 for the rest.
 
     Args:
-        probe: "run", "ringdown", "deadzone", "conservation", "response" or "check".
+        probe: "run", "ringdown", "deadzone", "conservation", "response", "check" or "lag".
         scene: As for `run`. Without it, give `preset`; or `k` and `c`; or `frequency_hz` and `zeta`.
+            For "lag" it is "vr-body" by default.
         trace: As for `run`, or a list of those, which is a dimension.
         vary: More parameters, by a path in the scene such as "kicks[0].velocity_q8[1]".
         samples: In place of a grid, draw this many cells from the lists and from each `Between`.
@@ -58,7 +60,8 @@ def sweep(
         parameters: For every point, or for the one that `part` keeps: `k`, `c`, `frequency_hz`, `zeta`,
             `clamp_units`; one branch, as `k_y_down`; `offset_x_m`, `offset_y_m`, `offset_z_m`. For the scene:
             `rate_hz`, `unit_m`, `snap`, `firmness`, `seed`, `follow`, `anchor`, `ticks`, `solver`,
-            `substeps`, `rounding`, `gravity_m_s2`, `air_drag_per_s`, `speed_cap_m_s`. And the probe's
+            `substeps`, `rounding`, `gravity_m_s2`, `air_drag_per_s`, `speed_cap_m_s`. For a VR body's
+            hands: `force_n`, `torque_n_m`, `steering`, `hand_frequency_hz`, `hand_zeta`. And the probe's
             own options, such as `axis`. "run" has `hold_s`: how long to wait for rest after the trace ends.
             The options of `Trace`, such as `units` and `breaks`, take one value, for every recording.
 

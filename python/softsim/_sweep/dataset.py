@@ -59,7 +59,7 @@ class Sweep(xarray.Dataset):  # type: ignore[no-untyped-call]
         return result
 
     def to_csv(self, path: Path) -> None:
-        """Write a row for each cell and point. Text stays text in a spreadsheet, and NaN is left empty."""
+        """Write a row for each cell and part. Text stays text in a spreadsheet, and NaN is left empty."""
         names = [*self.coords, *self.data_vars]
         sizes = dict(self.sizes)
         columns = [np.asarray(self[name].variable.set_dims(sizes).values) for name in names]

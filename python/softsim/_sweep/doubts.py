@@ -36,7 +36,7 @@ def warnings_of(result: Sweep) -> list[str]:
         messages += [
             f"{name} changes no result, so it may not apply to this probe or part"
             for name, size in result.sizes.items()
-            if size > 1 and name not in ("point", "trace") and _changes_nothing(result, name)
+            if size > 1 and name not in ("point", "body", "trace") and _changes_nothing(result, name)
         ]
     else:
         messages.append(

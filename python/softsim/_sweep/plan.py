@@ -36,14 +36,25 @@ _OUTRANKED_BY: dict[str, Collection[str]] = {
     "seed": ["firmness"],
 }
 
+#: All the parameters that outrank a key of a VR body's hand.
+_OF_A_HAND: dict[str, Collection[str]] = {
+    "force_n": ["force_n"],
+    "torque_n_m": ["torque_n_m"],
+    "steering": ["steering", "hand_frequency_hz", "hand_zeta"],
+    "frequency_hz": ["hand_frequency_hz"],
+    "zeta": ["hand_zeta"],
+}
 
-def _scene_for(scene: Scene | None, given: Mapping[str, Any]) -> Scene:
+
+def _scene_for(probe: str, scene: Scene | None, given: Mapping[str, Any]) -> Scene:
     if "preset" in given:
         if scene is not None or "part" in given:
             raise InputError("preset: it names a region of the body. With a scene, give part instead.")
         return "body"
     if scene is not None:
         return scene
+    if probe == "lag":
+        return "vr-body"
 
     def has(letter: str) -> bool:
         return letter in given or all(f"{letter}_{branch}" in given for branch in BRANCHES)
@@ -55,7 +66,19 @@ def _scene_for(scene: Scene | None, given: Mapping[str, Any]) -> Scene:
     return {"points": [{"name": "plant", "k": 0, "c": 0}]}
 
 
-def _require_no_rivals(given: Collection[str]) -> None:
+def _outranking(path: str, given: Mapping[str, Any]) -> Collection[str]:
+    """The parameters that would overrule what `path` sets."""
+    key, steps = scenes.last_key(path), scenes.steps_of(path)
+    if steps[0] != "vr_body":
+        return [key, *_OUTRANKED_BY.get(key, ())]
+    if key == "snap_m":
+        return [] if np.all(given.get("snap", True)) else ["snap"]
+    if key == "gravity_m_s2":
+        return [key]
+    return _OF_A_HAND.get(key, ()) if {"hands", *scenes.HANDS}.intersection(steps[1:2]) else ()
+
+
+def _require_no_rivals(given: Mapping[str, Any]) -> None:
     """A dimension that another parameter overrules would show no effect, and be believed."""
     if any(name in given for name in COEFFICIENTS) and any(name in given for name in REQUEST):
         raise InputError("the spring is given in two ways. Give k and c, or frequency_hz and zeta.")
@@ -66,13 +89,13 @@ def _require_no_rivals(given: Collection[str]) -> None:
             )
     places: dict[tuple[str | int, ...], str] = {}
     for path in filter(scenes.is_path, given):
-        key, steps = scenes.last_key(path), tuple(scenes.steps_of(path))
-        rivals = [name for name in (key, *_OUTRANKED_BY.get(key, ())) if name in given]
-        if steps[0] == "bodies" and key in ("firmness", "seed"):
-            steps = steps[:2]
-        if rival := next(iter(rivals), places.get(steps)):
-            raise InputError(f"{path}: {rival} sets that too. Give one of them.")
-        places[steps] = path
+        rivals = [name for name in _outranking(path, given) if name in given]
+        for steps in map(tuple, scenes.places_of({"vr_body": dict.fromkeys(scenes.HANDS, True)}, path)):
+            if steps[0] == "bodies" and scenes.last_key(path) in ("firmness", "seed"):
+                steps = steps[:2]
+            if rival := next(iter(rivals), places.get(steps)):
+                raise InputError(f"{path}: {rival} sets that too. Give one of them.")
+            places[steps] = path
 
 
 def _kind_of(name: str, probe: str, document: Mapping[str, Any]) -> type:
@@ -84,9 +107,17 @@ def _kind_of(name: str, probe: str, document: Mapping[str, Any]) -> type:
     return parameters[name]
 
 
+def _bodies_of(document: Mapping[str, Any]) -> list[str]:
+    if names := [name for name in (*scenes.HANDS, "torso") if document.get("vr_body", {}).get(name)]:
+        return names
+    raise InputError("lag is of a VR body's hands and torso, and the scene has none. Give one like vr-body.")
+
+
 def _points_of(
     probe: str, document: dict[str, Any], fixed: Mapping[str, Any], given: Collection[str]
 ) -> list[str]:
+    if not document["points"] and not document["bodies"]:
+        return ["vr_body"]  # It is checked as a whole.
     part = fixed.get("part", fixed.get("preset"))
     names = _core.point_names({"scene_json": json.dumps(document), "part": part})
     if "part" in given or "preset" in given:
@@ -124,7 +155,12 @@ def make_study(
         if not scenes.is_path(name):
             _kind_of(name, probe, {})
     _require_no_rivals(given)
-    document = json.loads(_core.scene_document(for_core({"scene": _scene_for(scene, given)})))
+    document = json.loads(_core.scene_document(for_core({"scene": _scene_for(probe, scene, given)})))
+    if probe not in ("lag", "check") and not document["points"] and not document["bodies"]:
+        raise InputError(
+            f"a sweep of {probe} is for points, and the scene has only a VR body. "
+            "For that there is lag, as in: softsim sweep lag vr-body --trace FILE --force 30:300:10."
+        )
 
     fixed = {name: value for name, value in _DEFAULTS.get(probe, {}).items() if name not in given}
     varied: dict[str, NDArray[Any]] = {}
@@ -148,5 +184,5 @@ def make_study(
         fixed.get("part", fixed.get("preset"))
     }:
         scenes.edited(document, {name: 0 for name in OFFSETS if name in given}, part)  # It may raise.
-    points = _points_of(probe, document, fixed, given)
-    return Study(probe, document, fixed, varied, samples and int(samples), tuple(points), has_trace, kernel)
+    parts = _bodies_of(document) if probe == "lag" else _points_of(probe, document, fixed, given)
+    return Study(probe, document, fixed, varied, samples and int(samples), tuple(parts), has_trace, kernel)

@@ -15,6 +15,7 @@ OFFSETS = ("offset_x_m", "offset_y_m", "offset_z_m")
 
 _SCENE = {"rate_hz": float, "unit_m": float, "snap": bool, "firmness": int, "seed": int, "solver": str}
 _SCENE |= {"substeps": int, "rounding": str, "gravity_m_s2": float, "air_drag_per_s": float}
+_HANDS = dict.fromkeys(["force_n", "torque_n_m", "hand_frequency_hz", "hand_zeta"], float) | {"steering": str}
 _PART = {"part": str, "preset": str}
 _DRIVE = {"follow": str, "anchor": str, "ticks": int, "speed_cap_m_s": float, **dict.fromkeys(OFFSETS, float)}
 _SEARCH = {"max_states": int, "search": int}
@@ -23,6 +24,10 @@ _UNITS = {
     "_m_s2": "m/s^2",
     "_per_s": "1/s",
     "_m_s": "m/s",
+    "_rad_s": "rad/s",
+    "_n_m": "N m",
+    "_n": "N",
+    "_kg": "kg",
     "_hz": "Hz",
     "_m": "m",
     "_s": "s",
@@ -48,7 +53,7 @@ def units_of(name: str, kind: type) -> str | None:
 
 @dataclass(frozen=True)
 class Metric:
-    """`pointer` leads into the probe's JSON report. With `{}` in it, there is a value for each point."""
+    """`pointer` leads into the probe's JSON report. With `{}` in it, there is a value for each part."""
 
     name: str
     pointer: str
@@ -58,34 +63,42 @@ class Metric:
     needs_one_point: bool = False
 
     @property
-    def is_per_point(self) -> bool:
+    def is_per_part(self) -> bool:
         return "{}" in self.pointer
 
 
 @dataclass(frozen=True)
 class Probe:
-    """Its first metric is the one that a plot shows by default."""
+    """Its first metric is the one that a plot shows by default. Its parts are `along` "point" or "body"."""
 
     options: Mapping[str, type]
     metrics: tuple[Metric, ...]
     takes_one_point: bool = False
+    along: str = "point"
 
     @property
     def parameters(self) -> dict[str, type]:
-        return {**SPRING, **_SCENE, **self.options}
+        return {**SPRING, **_SCENE, **self.options} if self.along == "point" else dict(self.options)
 
     @property
     def takes_trace(self) -> bool:
-        return "follow" in self.options
+        return "ticks" in self.options
 
 
 _MODE = ("zeta", "natural_hz", "damped_hz")
 _ENERGY = ("kicks", "anchor", "damping", "rounding", "clamp", "snap", "branch")
+_OF_A_BODY = (
+    *("lag_p99_m", "lag_p95_m", "lag_p90_m", "lag_p50_m", "peak_lag_m", "rms_lag_m"),
+    *("delay_p99_s", "delay_p95_s", "delay_p90_s", "delay_p50_s", "peak_delay_s", "peak_twist_rad"),
+    *("peak_force_n", "peak_torque_n_m", "force_budget_share", "torque_budget_share"),
+    *("ghost_s", "ghost_share", "longest_ghost_s", "recovery_s", "release_speed_m_s"),
+    *("snaps", "grabs", "misses", "grip_breaks", "contacts", "peak_contact_force_n", "penetration_m"),
+)
 
 PROBES = {
     # The core gives a run's numbers in this order, and has no report.
     "run": Probe(
-        {**_PART, **_DRIVE, "hold_s": float},
+        {**_PART, **_DRIVE, **_HANDS, "hold_s": float},
         tuple(
             Metric(name, "{}") for name in ("rms_offset_m", "peak_offset_m", "clamp_share", "time_to_rest_s")
         ),
@@ -124,7 +137,7 @@ PROBES = {
         takes_one_point=True,
     ),
     "conservation": Probe(
-        {**_PART, **_DRIVE, "speed_m_s": float},
+        {**_PART, **_DRIVE, **_HANDS, "speed_m_s": float},
         (
             Metric("passed", "/passed", bool),
             Metric("closes", "/closes", bool),
@@ -157,11 +170,24 @@ PROBES = {
         takes_one_point=True,
     ),
     "check": Probe(
-        {**_DRIVE, **_SEARCH},
+        {**_DRIVE, **_HANDS, **_SEARCH},
         (
             Metric("passed", "/passed", bool),
             *(Metric(f"{status}_count", f"/counts/{status}") for status in ("failed", "error", "waived")),
             Metric("missed", "/missed", str),
         ),
+    ),
+    "lag": Probe(
+        {**_HANDS, "rate_hz": float, "snap": bool, "gravity_m_s2": float, "ticks": int},
+        (
+            *(Metric(name, f"/bodies/{{}}/{name}") for name in _OF_A_BODY),
+            *(
+                Metric(f"step_{name}", f"/bodies/{{}}/step/{name}")
+                for name in ("rise_s", "settling_s", "overshoot")
+            ),
+            Metric("unswept_ticks", "/vr/unswept_ticks"),
+            Metric("closes", "/vr/ledger/closes", bool),
+        ),
+        along="body",
     ),
 }

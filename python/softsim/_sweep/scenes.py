@@ -13,7 +13,12 @@ _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 
 #: The keys of a scene that take whole numbers. Any other number is real.
 _WHOLE: tuple[str, ...] = ("k", "c", "clamp_units", "firmness", "seed", "tick", "velocity_q8")
-_WHOLE += ("substeps", "min", "max", "budget")
+_WHOLE += ("substeps", "min", "max", "budget", "release_tick", "end_tick", "layers", "mask")
+
+#: Those of a VR body that take a name, where the scene may have null.
+_NAMES = ("head", "held_by", "prop", "follow", "node")
+
+HANDS = ("left_hand", "right_hand")
 
 #: Those that hold a value for each branch, which one value sets alike.
 _BY_BRANCH = ("k", "c", "frequency_hz", "zeta", "air_drag_per_s")
@@ -31,14 +36,27 @@ def steps_of(path: str) -> list[str | int]:
     return [key or int(index) for key, index in _STEP.findall(text)]
 
 
+def places_of(document: Mapping[str, Any], path: str) -> list[list[str | int]]:
+    """The steps to each place that `path` sets. As in a scene's file, `vr_body.hands` is each hand."""
+    steps = steps_of(path)
+    hands = [hand for hand in HANDS if document.get("vr_body", {}).get(hand)]
+    if steps[:2] == ["vr_body", "hands"] and hands:
+        return [["vr_body", hand, *steps[2:]] for hand in hands]
+    return [steps]
+
+
 def last_key(path: str) -> str:
     return [step for step in steps_of(path) if isinstance(step, str)][-1]
 
 
 def kind_at(document: Mapping[str, Any], path: str) -> type:
     """Of the values that `path` takes. Raises unless the scene has a place for one there."""
+    kinds = [_kind_at(document, path, steps) for steps in places_of(document, path)]
+    return kinds[0]
+
+
+def _kind_at(document: Mapping[str, Any], path: str, steps: list[str | int]) -> type:
     place: Any = document
-    steps = steps_of(path)
     for step in steps:
         keys: Any = place if isinstance(place, dict) else range(len(place)) if isinstance(place, list) else ()
         if step in keys:
@@ -50,12 +68,15 @@ def kind_at(document: Mapping[str, Any], path: str) -> type:
                 f"{path}: the scene has no {step!r} there. {_core.suggest(str(step), list(place))}"
             )
         else:
-            there = f"a list of {len(place)}" if isinstance(place, list) else "a single value"
+            single = "null" if place is None else "a single value"
+            there = f"a list of {len(place)}" if isinstance(place, list) else single
             raise InputError(f"{path}: the scene has no {step!r} there, but {there}.")
     if steps[-1] in ("k", "c") or (last_key(path) in _WHOLE and isinstance(place, int)):
         return int
     if isinstance(place, dict | list) and steps[-1] not in _BY_BRANCH:
         raise InputError(f"{path}: it holds several values. Name one of them, as in kicks[0].velocity_q8[1].")
+    if steps[0] == "vr_body" and steps[-1] in _NAMES:
+        return str
     return type(place) if isinstance(place, bool | str) else float
 
 
@@ -76,11 +97,11 @@ def edited(document: dict[str, Any], values: Mapping[str, Any], part: str | None
             for point in points:
                 point["offset_m"][OFFSETS.index(name)] = value
             continue
-        *way, last = steps_of(name)
-        place: Any = document
-        for step in way:
-            place = place[step]
-        if last in ("firmness", "seed"):
-            place.pop("seed" if last == "firmness" else "firmness", None)
-        place[last] = [value] * 4 if last in _BY_BRANCH and isinstance(place[last], list) else value
+        for *way, last in places_of(document, name):
+            place: Any = document
+            for step in way:
+                place = place[step]
+            if last in ("firmness", "seed"):
+                place.pop("seed" if last == "firmness" else "firmness", None)
+            place[last] = [value] * 4 if last in _BY_BRANCH and isinstance(place[last], list) else value
     return document

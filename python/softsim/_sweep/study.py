@@ -37,7 +37,7 @@ class Study:
     fixed: dict[str, Any]
     varied: dict[str, NDArray[Any]]
     samples: int | None
-    points: tuple[str, ...]
+    parts: tuple[str, ...]
     has_trace: bool
     kernel: str
     version: str = _core.version
@@ -48,6 +48,11 @@ class Study:
         if self.samples is not None:
             return {"sample": self.samples}
         return {name: len(self.varied[name]) for name in sorted(self.varied, key=lambda name: name in SPRING)}
+
+    @property
+    def along(self) -> str:
+        """What `parts` are, and the name of their dimension."""
+        return PROBES[self.probe].along
 
     @property
     def cells(self) -> int:
@@ -68,7 +73,7 @@ class Study:
             metric
             for metric in PROBES[self.probe].metrics
             if (self.has_trace or not metric.needs_trace)
-            and (len(self.points) == 1 or not metric.needs_one_point)
+            and (len(self.parts) == 1 or not metric.needs_one_point)
         )
 
     def _columns(self, cells: Words) -> dict[str, NDArray[Any]]:
@@ -108,9 +113,8 @@ class Study:
 
         numbers = [metric for metric in self.metrics if metric.kind is not str]
         texts = [metric for metric in self.metrics if metric.kind is str]
-        pointers = [
-            metric.pointer.format(point) for metric in numbers for point in range(self.width_of(metric))
-        ]
+        keys = self.parts if self.along == "body" else range(len(self.parts))
+        pointers = [metric.pointer.format(key) for metric in numbers for key in keys[: self.width_of(metric)]]
         result = _core.sweep_cells(
             self.probe,
             settings,
@@ -118,7 +122,7 @@ class Study:
             springs,
             pointers,
             [metric.pointer for metric in texts],
-            len(self.points),
+            len(self.parts),
             stop or _core.Stop(),
         )
         if result is None:
@@ -138,4 +142,8 @@ class Study:
         return Computed(values, recording_warnings, time.perf_counter() - started)
 
     def width_of(self, metric: Metric) -> int:
-        return len(self.points) if metric.is_per_point else 1
+        return len(self.parts) if metric.is_per_part else 1
+
+    def has_dimension_of_parts(self, metric: Metric) -> bool:
+        """A lone point needs no name. A lone body does, since it may be any of three."""
+        return metric.is_per_part and (len(self.parts) > 1 or self.along == "body")

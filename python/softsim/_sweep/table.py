@@ -35,7 +35,7 @@ def _with_units(name: str, kind: type, units: str | None = None) -> dict[str, st
 
 
 class Table:
-    """Each array is (recording, cell, point), with cells in the study's order, and 1 for what it lacks."""
+    """Each array is (recording, cell, part), with cells in the study's order, and 1 for what it lacks."""
 
     def __init__(
         self, study: Study, recordings: Sequence[Recording], has_trace_dimension: bool, *, is_saved: bool
@@ -44,7 +44,7 @@ class Table:
         self._recordings = recordings
         self._traces = {"trace": len(recordings)} if has_trace_dimension else {}
         shape = (max(1, len(recordings)), study.cells)
-        if (count := shape[0] * shape[1] * len(study.points)) > MOST_CELLS:
+        if (count := shape[0] * shape[1] * len(study.parts)) > MOST_CELLS:
             raise InputError(
                 f"the sweep has {count:,} plants. Keep it to {MOST_CELLS:,}, with steps or with samples."
             )
@@ -112,15 +112,15 @@ class Table:
     def _view(self, metric: Metric) -> xarray.Variable:
         """Of the array itself, with the dimensions in the order that the user gave them."""
         study = self._study
-        points = {"point": len(study.points)} if study.width_of(metric) > 1 else {}
-        sizes = self._traces | study.sizes | points
+        parts = {study.along: len(study.parts)} if study.has_dimension_of_parts(metric) else {}
+        sizes = self._traces | study.sizes | parts
         variable = xarray.Variable(
             list(sizes),
             self._arrays[metric.name].reshape(tuple(sizes.values())),
             _with_units(metric.name, metric.kind, metric.units),
             fastpath=True,  # Or pandas would copy text into a type of its own.
         )
-        return variable.transpose(*self._traces, *(study.sizes if study.samples else study.varied), *points)
+        return variable.transpose(*self._traces, *(study.sizes if study.samples else study.varied), *parts)
 
     def resume(self, stored: xarray.Dataset) -> None:
         """`stored` has the same definition."""
@@ -145,8 +145,8 @@ class Table:
                 values,
                 _with_units(name, kind_of(values)),
             )
-        if len(study.points) > 1 and any(metric.is_per_point for metric in study.metrics):
-            coordinates["point"] = list(study.points)
+        if any(map(study.has_dimension_of_parts, study.metrics)):
+            coordinates[study.along] = list(study.parts)
         for name, value in study.fixed.items():
             coordinates[name] = ((), value, _with_units(name, type(value)))
         if self._recordings and not self._traces:

@@ -107,7 +107,7 @@ class _Pace:
 
     def __init__(self, study: Study, left: int) -> None:
         self._least = self._size = study.least_lot
-        self._most = max(self._least, 32768 // len(study.points))
+        self._most = max(self._least, 32768 // len(study.parts))
         self.left = left
 
     def observe(self, cells: int, seconds: float) -> None:
