@@ -15,7 +15,8 @@ from softsim._rig import solver_words
 
 MOST_ROWS = 18  # Of one panel.
 _MARKERS = {"failed": "X", "error": "s", "waived": "D", "passed": "o"}  # The most urgent first.
-_UNITS = {"hz": "Hz", "m": "m", "s": "s", "rad": "rad", "ticks": "count"}
+_UNITS = {"hz": "Hz", "m": "m", "s": "s", "rad": "rad", "ticks": "count", "n": "N"}
+_UNITS |= {"snaps": "count", "breaks": "count"}
 
 
 def _urgency(outcome: Outcome) -> int:
@@ -55,7 +56,9 @@ def _draw_metric(axes: Axes, outcomes: Sequence[Outcome], room: int) -> None:
     limits = [each.limit if isinstance(each.limit, list) else [None, None] for each in shown]
     numbers = [each.value for each in shown] + [end for limit in limits for end in limit]
     known = [float(number) for number in numbers if number is not None] or [0.0]
-    if shown[0].metric == "tunnel_ticks":
+    metric = shown[0].metric
+    unit = "m/s" if metric.endswith("_m_s") else _UNITS.get(metric.rpartition("_")[2], "ratio")
+    if unit == "count":
         known.append(1)  # Or a count of 0 is drawn among fractions.
     margin = 0.12 * ((max(known) - min(known)) or abs(known[0]) or 1)
     left, right = min(known) - margin, max(known) + margin
@@ -69,13 +72,12 @@ def _draw_metric(axes: Axes, outcomes: Sequence[Outcome], room: int) -> None:
             )
         else:
             _mark(axes, outcome.value, row, outcome)
-    metric = shown[0].metric
     axes.set(xlim=(left, right), ylim=(len(shown) - 0.5, len(shown) - room - 0.5))
-    axes.set_xlabel(f"{metric} ({_UNITS.get(metric.rpartition('_')[2], 'ratio')})")
+    axes.set_xlabel(f"{metric} ({unit})")
     axes.set_yticks(
         range(len(shown)), [_with_axis(plain(each.point, 20), each) for each in shown], fontsize=8
     )
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=metric == "tunnel_ticks"))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=unit == "count"))
     axes.grid(False, axis="y")
     if len(shown) < len(outcomes):
         axes.set_title(f"{len(shown)} of {len(outcomes):,}, misses first", color=GREY)

@@ -24,6 +24,7 @@ from softsim._plots.figure import (
     warning_notes,
 )
 from softsim._results import counted
+from softsim._vr import VrLedger
 
 MOST_POINTS = 12
 _COLOURS = {
@@ -39,11 +40,16 @@ _COLOURS = {
     "snap": PURPLE,
     "rest": PURPLE,
     "branch": YELLOW,
+    "actuators": ORANGE,
+    "pads": SKY,
+    "contacts": BLUE,
+    "welds": GREEN,
+    "placing": PURPLE,
 }
 
 
 class _Books(NamedTuple):
-    """A ledger of either solver."""
+    """A ledger of either solver, or of a VR body."""
 
     name: str
     closes: bool
@@ -66,6 +72,7 @@ _FORMS = {
     "points": _Form("q8", "q8", "Q8 per tick", "Q8² per tick²", 1),
     "matched_points": _Form("m_s", "j_kg", "m/s", "J/kg", 1e-6),
 }
+_VR_FORM = _Form("n_s", "j", "N s", "J", 1e-6)
 
 
 def _stack(axes: Axes, terms: Sequence[Mapping[str, float]], changes: Sequence[float], least: float) -> None:
@@ -101,6 +108,19 @@ def _books_of(ledger: Any, form: _Form) -> _Books:
     ]
     return _Books(
         ledger.name, ledger.closes, ledger.first_imbalance, *(getattr(ledger, each) for each in fields)
+    )
+
+
+def _books_of_vr(ledger: VrLedger) -> _Books:
+    tick = ledger.first_imbalance_tick
+    return _Books(
+        "VR body",
+        ledger.closes,
+        None if tick is None else Imbalance(tick, ""),
+        ledger.momentum_n_s,
+        ledger.momentum_change_n_s,
+        ledger.energy_j,
+        ledger.energy_change_j,
     )
 
 
@@ -149,11 +169,12 @@ def draw(result: Conservation) -> Figure:
         if ledgers:
             groups.append((ledgers, form))
     closing = [each.closes for each in result.points] + [each.closes for each in result.matched_points]
-    verdict = (
-        "all close"
-        if result.closes
-        else f"open for {closing.count(False):,} of {counted(len(closing), 'point')}"
-    )
+    unbalanced = [f"{closing.count(False):,} of {counted(len(closing), 'point')}"] * (False in closing)
+    if result.vr:
+        groups.append(([_books_of_vr(result.vr)], _VR_FORM))
+        unbalanced += ["the VR body"] * (not result.vr.closes)
+        notes.append("The VR body's energy is kinetic, and is that of all its bodies together.")
+    verdict = "all close" if result.closes else f"open for {' and '.join(unbalanced)}"
     if result.holds is False:
         verdict += ", but a law fails" if result.closes else ", and a law fails"
     title = f"Ledgers over {counted(result.ticks, 'tick')}: {verdict}"

@@ -19,7 +19,9 @@ def first_joints(run: Run) -> Words:
 def blocks_of(run: Run, span: int = 1) -> Iterator[range]:
     """The stored rows, in runs of whole spans."""
     rows = range(rows_of(run))
-    width = 4 * (len(run.chains.parent) + run.rig.colliders + len(run["input/name"]))
+    width = 12 * len(run.vr.bodies) if run.vr else 0
+    if "rig" in run.findings:
+        width += 4 * (len(run.chains.parent) + run.rig.colliders + 3 * len(run["input/name"]))
     block = span * max(1, _VALUES_A_READ // (width * span))
     return (rows[first : first + block] for first in range(0, len(rows), block))
 

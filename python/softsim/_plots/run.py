@@ -1,13 +1,15 @@
-"""Each point's offset from its anchor over a run, against its clamp, and then the chains."""
+"""Each point's offset from its anchor over a run, against its clamp, and then the VR body and the chains."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.ticker import MaxNLocator
 
-from softsim._plots import chains, words
+from softsim._plots import chains, vr, words
 from softsim._plots.envelope import Envelope, draw_envelope, offset_envelope, rows_of, span_for, span_notes
 from softsim._plots.figure import (
     AXIS_COLOURS,
@@ -24,6 +26,15 @@ from softsim._run import Run
 
 MOST_POINTS = 8
 _PARTS = AXIS_COLOURS | {"length": GREY}
+
+
+class _Part(NamedTuple):
+    """The panels of one kind of part. `title` is the figure's, if it has no others."""
+
+    noun: str
+    title: str
+    height_inches: float
+    draw: Callable[[Figure, SubplotSpec, Run], None]
 
 
 def liveliest(run: Run, most: int, among: Sequence[int] | None = None) -> list[int]:
@@ -70,7 +81,7 @@ def _draw_point(
     panels[0].set(title=plain(summary.name), ylabel="offset (mm)")
 
 
-def _draw_points(place: SubplotSpec, run: Run, points: Sequence[int]) -> None:
+def _draw_points(figure: Figure, place: SubplotSpec, run: Run, points: Sequence[int]) -> None:
     offsets = offset_envelope(run, points)
     grid = place.subgridspec(len(points), 4, width_ratios=[1, 1, 1, 1.5])
     panels = grid.subplots(sharex=True, squeeze=False)
@@ -98,30 +109,36 @@ def _thinning_notes(run: Run) -> list[str]:
     ]
 
 
-def draw(run: Run, among: Sequence[int] | None = None) -> Figure:
-    """Of every part. Or of the points whose indices are in `among`, and of the chains if that is empty."""
+def draw(run: Run, among: Sequence[int] | None = None, only: str | None = None) -> Figure:
+    """Of every part. Or of the points whose indices are in `among`, or `only` of the "vr" or the "rig"."""
     found = run.findings
-    total = len(found["summary"] if among is None else among)
-    points = liveliest(run, MOST_POINTS, among)
-    has_chains = "rig" in found and not among
+    total = 0 if only else len(found["summary"] if among is None else among)
+    points = liveliest(run, MOST_POINTS, among) if total else []
     notes = _thinning_notes(run)
     if len(points) < total:
         notes.append(
             f"{len(points)} of {total:,} points: those longest on the clamp, then those that move furthest."
         )
-    heights = {"Offset from the anchor": 1.2 * len(points)} if points else {}
-    if has_chains:
+    parts = []
+    if points:
+        draw_points = partial(_draw_points, points=points)
+        parts.append(_Part("points", "Offset from the anchor", 1.2 * len(points), draw_points))
+    if run.vr and among is None and only != "rig":
+        notes += vr.notes_of(run)
+        title = "Lag and force" if run.vr.steered else "Motion and contacts"
+        parts.append(_Part("VR body", title, vr.height_inches(run), vr.draw_bodies))
+    if "rig" in found and among is None and only != "vr":
         notes += chains.notes_of(run)
-        heights["Swing and clipping"] = chains.height_inches(run)
+        parts.append(_Part("chains", "Swing and clipping", chains.height_inches(run), chains.draw_chains))
     source = found["source"]
     on = f"{plain(source['name'], 40)}{' (synthetic)' * source['synthetic']}" if source else "still anchors"
-    subject = "Points and chains" if len(heights) > 1 else next(iter(heights))
-    title = f"{subject}: {plain(found['scene'], 24)} on {on}"
-    figure = new_figure(title, 1.3 + sum(heights.values()), notes + warning_notes(run.warnings))
-    places = figure.add_gridspec(len(heights), 1, height_ratios=list(heights.values()))
-    if points:
-        _draw_points(places[0], run, points)
-    if has_chains:
-        chains.draw_chains(figure, places[-1], run)
+    *firsts, last = (part.noun for part in parts)
+    subject = f"{', '.join(firsts)} and {last}" if firsts else parts[0].title
+    title = f"{subject[0].upper()}{subject[1:]}: {plain(found['scene'], 24)} on {on}"
+    heights = [part.height_inches for part in parts]
+    figure = new_figure(title, 1.3 + sum(heights), notes + warning_notes(run.warnings))
+    places = figure.add_gridspec(len(parts), 1, height_ratios=heights)
+    for row, part in enumerate(parts):
+        part.draw(figure, places[row], run)
     legend_beside(figure)
     return figure

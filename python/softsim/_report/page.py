@@ -17,7 +17,7 @@ from softsim._arguments import Path
 from softsim._errors import InputError, SoftsimWarning, warn
 from softsim._output import require_writable, write_atomically
 from softsim._plots import words
-from softsim._report import panels, playback, rig_playback, tables, verdicts
+from softsim._report import panels, playback, rig_playback, tables, verdicts, vr_playback
 from softsim._results import counted
 from softsim._rig import solver_words
 from softsim._run import Run
@@ -67,7 +67,18 @@ def _of_chains(run: Run) -> dict[str, Any]:
         "chains": tables.chains(run),
         "kinds": ["tail", "shaft"] + ["link"] * bool(run.scene["links"]),
         "lint": [f"{each.part}: {each.message}" for each in run.rig.lint],
-        "rig_playback": rig_playback.of(run),
+    }
+
+
+def _of_vr_body(run: Run) -> dict[str, Any]:
+    if run.vr is None:
+        return {"vr": None}
+    counts = run.vr.event_counts
+    return {
+        "vr": run.vr,
+        "vr_bodies": tables.bodies(run),
+        "incidents": vr_playback.incidents(run),
+        "incident_count": sum(counts[kind] for kind in counts if not kind.startswith(("contact", "touch"))),
     }
 
 
@@ -86,7 +97,10 @@ def render(run: Run, integrity: verdicts.Integrity | None) -> str:
         "solver_words": solver_words,
     }
     scripts = ["scene.js", "transport.js"] + ["player.js"] * bool(run.findings["summary"])
-    scripts += ["rig_motion.js", "rig_scene.js", "rig_player.js"] * ("rig" in run.findings)
+    played = [noun for key, noun in (("vr", "the VR body"), ("rig", "the chains")) if key in run.findings]
+    if played:
+        of_vr_body = ["vr_motion.js", "vr_scene.js", "vr_panel.js"] * ("vr" in run.findings)
+        scripts += ["rig_motion.js", "rig_scene.js", *of_vr_body, "rig_player.js"]
     style, script = _asset("page.css"), "".join(map(_asset, scripts))
     return environment.get_template("page.html").render(
         style=Markup(style),
@@ -100,8 +114,11 @@ def render(run: Run, integrity: verdicts.Integrity | None) -> str:
         is_trusted=integrity is None or integrity.failure is None,
         verdicts=verdicts.of(run, integrity),
         panels=panels.of(run),
+        played_parts=" and ".join(played),
+        rig_playback=rig_playback.of(run) if played else None,
         **_of_points(run),
         **_of_chains(run),
+        **_of_vr_body(run),
     )
 
 

@@ -13,6 +13,7 @@ from softsim._plots import draw
 from softsim._plots import run as run_plot
 from softsim._plots.figure import render, style
 from softsim._plots.matched import scene_of
+from softsim._plots.vr_rows import found_of
 from softsim._report.tables import Spring, worst_springs
 from softsim._report.tones import some_of
 from softsim._ringdown import Ringdown, ringdown
@@ -74,7 +75,7 @@ def _spring_group(spring: Spring, is_open: bool) -> Group:
 
 
 def _panel(run: Run, solver: str, points: list[int]) -> Panel:
-    others: dict[str, Any] = {"matched_points" if solver == "q8" else "points": ()}
+    others: dict[str, Any] = {"matched_points" if solver == "q8" else "points": (), "vr": None}
     ledgers = dataclasses.replace(run.conservation, **others)
     ledgers = dataclasses.replace(
         ledgers, closes=all(each.closes for each in ledgers.points or ledgers.matched_points)
@@ -98,17 +99,32 @@ _PANELS: dict[str, Callable[[Run, str, list[int]], Panel]] = {"q8": _panel, "mat
 
 def _chains_panel(run: Run) -> Panel:
     with style():
-        figure = run_plot.draw(run, among=[])
+        figure = run_plot.draw(run, only="rig")
     picture = _picture("Each chain's swing and clipping over time", figure)
     return Panel(f"Chains with the {run.rig.solver} solver", [Group("Swing and clipping", True, [picture])])
+
+
+def _vr_panel(run: Run) -> Panel:
+    with style():
+        figure = run_plot.draw(run, only="vr")
+    ledger = dataclasses.replace(
+        run.conservation, points=(), matched_points=(), closes=found_of(run).ledger.closes
+    )
+    groups = [
+        Group(
+            "Each body over time", True, [_picture("Each body's lag, forces and events over time", figure)]
+        ),
+        Group("Ledger", True, [_picture("The VR body's energy and momentum, term by term", draw(ledger))]),
+    ]
+    return Panel("The VR body", groups)
 
 
 def of(run: Run) -> list[Panel]:
     points: dict[str, list[int]] = {}
     for index, solver in enumerate(run["points/solver"].tolist()):
         points.setdefault(solver, []).append(index)
-    of_chains = [_chains_panel(run)] if "rig" in run.findings else []
-    return of_chains + [
+    first = [panel(run) for key, panel in (("vr", _vr_panel), ("rig", _chains_panel)) if key in run.findings]
+    return first + [
         _PANELS[solver](run, solver, own)
         if solver in _PANELS
         else Panel(solver, [], "This solver has no plots.")

@@ -33,8 +33,9 @@ class RigMotion {
     const joints = stored.chains.reduce((sum, chain) => sum + chain.joints.length, 0);
     const series = 2 + 4 * joints + 6 * stored.colliders.length + 3 * stored.bones.length;
     const values = await unpack(stored.packed, series, stored.frames);
-    const spans = await unpack(stored.timeline.packed, 1 + stored.chains.length, stored.timeline.spans);
-    return new RigMotion(stored, values, spans);
+    const spans = stored.timeline && await unpack(stored.timeline.packed, 1 + stored.chains.length, stored.timeline.spans);
+    const vr = stored.vr && await VrMotion.load(stored.vr, stored.frames);
+    return new RigMotion({ ...stored, vr }, values, spans);
   }
 
   constructor(stored, values, spans) {
@@ -79,7 +80,7 @@ class RigMotion {
     const places = (items) => items.map(() => [next(), next(), next()]);
     const [joints, starts, ends, bones] = [this.joints, this.colliders, this.colliders, this.bones].map(places);
     const colliders = this.colliders.map((each, index) => ({ ...each, start: starts[index], end: ends[index] }));
-    return { joints, colliders, bones, depths: this.joints.map(next) };
+    return { joints, colliders, bones, depths: this.joints.map(next), vr: this.vr?.pose(frame) };
   }
 
   isClip(depth_m) {

@@ -38,25 +38,25 @@ class RigScene extends Scene {
     this.pen.setLineDash([]);
   }
 
-  segment(a, b, colour, width = 1) {
-    this.line([this.project(a), this.project(b)], colour, width);
+  segment(a, b, colour, width = 1, dash = []) {
+    this.line([this.project(a), this.project(b)], colour, width, dash);
   }
 
   // A flat piece with the half sides `u` and `v`.
-  face(centre, u, v) {
+  face(centre, u, v, colour = SOLID, dash = []) {
     const corners = [[1, 1], [1, -1], [-1, -1], [-1, 1], [1, 1]].map(([i, j]) => plus(plus(centre, u, i), v, j));
-    this.line(corners.map((corner) => this.project(corner)), SOLID);
-    this.pen.fillStyle = SOLID + "14";
+    this.line(corners.map((corner) => this.project(corner)), colour, 1, dash);
+    this.pen.fillStyle = colour + "14";
     this.pen.fill();
   }
 
   // The piece that is nearest to the camera's centre, with ticks along its edges on the solid side.
-  plane(collider) {
+  plane(collider, dash) {
     const { depth, out } = entry(collider, this.camera.centre);
     const centre = plus(this.camera.centre, out, depth);
     const across = unit(cross(out, [0, 0, 1]), [1, 0, 0]);
     const [u, v] = [across, cross(out, across)].map((side) => times(side, 0.8 * this.camera.radius));
-    this.face(centre, u, v);
+    this.face(centre, u, v, SOLID, dash);
     for (const [side, along] of [[u, v], [v, u], [times(u, -1), v], [times(v, -1), u]]) {
       for (let step = -4; step <= 4; ++step) {
         const place = plus(plus(centre, side), along, step / 4);
@@ -65,25 +65,36 @@ class RigScene extends Scene {
     }
   }
 
-  collider(collider) {
-    if (collider.shape === "plane") this.plane(collider);
-    else if (collider.shape === "box") {
-      const halves = collider.axes.map((axis, index) => times(axis, collider.half_m[index]));
-      halves.forEach((half, index) => {
-        const sides = [halves[(index + 1) % 3], halves[(index + 2) % 3]];
-        for (const side of [1, -1]) this.face(plus(collider.start, half, side), ...sides);
-      });
-    } else {
-      const look = collider.inside ? { dash: [7, 4], width: 1.5 } : { fill: SOLID + "22" };
+  // A side that is far longer than the picture, as a wall's may be, is cut to the piece nearest to the camera's centre.
+  box({ start, axes, half_m }, colour, dash) {
+    const most = 0.8 * this.camera.radius;
+    let centre = start;
+    const halves = axes.map((axis, index) => {
+      const spare = half_m[index] - most;
+      if (half_m[index] < Math.max(1, 3 * most)) return times(axis, half_m[index]);
+      centre = plus(centre, axis, Math.max(-spare, Math.min(spare, dot(minus(this.camera.centre, start), axis))));
+      return times(axis, most);
+    });
+    halves.forEach((half, index) => {
+      const sides = [halves[(index + 1) % 3], halves[(index + 2) % 3]];
+      for (const side of [1, -1]) this.face(plus(centre, half, side), ...sides, colour, dash);
+    });
+  }
+
+  collider(collider, dash = []) {
+    if (collider.shape === "plane") this.plane(collider, dash);
+    else if (collider.shape === "box") this.box(collider, SOLID, dash);
+    else {
+      const look = collider.inside ? { dash: [7, 4], width: 1.5 } : { fill: SOLID + "22", dash };
       this.capsule(collider.start, collider.end, collider.radius_m, { ...look, stroke: SOLID, least: 1 });
     }
   }
 
-  humanoid(bones, places) {
+  humanoid(bones, places, namesHands) {
     bones.forEach(({ name, parent }, index) => {
       if (parent >= 0) this.segment(places[parent], places[index], name.startsWith("left") ? "#8c8c8c" : "#444", 2);
       this.capsule(places[index], places[index], 0, { fill: "#444", least: 2 });
-      if (name !== "leftHand" && name !== "rightHand") return;
+      if (!namesHands || (name !== "leftHand" && name !== "rightHand")) return;
       const [x, y] = this.project(places[index]);
       this.text(name[0].toUpperCase(), x + 5, y + 14, "#6b6b6b");
     });
@@ -102,9 +113,7 @@ class RigScene extends Scene {
       this.pen.globalAlpha = focus && chain !== focus ? 0.2 : 1;
       if (clipping.has(rod)) this.capsule(a, b, rod.radius, { fill: stripes, stroke: CLIP, width: 1.5, least: 3 });
       else if (!rod.isLink) this.capsule(a, b, rod.radius, { fill: CHAIN + "26", stroke: CHAIN + "aa" });
-      this.pen.setLineDash(rod.isLink ? [2, 2] : []);
-      this.segment(a, b, colour, rod.isLink ? 1 : 1.5);
-      this.pen.setLineDash([]);
+      this.segment(a, b, colour, rod.isLink ? 1 : 1.5, rod.isLink ? [2, 2] : []);
       if (!rod.isLink) this.capsule(b, b, 0, { fill: colour, least: 2 });
     }
     this.pen.globalAlpha = 1;
@@ -154,16 +163,19 @@ class RigScene extends Scene {
   // A collider that the chain in `focus` clips is drawn again over it, which brings out the overlap.
   drawRig(motion, pose, clips, focus) {
     // Seen from its edge, the grid would pass for a plane.
-    if (this.camera.pitch !== 0) this.grid(motion.bones.length ? 0 : undefined);
+    if (this.camera.pitch !== 0) this.grid(motion.bones.length || pose.vr?.head ? 0 : undefined);
     pose.colliders.forEach((collider, index) => {
       this.pen.globalAlpha = focus && !focus.colliders.includes(index) ? 0.25 : 1;
       this.collider(collider);
     });
+    this.pen.globalAlpha = focus ? 0.25 : 1;
+    if (pose.vr) drawVrBody(this, motion.vr, pose.vr);
     this.pen.globalAlpha = 1;
-    this.humanoid(motion.bones, pose.bones);
+    this.humanoid(motion.bones, pose.bones, !pose.vr?.bodies.some(({ role }) => role === "hand") || motion.vr.arms.length > 0);
     this.rods(motion, pose, clips, focus);
     const marked = clips.filter((clip) => !focus || clip.joint.chain === focus);
     if (focus) new Set(marked.map((clip) => clip.collider)).forEach((collider) => collider && this.collider(collider));
+    if (pose.vr) labelVrBody(this, pose.vr);
     this.marks(pose, marked);
     this.compass();
     this.ruler();

@@ -33,12 +33,14 @@ class Scene {
     return [this.width / 2 + this.scale * dot(from, this.right), this.height / 2 - this.scale * dot(from, this.up)];
   }
 
-  line(pixels, colour, width = 1) {
+  line(pixels, colour, width = 1, dash = []) {
     this.pen.beginPath();
     for (const [x, y] of pixels) this.pen.lineTo(x, y);
     this.pen.strokeStyle = colour;
     this.pen.lineWidth = width;
+    this.pen.setLineDash(dash);
     this.pen.stroke();
+    this.pen.setLineDash([]);
   }
 
   text(words, x, y, colour = "#222") {

@@ -1,4 +1,4 @@
-"""The page's tables of springs, points and chains. A long one keeps its worst rows."""
+"""The page's tables of springs, points, chains and bodies. A long one keeps its worst rows."""
 
 from typing import Any, NamedTuple
 
@@ -8,12 +8,15 @@ from softsim._deadzone import Deadzone
 from softsim._plots import words
 from softsim._plots.deadzone import distinct_axes, ending_of
 from softsim._plots.run import liveliest, plant_of
+from softsim._plots.vr import bodies_shown
+from softsim._plots.vr_rows import found_of
 from softsim._report.tones import Tone, some_of
 from softsim._report.verdicts import REST_TONES
 from softsim._results import Summary, from_json
 from softsim._rig import ChainSummary, worst_first
 from softsim._ringdown import Mode, Ringdown
 from softsim._run import Run
+from softsim._vr import BodySummary
 
 MOST_ROWS = 40
 
@@ -128,3 +131,7 @@ def points(run: Run) -> list[PointRow]:
 
 def chains(run: Run) -> list[ChainSummary]:
     return [run.rig.chains[index] for index in worst_first(run.rig)[:MOST_ROWS]]
+
+
+def bodies(run: Run) -> list[BodySummary]:
+    return [found_of(run).bodies[index] for index in bodies_shown(run, MOST_ROWS)]

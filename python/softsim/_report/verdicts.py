@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from softsim._plots import words
-from softsim._report import rig_verdicts
+from softsim._report import rig_verdicts, vr_verdicts
 from softsim._report.tones import Tone, Verdict, some_of
 from softsim._results import counted
 from softsim._run import Run
@@ -41,17 +41,19 @@ def _file(integrity: Integrity | None) -> Verdict:
 
 
 def _ledgers(run: Run) -> Verdict:
-    ledgers = run.findings["conservation"]
+    ledgers, of_vr = run.findings["conservation"], run.vr.ledger if run.vr else None
     matched = ledgers.get("matched_points", [])
-    if ledgers["closes"]:
-        detail = "Momentum and energy balance exactly on every tick."
-        if matched:
-            worst = max(each["worst_share"] for each in matched)
-            detail = f"Momentum and energy balance on every tick, to {worst:.0e} of a matched point's motion."
-        detail += " Chains have no ledgers." * ("rig" in run.findings)
-        return Verdict("Ledgers", "good", "They close", detail)
     names = [each["name"] for each in ledgers["points"] + matched if not each["closes"]]
-    return Verdict("Ledgers", "bad", "They do not close", f"Open for {some_of(names)}.")
+    if of_vr and not of_vr.closes:
+        names.insert(0, f"the VR body (from tick {of_vr.first_imbalance_tick})")
+    if names or not ledgers["closes"]:
+        return Verdict("Ledgers", "bad", "They do not close", f"Open for {some_of(names)}.")
+    shares = {"a matched point's": max(each["worst_share"] for each in matched)} if matched else {}
+    shares |= {"the VR body's": of_vr.worst_share} if of_vr else {}
+    within = " and ".join(f"{share:.0e} of {whose}" for whose, share in shares.items())
+    detail = f"on every tick, to {within} motion." if within else "exactly on every tick."
+    detail += " Chains have no ledgers." * ("rig" in run.findings)
+    return Verdict("Ledgers", "good", "They close", f"Momentum and energy balance {detail}")
 
 
 def _rest(run: Run) -> Verdict:
@@ -131,8 +133,12 @@ def _recording(run: Run) -> Verdict:
 
 
 def of(run: Run, integrity: Integrity | None) -> list[Verdict]:
-    findings = rig_verdicts.of(run.rig) if "rig" in run.findings else []
-    findings += [judge(run) for judge in (_ledgers, _rest, _ringdown, _clamp) if run.findings["summary"]]
+    findings = vr_verdicts.of(run.vr) if run.vr else []
+    findings += rig_verdicts.of(run.rig) if "rig" in run.findings else []
+    if run.findings["summary"]:
+        findings += [judge(run) for judge in (_ledgers, _rest, _ringdown, _clamp)]
+    elif run.vr:
+        findings.append(_ledgers(run))
     findings.append(_recording(run))
     if integrity and integrity.failure:
         findings = [
