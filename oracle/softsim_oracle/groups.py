@@ -33,6 +33,7 @@ class Ground:
     centre = velocity = spin = ORIGIN  # c, V and W.
     per_mass = 0.0  # w.
     per_tensor = _ZEROS  # J.
+    steered_velocity = steered_spin = ORIGIN  # dV and dW.
     fall = sweep = ORIGIN
     falling = False
 
@@ -42,6 +43,10 @@ class Ground:
     def velocity_at(self, r: Vec3) -> Vec3:
         """Of the point at `r` from the centre."""
         return add(self.velocity, cross(self.spin, r))
+
+    def steered_at(self, r: Vec3) -> Vec3:
+        """What this tick's steering added to `velocity_at(r)`."""
+        return add(self.steered_velocity, cross(self.steered_spin, r))
 
     def flight(self, t: float) -> tuple[Vec3, Vec3]:
         """The centre and the velocity after `t`."""

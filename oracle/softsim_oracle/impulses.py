@@ -25,8 +25,10 @@ class Contact:
         self._kn = self._give(at.normal)
         self._kt = (((self._give(UNIT_X) + self._give(UP)) + self._give(UNIT_Z)) - self._kn) * 0.5
         self._approach = -dot3(self.relative(), at.normal)
-        bounces = pair.restitution > 0 and self._approach > bounce_m_s
-        self.goal = pair.restitution * self._approach if bounces else -(max(at.gap, 0.0) / left)
+        steered = dot3(subtract(self._b.steered_at(self._rb), self._a.steered_at(self._ra)), at.normal)
+        blow = self._approach - max(steered, 0.0)
+        bounces = pair.restitution > 0 and blow > bounce_m_s
+        self.goal = pair.restitution * blow if bounces else -(max(at.gap, 0.0) / left)
         self._load, self._rub = 0.0, ORIGIN  # λ and f.
 
     def relative(self) -> Vec3:

@@ -53,7 +53,10 @@ class Motion:
             contacts = [each for pair in live for each in impulses.find_contacts(pair, bounce_m_s, left)]
             for group in groups:
                 if number == 1 and not group.free:
+                    velocity, spin = group.velocity, group.spin
                     steer(group, gravity, h)
+                    group.steered_velocity = subtract(group.velocity, velocity)
+                    group.steered_spin = subtract(group.spin, spin)
             if contacts:
                 impulses.weigh(contacts, gravity, left)
                 impulses.resolve(contacts, self._heartbeat)

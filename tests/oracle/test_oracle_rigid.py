@@ -64,6 +64,21 @@ def test_a_hand_whose_target_is_deep_in_a_wall_pushes_with_its_budget(steering: 
     assert happenings(rows) == [(2, "contact_begin", "right_hand", "wall")]
 
 
+def test_a_hand_pressed_on_a_bouncy_wall_comes_to_rest_and_pushes_with_its_budget_on_every_tick() -> None:
+    wall = wall_at(0.1, WALLS[0]) | {"restitution": 0.6}
+    rows = vr_rows(vr_scene(right_hand=hand(), obstacles=[wall]), along_x(0, *[5] * 30))
+    gain = 90 / 0.4 * H
+    # It lands in tick 2 with the gain of two ticks, and only that of the first bounces.
+    assert [row.bodies[0].velocity[0] for row in rows[1:4]] == pytest.approx([gain, -0.6 * gain, 0], abs=1e-9)
+    for row in rows[1:]:
+        assert row.chasers[0].effort.force == pytest.approx((90, 0, 0))
+        assert row.chasers[0].effort.at_force_budget
+    for (body,) in (row.bodies for row in rows[4:]):
+        assert body.position + body.velocity == pytest.approx((0.05, 0, 0, 0, 0, 0), abs=1e-6)
+        assert body.contact_force == pytest.approx((-90, 0, 0), abs=1e-3)
+    assert happenings(rows) == [(2, "contact_begin", "right_hand", "wall")]
+
+
 def test_a_saturated_hand_accelerates_by_its_budget_over_its_mass() -> None:
     rows = vr_rows(vr_scene(right_hand=hand()), along_x(0, *[5] * 6))
     assert np.diff([row.bodies[0].velocity[0] for row in rows]) / H == pytest.approx([225] * 6)
