@@ -133,7 +133,7 @@ def parse_vr_body(node: Node, rig: Rig | None) -> VrBody:
         bounce_m_s=size(keys["bounce_m_s"]),
     )
     _check_parts(node, keys, body)
-    _check_trackers(node, body)
+    _check_trackers(node, body, rig)
     return body
 
 
@@ -169,7 +169,7 @@ def _check_parts(node: Node, keys: Keys, body: VrBody) -> None:
         keys["pads"].reject("must have no 'node' if the avatar's 'hips' is 'torso'")
 
 
-def _check_trackers(node: Node, body: VrBody) -> None:
+def _check_trackers(node: Node, body: VrBody, rig: Rig | None) -> None:
     worn = [name for name in (body.head, *(hand.follow for hand in body.hands)) if name is not None]
     if len(set(worn)) < len(worn):
         node.reject("must have different trackers for the head and the hands")
@@ -179,3 +179,25 @@ def _check_trackers(node: Node, body: VrBody) -> None:
     for name in body.givers:
         if name in body.trackers:
             node.reject(f"follows the tracker {name!r}, which the body of that name gives")
+    followed = _posing_trackers(body, rig) if rig else []
+    among = "among those of its pads and its avatar, and their ancestors"
+    for name in followed:
+        if name in worn or name in body.givers:
+            node.reject(f"has a node {among}, that follows {name!r}, which takes a pose from the VR body")
+        if followed.count(name) > 1:
+            node.reject(f"has two nodes {among}, that follow the tracker {name!r}")
+
+
+def _posing_trackers(body: VrBody, rig: Rig) -> list[str]:
+    """The `follow` of each node of a pad or of the avatar, and of each of their ancestors, that has one."""
+    starts = [pad.node for pad in body.pads]
+    if avatar := body.avatar:
+        starts += avatar.hips, avatar.neck, avatar.head
+        starts += (index for limb in avatar.limbs for index in (limb.upper, limb.lower, limb.end))
+    nodes = rig.tree.nodes
+    reached: set[int] = set()
+    for index in starts:
+        while index is not None and index not in reached:
+            reached.add(index)
+            index = nodes[index].parent
+    return [name for index in sorted(reached) if (name := nodes[index].follow) is not None]

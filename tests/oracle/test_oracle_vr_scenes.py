@@ -87,6 +87,10 @@ FAULTS = [
     ("/nodes.0.bone", "spine", "needs a node with the bone 'hips'"),
     ("/nodes.1.follow", ABSENT, "needs a 'follow' on the node with the bone 'neck'"),
     ("/nodes.7.bone", ABSENT, "needs a node with the bone 'rightLowerArm'"),
+    ("/nodes.1.follow", "a.hips", "two nodes .* that follow the tracker 'a.hips'"),
+    ("/nodes.2.follow", "head", "a node .* that follows 'head'"),
+    ("/nodes.5.follow", "left", "a node .* that follows 'left'"),
+    ("/nodes.0.follow", "bat", "a node .* that follows 'bat'"),
     ("/kicks", [kick(1, ZERO)], "kicks must be empty"),
     ("/vr_body", None, "vr_body must be an object"),
 ]
@@ -118,6 +122,16 @@ def test_a_malformed_vr_body_is_rejected(place: str, value: Any, message: str) -
 )
 def test_a_vr_body_that_lacks_what_it_needs_is_rejected(document: Json, message: str) -> None:
     with pytest.raises(BadInput, match=message):
+        parse_scene(json.dumps(document))
+
+
+def test_the_rule_on_trackers_reaches_the_ancestors_of_a_pads_node_and_no_other_node() -> None:
+    document = humanoid(pads=[pad(node="head"), pad(node="head", name="other")])
+    document["vr_body"]["avatar"] = None
+    document["nodes"][5]["follow"] = "left"
+    parse_scene(json.dumps(document))
+    document["nodes"][0]["follow"] = "torso"
+    with pytest.raises(BadInput, match="that follows 'torso'"):
         parse_scene(json.dumps(document))
 
 
