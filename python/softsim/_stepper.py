@@ -236,6 +236,6 @@ class Stepper:
         parts = [counted(count, noun) for noun, count in counts.items() if count]
         parts += ["a VR body"] * bool(self.bodies)
         return (
-            f"<Stepper: {' and '.join(parts)} following {', '.join(self._trackers)}, "
+            f"<Stepper: {' and '.join(parts)} following {', '.join(self._trackers) or 'nothing'}, "
             f"at tick {self.tick} of {self.rate_hz:g} Hz>"
         )

@@ -33,7 +33,7 @@ def test_a_models_run_is_the_commands_file_and_reads_back_alike(avatar, tmp_path
     assert opened.to_xarray().identical(run.to_xarray())
     assert softsim.verify(tmp_path / "a.h5").files[0].chains == 1
     for each in (run, opened):
-        assert repr(each) == "<Run: avatar.gltf on gait.csv, 1 chain, 360 ticks at 60 Hz>"
+        assert repr(each) == "<Run: avatar.gltf on gait.csv, 1 chain, a VR body, 360 ticks at 60 Hz>"
         assert each.chains.name.tolist() == ["hair0", "hair1", "hair2"]
         assert each.chains.parent.tolist() == [-1, 0, 1]
         assert np.linalg.norm(np.diff(each.chains.position_m, axis=1), axis=2) == pytest.approx(0.15)

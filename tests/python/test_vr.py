@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 import softsim
+from chain_scenes import write_avatar
+from humanoids import dance
 from support import CORPORA, dataset_names, real_trace, report, same_bits, write_csv, write_json
 from vr_rigs import NO_PLAYER, ONE_HAND, RIGHT, SABRE, keyed, path, standing, wall
 
@@ -190,6 +192,17 @@ def test_stored_runs_are_verified_and_compared_by_their_bodies(scene, take, tmp_
     first = softsim.diff(tmp_path / "a.h5", tmp_path / "b.h5").first_difference
     assert first.tick == np.argmax((a != b).any(axis=(1, 2))) > 0
     assert_holds(softsim.conservation(tmp_path / "a.h5").vr, softsim.info(tmp_path / "a.h5")["vr"]["ledger"])
+
+
+def test_a_model_plays_an_animation_under_the_headset(take, tmp_path):
+    model, animation = write_avatar(tmp_path / "avatar.gltf"), tmp_path / "dance.bvh"
+    dance(animation)
+    run = softsim.run(model, take, animation=animation, **READING)
+    flags = ("--trace", take, "--units", "m", "--axes", "openxr")
+    assert run.hash[-1] == int(report("run", model, *flags, "--animation", animation)["final_hash"], 16)
+    assert run.hash[-1] != softsim.run(model, take, **READING).hash[-1]
+    assert run.vr.has_avatar
+    assert run.to_xarray().vr_rotation.xyzw.equals(run.to_xarray().chains_rotation.xyzw)
 
 
 def test_a_trace_lists_its_grips(take):

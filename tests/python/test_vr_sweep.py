@@ -120,6 +120,8 @@ def test_the_command_prints_each_budgets_lag_and_writes_its_files(words, tmp_pat
     assert "lag_p99_m" in (tmp_path / "lag.svg").read_text()
     assert report(*words, "--force", "20:40:10")["metrics"]["peak_lag_m"]["greatest"] == hand.peak_lag_m
     assert "40 of 61 cells" in cli(*words, "--force", "20:80").stdout
+    lines = cli("sweep", "lag", "--vary", "vr_body.hands.mass_kg=1,2").stdout
+    assert "on the synthetic trace" in lines
     assert "sweep lag" in refusal("sweep", "run", *words[2:], "--force", "20,30")
 
 

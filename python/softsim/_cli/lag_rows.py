@@ -24,8 +24,10 @@ _COLUMNS = {
     "torque_budget_share": ("at torque", "budget %", 100, 2),
     "ghost_s": ("ghost", "s", 1, 2),
     "snaps": ("snaps", "", 1, 0),
+    "contacts": ("contacts", "", 1, 0),
     "grip_breaks": ("grip", "breaks", 1, 0),
 }
+_ONLY_IF_ANY = ("contacts", "grip_breaks")
 
 
 def _figure(name: str, value: float) -> str:
@@ -55,13 +57,14 @@ def lag_rows(result: Sweep) -> tuple[list[list[str]], list[str]]:
     labels = [cells_of(result[name]) for name in varied]
     order = np.lexsort(labels[::-1]) if "sample" in sizes else np.arange(len(good))
     shown = order[np.linspace(0, len(good) - 1, min(len(good), _MOST_CELLS)).round().astype(int)]
-    names = [name for name in _COLUMNS if name != "grip_breaks" or (result.grip_breaks > 0).any()]
+    names = [name for name in _COLUMNS if name not in _ONLY_IF_ANY or (result[name] > 0).any()]
 
     rows = [
         ["body", *map(str, varied), *(_COLUMNS[name][0] for name in names)],
         ["", *("" for _ in varied), *(_COLUMNS[name][1] for name in names)],
     ]
-    notes = []
+    is_made_up = "trace" not in result.coords and "ticks" not in result.coords
+    notes = ["This is on the synthetic trace. Give a recording with --trace FILE."] * is_made_up
     for body in result["body"].values.tolist():
         figures = np.column_stack([cells_of(result[name].sel(body=body)) for name in names])
         if np.isnan(figures).any():

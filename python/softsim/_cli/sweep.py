@@ -156,11 +156,12 @@ def _parameters(given: argparse.Namespace, words: list[str]) -> dict[str, Any]:
 
     names = sorted((name for name in _KINDS if getattr(given, name) is not None), key=place)
     found = {name: _values(getattr(given, name), _KINDS[name], order[place(name)], draws) for name in names}
+    scene = PROBES[given.probe].scene if given.scene is None and given.probe in PROBES else given.scene
     for each in given.vary or ():
         path, equals, text = each.partition("=")
-        if not equals or not scenes.is_path(path) or path in found or given.scene is None:
+        if not equals or not scenes.is_path(path) or path in found or scene is None:
             raise InputError(f'--vary: cannot use "{each}". Give a SCENE, and each PATH=VALUES in it once.')
-        document = json.loads(_core.scene_document(for_core({"scene": given.scene})))
+        document = json.loads(_core.scene_document(for_core({"scene": scene})))
         found[path] = _values(text, scenes.kind_at(document, path), path, draws)
     return found
 

@@ -53,8 +53,8 @@ def _scene_for(probe: str, scene: Scene | None, given: Mapping[str, Any]) -> Sce
         return "body"
     if scene is not None:
         return scene
-    if probe == "lag":
-        return "vr-body"
+    if usual := PROBES[probe].scene:
+        return usual
 
     def has(letter: str) -> bool:
         return letter in given or all(f"{letter}_{branch}" in given for branch in BRANCHES)

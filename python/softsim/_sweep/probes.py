@@ -75,6 +75,7 @@ class Probe:
     metrics: tuple[Metric, ...]
     takes_one_point: bool = False
     along: str = "point"
+    scene: str | None = None  # If none is given.
 
     @property
     def parameters(self) -> dict[str, type]:
@@ -189,5 +190,6 @@ PROBES = {
             Metric("closes", "/vr/ledger/closes", bool),
         ),
         along="body",
+        scene="vr-body",
     ),
 }
