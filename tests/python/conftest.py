@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+import softsim
+
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -44,3 +46,15 @@ def visit(browser):
     yield opened
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def show(visit, tmp_path, monkeypatch):
+    """Opens the page of a run, without the plots, which take most of the time."""
+
+    def shown(run):
+        monkeypatch.setattr("softsim._report.panels.of", lambda _: [])
+        softsim.report(run, tmp_path / "page.html")
+        return visit(tmp_path / "page.html")
+
+    return shown

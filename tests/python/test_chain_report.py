@@ -1,51 +1,14 @@
 """The report of a run with chains, as a browser shows it."""
 
-import base64
-import io
-
 import h5py
 import numpy as np
 import pytest
 from chain_scenes import BALL, CLIPPING, MATCHED, MIXED, TAIL, fringe, real_model, shaken, write_avatar
-from matplotlib.image import imread
+from pages import CLIP, INK, listed, pixels, tick_of, where
 
 import softsim
-from softsim._report import panels, rig_playback, rig_verdicts
+from softsim._report import rig_playback, rig_verdicts
 from support import GAIT, real_trace, repair_content_hash
-
-INK, CLIP = [0x22, 0x22, 0x22, 255], [0xB8, 0x4A, 0x00, 255]
-
-
-@pytest.fixture
-def show(visit, tmp_path, monkeypatch):
-    """Opens the page of a run, without the plots, which take most of the time."""
-
-    def shown(run):
-        monkeypatch.setattr(panels, "of", lambda _: [])
-        softsim.report(run, tmp_path / "page.html")
-        return visit(tmp_path / "page.html")
-
-    return shown
-
-
-def pixels(page, canvas="#rig-view"):
-    content = base64.b64decode(page.locator(canvas).evaluate("each => each.toDataURL()").partition(",")[2])
-    return np.rint(255 * imread(io.BytesIO(content)))
-
-
-def where(image, colour):
-    """The rows and the columns of the pixels that have it."""
-    return np.nonzero((np.abs(image - colour) < 12).all(axis=2))
-
-
-def tick_of(page):
-    return int(page.inner_text("#rig-clock").rpartition(" ")[2])
-
-
-def listed(page):
-    return page.locator("#rig-readout tr").evaluate_all(
-        "rows => rows.map(r => [...r.cells].map(c => c.textContent))"
-    )
 
 
 def assert_shows_the_worst_of(page, chain):

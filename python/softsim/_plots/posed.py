@@ -133,6 +133,8 @@ def _pose_arm(row: _Row, side: str, facing: Reals, grip: Reals) -> None:
     bones = [side + name for name in ("UpperArm", "LowerArm", "Hand")]
     places = [row.stored("humanoid/position_m", "humanoid/bone", bone) for bone in bones]
     hinge = np.cross(places[2] - places[0], places[1] - places[0])
+    # An arm that is quite straight, or folded flat, does not show which way it bends.
+    hinge[np.linalg.norm(hinge, axis=1) < 1e-12] = np.nan
     for index, bone in enumerate(bones[:2]):
         own, child = (row.frame(row.bones[each]) for each in bones[index : index + 2])
         along = child.origin - own.origin
@@ -161,7 +163,7 @@ def _pose_avatar(row: _Row, body: dict[str, Any]) -> None:
 
 
 def tracker_rotations(run: Run, scene: dict[str, Any], rows: range) -> dict[str, Reals]:
-    """(row, 3, 3) by each tracker's name, for stored rows in a row."""
+    """(row, 3, 3) by each tracker's name, for stored rows in a row. It is NaN where that cannot be told."""
     row = _Row(run, scene, rows)
     if run.vr:
         body = scene["vr_body"]

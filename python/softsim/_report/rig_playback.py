@@ -137,7 +137,8 @@ def of(run: Run) -> dict[str, Any]:
     vr = vr_playback.Motion(run) if run.vr else None
     if vr:
         urgency = np.where(urgency > 0, urgency + vr.urgency.max(), vr.urgency)
-        width, moments = width + vr.width, np.r_[moments, vr.moments]
+        moments = np.r_[moments, vr.moments]
+        width += vr.width // 2  # Its numbers are coarser, and pack into half the room.
     rows, stride = rows_kept(urgency, moments, MOST_VALUES // width)
     series = [rows * run.findings["every"], np.rint(1e6 * run.time[rows]).astype(np.int64)]
     for path, columns in places.items():

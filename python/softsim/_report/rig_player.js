@@ -94,7 +94,7 @@ class RigPlayer extends Transport {
     const radius = greatest(reaches.map(([x, y, z]) => Math.max(Math.abs(y), 0.7 * Math.hypot(x, z))));
     this.body = { centre, radius: (motion.bones.length || poses[0].vr?.head ? 1.1 : 1.6) * radius + thickest + 0.01 };
     this.whole = bounds(poses.flatMap((pose) => this.placesOf(pose, Infinity)));
-    this.whole.radius = Math.max(this.whole.radius, this.body.radius);
+    this.whole.radius = Math.max((motion.vr ? 1.2 : 1) * this.whole.radius, this.body.radius);
     for (const chain of motion.chains) {
       const reach = greatest(poses.map((pose) => bounds(this.jointsOf(chain, pose)).radius));
       chain.room = 1.6 * (reach + greatest(chain.radius_m)) + 0.005;

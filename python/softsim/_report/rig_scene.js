@@ -163,7 +163,7 @@ class RigScene extends Scene {
   // A collider that the chain in `focus` clips is drawn again over it, which brings out the overlap.
   drawRig(motion, pose, clips, focus) {
     // Seen from its edge, the grid would pass for a plane.
-    if (this.camera.pitch !== 0) this.grid(motion.bones.length || pose.vr?.head ? 0 : undefined);
+    if (this.camera.pitch !== 0) this.grid(motion.bones.length || pose.vr ? 0 : undefined);
     pose.colliders.forEach((collider, index) => {
       this.pen.globalAlpha = focus && !focus.colliders.includes(index) ? 0.25 : 1;
       this.collider(collider);
