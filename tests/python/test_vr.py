@@ -7,9 +7,9 @@ import pickle
 import h5py
 import numpy as np
 import pytest
+from chain_scenes import write_avatar
 
 import softsim
-from chain_scenes import write_avatar
 from humanoids import dance
 from support import CORPORA, dataset_names, real_trace, report, same_bits, write_csv, write_json
 from vr_rigs import NO_PLAYER, ONE_HAND, RIGHT, SABRE, keyed, path, standing, wall
