@@ -18,23 +18,31 @@ def assert_shows_the_worst_of(page, chain):
     assert float(depth_mm) == pytest.approx(1000 * chain.depth_m, abs=0.006)
 
 
-def test_a_model_has_a_page_of_its_chains_alone(visit, tmp_path):
+@pytest.mark.parametrize(
+    ("follow", "sections", "plots"),
+    [
+        ("hips", ["Chains", "Playback of the chains"], 1),
+        (None, ["VR body", "Chains", "Playback of the VR body and the chains"], 3),
+    ],
+    ids=["carried", "posed by a VR body"],
+)
+def test_a_model_has_a_page_with_no_points(visit, tmp_path, follow, sections, plots):
     run = softsim.run(
-        write_avatar(tmp_path / "avatar.gltf"), GAIT, profile="godot", output=tmp_path / "run.h5"
+        write_avatar(tmp_path / "avatar.gltf"),
+        GAIT,
+        follow=follow,
+        profile="godot",
+        output=tmp_path / "run.h5",
     )
     softsim.report(tmp_path / "run.h5", tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
-    assert page.locator("h2").all_inner_texts() == [
-        "Verdicts",
-        "Chains",
-        "Playback of the chains",
-        "Input",
-        "Plots",
-    ]
+    assert page.locator("h2").all_inner_texts() == ["Verdicts", *sections, "Input", "Plots"]
     assert "Godot: never run against that engine" in page.inner_text("#verdict-solver")
     assert page.get_attribute("#verdict-file", "class") == "good"
     assert f"{np.degrees(run.rig.chains[0].peak_swing_rad):.1f}" in page.inner_text("#chains tbody")
-    assert page.locator("img").evaluate_all("all => all.map(each => each.naturalWidth > 1000)") == [True]
+    assert (
+        page.locator("img").evaluate_all("all => all.map(each => each.naturalWidth > 1000)") == [True] * plots
+    )
     # The stick figure's right side is dark, and stays in the picture while the model runs on.
     for frame in (0, 360):
         page.fill("#rig-frame", str(frame))

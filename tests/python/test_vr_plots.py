@@ -87,7 +87,7 @@ def test_the_distribution_is_the_share_of_ticks_over_each_lag(run, monkeypatch):
         assert np.nan_to_num(shares[:-1]) == pytest.approx(
             100 * (lags_m > levels_mm[:-1] / 1000).mean(axis=0)
         )
-    assert axes.get_title("right") == "none in torso"
+    assert axes.get_title("right") == "no curve: torso"
 
 
 def test_the_step_response_is_the_probes(run):

@@ -47,7 +47,7 @@ def draw_lags(axes: Axes, run: Run) -> None:
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}%"))
     axes.tick_params(which="minor", labelleft=False)
     if low := [body.name for body, own in zip(bodies, over, strict=True) if not own.any()]:
-        axes.set_title(f"none in {', '.join(low)}", loc="right", fontsize=8.5, color=GREY)
+        axes.set_title(f"no curve: {', '.join(low)}", loc="right", fontsize=8.5, color=GREY)
 
 
 def draw_steps(axes: Axes, bodies: Sequence[SteeredSummary]) -> None:
