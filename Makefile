@@ -8,7 +8,7 @@
 # make fuzz         fuzz each parser for FUZZ_SECONDS, from the files that `make test` leaves as seeds
 # make golden       have the oracle write the corpus's golden results anew
 # make wheel        build a wheel that carries its shared libraries, into dist/
-# make bench        time the kernels, a sweep, the proof of rest and the reader beside their peers, and whole commands
+# make bench        time the kernels, the VR body, a sweep, the proof of rest and the reader beside their peers, and whole commands
 # make lint         check formatting, and run clang-tidy, ruff, mypy and actionlint
 # make format       format the code
 

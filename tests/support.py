@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import h5py
+import jsonschema
 import numpy as np
 import pytest
 
@@ -19,6 +20,7 @@ CORPORA = ROOT / "corpora"
 GAIT = CORPORA / "traces" / "gait.csv"
 REGIONS = ["hair", "chest", "skirt", "belly", "glute", "thigh"]
 BIN = Path(sys.executable).parent
+SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs" / "scene.schema.json").read_text()))
 
 
 def execute(program, *arguments, status=0, **options):

@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from support import oracle, report, write_csv, write_json
+from support import SCHEMA, oracle, report, write_csv, write_json
 
 G = 9.81
 HEAD = [0, 1.6, 0]
@@ -112,6 +112,7 @@ class Room:
     def write(self, body, seconds, rate_hz=90, scene=None, **trackers):
         """The arguments that name the scene and what drives it."""
         content = {"rate_hz": rate_hz, "vr_body": body} | (scene or {})
+        SCHEMA.validate(content)
         arguments = [write_json(self.folder / "scene.json", content)]
         time = np.arange(round(seconds * rate_hz) + 1) / rate_hz
         if not trackers:

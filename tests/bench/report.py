@@ -12,6 +12,7 @@ from pathlib import Path
 from chains import report_chains
 from reading import report_reading
 from sweep import report_sweep, verdict
+from vr_body import report_vr_body
 
 BIN = Path(sys.executable).parent
 
@@ -133,5 +134,6 @@ if __name__ == "__main__":
         recording = five_minutes(Path(name))
         report_main_job(recording, Path(name))
         report_chains(Path(sys.argv[1]).with_name("softsim_bare_chains"), Path(name))
+        report_vr_body(Path(sys.argv[1]).with_name("softsim_bare_vr"), recording, Path(name))
         report_reading(Path(name))
         report_sweep(Path(sys.argv[1]).with_name("softsim_bare_sweep"), recording, Path(name))

@@ -2,13 +2,11 @@
 
 import json
 
-import jsonschema
 import numpy as np
 import pytest
 
-from support import CORPORA, GAIT, ROOT, cli, dataset, oracle, refusal, report, write_csv, write_json
+from support import CORPORA, GAIT, SCHEMA, cli, dataset, oracle, refusal, report, write_csv, write_json
 
-SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs" / "scene.schema.json").read_text()))
 SPRING = {"k": 200, "c": 60}
 
 

@@ -7,7 +7,21 @@ import pytest
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
-from vr_rigs import FLOOR, HEAD, NO_PLAYER, ONE_HAND, RIGHT, SABRE, G, about, keyed, norm, path, standing, wall
+from vr_rigs import (
+    FLOOR,
+    HEAD,
+    NO_PLAYER,
+    ONE_HAND,
+    RIGHT,
+    SABRE,
+    G,
+    about,
+    keyed,
+    norm,
+    path,
+    standing,
+    wall,
+)
 
 HAND = "right_hand"
 BALL = {"name": "ball", "radius_m": 0.05}
@@ -71,7 +85,10 @@ def test_a_prop_comes_to_rest_and_the_floor_bears_its_weight(room, part, floor):
 
 @pytest.mark.parametrize(
     "support",
-    [{"shape": "box", "size_m": [0.2, 0.2, 0.2]}, {"shape": "box", "size_m": [0.5, 0.2, 0.2], "position_m": [0.2, 0, 0]}],
+    [
+        {"shape": "box", "size_m": [0.2, 0.2, 0.2]},
+        {"shape": "box", "size_m": [0.5, 0.2, 0.2], "position_m": [0.2, 0, 0]},
+    ],
 )
 def test_a_rod_lies_still_across_a_box_that_it_overhangs(room, support):
     run = room.play(props(ROD | {"position_m": [0, 0.14, 0]}, obstacles=[support]), 3)
@@ -83,11 +100,15 @@ def test_a_rod_slides_to_a_stop_as_coulomb_says(room):
     rod = ROD | {"position_m": [0, 0.03, 0], "velocity_m_s": [3, 0, 0], "friction": 0.9}
     run = room.play(props(rod, obstacles=[FLOOR | {"friction": 0.1}]), 2)
     assert run["velocity_m_s", "rod"][:, 0] == approx(np.maximum(3 - 0.3 * G * run.time, 0), abs=1e-6)
-    assert run.ledger["energy_j"]["contacts"] + run.ledger["energy_j"]["gravity"] == approx(-9)
+    assert (run.ledger["energy_j"]["contacts"], run.ledger["energy_j"]["gravity"]) == approx(
+        (-9, 0), abs=1e-6
+    )
 
 
 def test_a_skidding_ball_rolls_on_at_five_sevenths_of_its_speed(room):
-    run = room.play(props(BALL | {"position_m": [0, 0.05, 0], "velocity_m_s": [2.1, 0, 2.8]}, obstacles=[FLOOR]), 1)
+    run = room.play(
+        props(BALL | {"position_m": [0, 0.05, 0], "velocity_m_s": [2.1, 0, 2.8]}, obstacles=[FLOOR]), 1
+    )
     assert run["velocity_m_s", "ball"][-1] == approx([1.5, 0, 2], abs=1e-7)
     assert norm(run["spin_rad_s", "ball"][-1]) == approx(2.5 / 0.05)
 
@@ -115,7 +136,9 @@ def test_a_glancing_blow_keeps_momentum_and_angular_momentum(room, friction):
     ball = BALL | shared | {"position_m": [0.15, 0.02, -0.5], "velocity_m_s": [0, 0, 25]}
     run = room.play(props(rod, ball) | WEIGHTLESS, 0.5)
     assert len(run.events("contact_begin")) == 1
-    assert 2 * run["velocity_m_s", "rod"] + run["velocity_m_s", "ball"] == approx(np.tile([0, 0, 25], (46, 1)))
+    assert 2 * run["velocity_m_s", "rod"] + run["velocity_m_s", "ball"] == approx(
+        np.tile([0, 0, 25], (46, 1))
+    )
     total = angular_momentum(run, rod) + angular_momentum(run, ball)
     assert total == approx(np.tile(total[0], (46, 1)), abs=1e-5)
     assert (abs(run.ledger["energy_change_j"]) < 1e-6) == (friction == 0)
@@ -147,7 +170,13 @@ def test_a_swung_sabre_never_crosses_a_thin_post(room):
     strong = {"force_n": 5000, "torque_n_m": 2000, "snap_m": None}
     for phase in np.arange(6) / 6:
         place = Rotation.from_rotvec([0, 1.2 + 0.44 * phase, 0]).apply([0, 0, -0.55])
-        post = {"name": "post", "shape": "capsule", "radius_m": 0.002, "length_m": 9, "position_m": list(place)}
+        post = {
+            "name": "post",
+            "shape": "capsule",
+            "radius_m": 0.002,
+            "length_m": 9,
+            "position_m": list(place),
+        }
         body = ONE_HAND | {HAND: strong, "props": [SABRE | {"radius_m": 0.002}], "obstacles": [post]}
         run = room.play(body, 0.06, right_hand=path(y=1e-3, turn=about([0, 1, 0], lambda t: 40 * t)))
         assert run.events("contact_begin")[0][2:] == ("sabre", "post")
@@ -177,7 +206,9 @@ def test_a_hand_passes_through_its_torso_and_a_prop_bounces_off(room, torso):
 
 @pytest.mark.parametrize(("torso", "half_m"), [({}, 0.15), ({"shape": "box"}, 0.11)])
 def test_a_wall_stops_the_torso_at_its_budget(room, torso, half_m):
-    run = room.play({"hands": None, "torso": torso, "obstacles": [wall(0.5)]}, 1, head=path(HEAD, x=lambda t: t))
+    run = room.play(
+        {"hands": None, "torso": torso, "obstacles": [wall(0.5)]}, 1, head=path(HEAD, x=lambda t: t)
+    )
     assert run["position_m", "torso"][-1, 0] == approx(0.5 - half_m)
     assert run["contact_force_n", "torso"][-1] == approx([-2400, 0, 0], abs=1e-3)
 
@@ -217,7 +248,9 @@ def test_a_pressed_pad_gives_way_by_force_over_stiffness_and_springs_back(room):
     point = {"name": "belt", "follow": "hips", "solver": "matched", "frequency_hz": 5, "zeta": 1}
     hand = path([0, 1, 0], x=keyed((0, 0), (0.5, 0.9), (2, 0.9), (2.2, 0)))
     hips = path([0.4, 1, 0], x=lambda t: np.where(t > 4, 0.1 * np.sin(9 * (t - 4)), 0))
-    run = room.play(ONE_HAND | {"pads": [pad]}, 5, scene={"points": [point]}, rate_hz=1000, right_hand=hand, hips=hips)
+    run = room.play(
+        ONE_HAND | {"pads": [pad]}, 5, scene={"points": [point]}, rate_hz=1000, right_hand=hand, hips=hips
+    )
     offset = run["lag_m", "belly"]
     assert offset[1900] == approx(90 / (2 * (8 * np.pi) ** 2), rel=0.02)
     assert run.read("points/anchor_m")[1900, 0] == approx([0.4 + offset[1900], 1, 0])

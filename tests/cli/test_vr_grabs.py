@@ -11,7 +11,11 @@ from vr_rigs import LEFT, ONE_HAND, RIGHT, SABRE, G, about, after, keyed, norm, 
 HAND = "right_hand"
 BAR = {"name": "bar", "shape": "capsule", "axis": "x", "length_m": 1, "radius_m": 0.02, "mass_kg": 2}
 BAR |= {"position_m": [0, 1.2, -0.3]}
-BOTH = {"head": None, "props": [BAR], "grabs": [{"hand": "left_hand", "prop": "bar"}, {"hand": HAND, "prop": "bar"}]}
+BOTH = {
+    "head": None,
+    "props": [BAR],
+    "grabs": [{"hand": "left_hand", "prop": "bar"}, {"hand": HAND, "prop": "bar"}],
+}
 WEIGHTLESS = {"gravity_m_s2": [0, 0, 0]}
 
 
@@ -37,7 +41,11 @@ def test_a_prop_gripped_off_centre_keeps_its_pose_under_a_drag_and_a_fast_spin(r
 
 def test_the_pair_accelerates_as_its_joint_mass_and_inertia_predict(room):
     ball = {"name": "ball", "mass_kg": 1.6, "radius_m": 0.1, "position_m": [0, 0, -0.25], "held_by": HAND}
-    body = ONE_HAND | {"props": [ball], "grip": {"break_m": 9, "strain_m": 9}, HAND: {"snap_m": None}} | WEIGHTLESS
+    body = (
+        ONE_HAND
+        | {"props": [ball], "grip": {"break_m": 9, "strain_m": 9}, HAND: {"snap_m": None}}
+        | WEIGHTLESS
+    )
     dragged = room.play(body, 0.1, right_hand=path(RIGHT, z=after(0, 5)))
     assert np.diff(dragged["velocity_m_s", "ball"][:, 2]) * 90 == approx(90 / 2)
 
@@ -52,7 +60,9 @@ def test_a_light_sabre_is_tracked_one_to_one(room):
     def swing(t):
         return 0.4 * (1 - np.cos(5 * t))
 
-    run = room.play(ONE_HAND | {"props": [SABRE]}, 2, right_hand=path(RIGHT, x=swing, turn=about([1, 2, 2], swing)))
+    run = room.play(
+        ONE_HAND | {"props": [SABRE]}, 2, right_hand=path(RIGHT, x=swing, turn=about([1, 2, 2], swing))
+    )
     assert run.found[HAND]["torque_budget_share"] == 0
     assert run["lag_m", HAND].max() < 1e-12
     assert run.found[HAND]["peak_twist_rad"] < 1e-12
@@ -85,7 +95,9 @@ def test_a_grab_takes_the_nearest_prop_within_reach_or_misses(room):
 
 
 def test_two_hands_share_a_weight_that_one_cannot_hold(room):
-    run = room.play(BOTH | {"props": [BAR | {"mass_kg": 18}]}, 1, left_hand=path(LEFT), right_hand=path(RIGHT))
+    run = room.play(
+        BOTH | {"props": [BAR | {"mass_kg": 18}]}, 1, left_hand=path(LEFT), right_hand=path(RIGHT)
+    )
     assert run["force_n"][-1] == approx(np.tile([0, 9 * G, 0], (2, 1)), abs=1e-6)
     assert run["lag_m"].max() < 1e-12
 
@@ -107,7 +119,9 @@ def test_two_hands_steer_a_prop_by_the_line_between_them(room):
 
 def test_a_conflict_shows_as_lag_and_when_one_lets_go_the_other_keeps_hold(room):
     grabs = [{"hand": "left_hand", "prop": "bar", "to_s": 1}, {"hand": HAND, "prop": "bar"}]
-    run = room.play(BOTH | {"grabs": grabs}, 2, left_hand=path(LEFT), right_hand=path(RIGHT, x=keyed((0, 0), (0.5, 0.2))))
+    run = room.play(
+        BOTH | {"grabs": grabs}, 2, left_hand=path(LEFT), right_hand=path(RIGHT, x=keyed((0, 0), (0.5, 0.2)))
+    )
     assert run["lag_m"][85] == approx([0.1, 0.1])
     offset, _ = pose_in_hand(run, "bar")
     assert norm(offset - offset[0]).max() < 1e-12
@@ -138,6 +152,7 @@ def test_a_grip_breaks_in_the_tick_after_it_is_stretched_too_far(room, pull, key
 def test_a_grip_breaks_after_a_quarter_second_of_strain_and_not_after_two_shorter_ones(room):
     run = pulled_against_a_wall(room, after(0, 0.3))
     assert run.events("break") == [(24, "break_strain", HAND, "ball")]
+    assert run.found["ball"]["passing_s"] == 0
 
     def twice(t):
         return np.where(t % 0.3 < 0.22, 0.3, 0.2) * (t > 0)
@@ -200,7 +215,10 @@ def test_a_grip_column_that_is_no_button_is_ignored_with_a_warning(room):
 def test_a_table_with_a_row_for_each_device_gives_each_hand_its_grip(tmp_path):
     lines = ["time,device,pos_x,pos_y,pos_z,grip"]
     for row in range(30):
-        lines += [f"{row / 10},{name},{x},1,0,{int(row % every == 1)}" for name, x, every in (("left", -1, 10), ("right", 1, 15))]
+        lines += [
+            f"{row / 10},{name},{x},1,0,{int(row % every == 1)}"
+            for name, x, every in (("left", -1, 10), ("right", 1, 15))
+        ]
     (tmp_path / "devices.csv").write_text("\n".join(lines) + "\n")
     grips = report("trace", "info", tmp_path / "devices.csv")["grips"]
     assert [(grip["tracker"], grip["presses"]) for grip in grips] == [("left_hand", 3), ("right_hand", 2)]
@@ -216,8 +234,13 @@ def test_the_real_quest_log_has_one_squeeze_which_pulls_the_player(room):
 
 
 def test_a_teleport_takes_the_held_prop_along(room):
-    moves = [{"kind": "teleport", "to_m": [5, 2, 1], "tick": 9}, {"kind": "snap_turn", "angle_rad": 1, "tick": 19}]
-    run = room.play(ONE_HAND | {"props": [SABRE], "play_space": {"moves": moves}}, 0.3, right_hand=path(RIGHT))
+    moves = [
+        {"kind": "teleport", "to_m": [5, 2, 1], "tick": 9},
+        {"kind": "snap_turn", "angle_rad": 1, "tick": 19},
+    ]
+    run = room.play(
+        ONE_HAND | {"props": [SABRE], "play_space": {"moves": moves}}, 0.3, right_hand=path(RIGHT)
+    )
     assert run["lag_m"].max() < 1e-12
     assert pose_in_hand(run, "sabre")[0][-1] == approx([0, 0, -0.3])
     assert (run.turn("sabre")[-1] * Rotation.from_rotvec([0, -1, 0])).magnitude() < 1e-12

@@ -44,14 +44,21 @@ def slider(axis, target, time_s, load_kg=0, obstacle=""):
 
 @pytest.mark.parametrize(("rate_hz", "bound_m"), [(90, 0.02), (1000, 0.002)])
 def test_a_free_chase_agrees(room, rate_hz, bound_m):
-    """A swing of ±0.4 m at 4 Hz asks for more than the budget."""
+    """A swing of ±0.6 m at 5 Hz asks for more than the budget."""
 
     def target(t):
-        return 0.4 * np.sin(8 * np.pi * t) * np.minimum(1, 4 * t)
+        return 0.6 * np.sin(10 * np.pi * t) * np.minimum(1, 4 * t)
 
-    run = room.play(ONE_HAND | {HAND: SPRING | {"force_n": 90}}, 1, rate_hz=rate_hz, right_hand=path(START, x=target))
+    run = room.play(
+        ONE_HAND | {HAND: SPRING | {"force_n": 90}}, 1, rate_hz=rate_hz, right_hand=path(START, x=target)
+    )
     theirs, _ = slider("1 0 0", target, run.time)
-    print("chase", rate_hz, np.abs(run["position_m", HAND][:, 0] - theirs).max(), run.found[HAND]["force_budget_share"])
+    print(
+        "chase",
+        rate_hz,
+        np.abs(run["position_m", HAND][:, 0] - theirs).max(),
+        run.found[HAND]["force_budget_share"],
+    )
     assert np.abs(run["position_m", HAND][:, 0] - theirs).max() < bound_m
 
 
@@ -62,7 +69,13 @@ def test_a_wall_push_agrees(room, rate_hz, bound_m):
     run = room.play(body, 1, rate_hz=rate_hz, right_hand=path(START, x=target))
     plane = '<geom type="plane" size="1 1 1" pos="0.15 0 0" zaxis="-1 0 0" solref="0.0005 1"/>'
     places, forces = slider("1 0 0", target, run.time, obstacle=plane)
-    print("wall", rate_hz, np.abs(run["position_m", HAND][:, 0] - places).max(), run["contact_force_n", HAND][-1, 0] - forces[-1], np.abs(run["contact_force_n", HAND][:, 0] - forces)[run.time>0.2].max())
+    print(
+        "wall",
+        rate_hz,
+        np.abs(run["position_m", HAND][:, 0] - places).max(),
+        run["contact_force_n", HAND][-1, 0] - forces[-1],
+        np.abs(run["contact_force_n", HAND][:, 0] - forces)[run.time > 0.2].max(),
+    )
     assert np.abs(run["position_m", HAND][:, 0] - places).max() < bound_m
     assert abs(run["contact_force_n", HAND][-1, 0] - forces[-1]) < 0.01
 
@@ -91,6 +104,12 @@ def test_a_hand_and_its_prop_move_under_their_recorded_effort_as_one_rigid_body_
         data.xfrc_applied[1] = [*force, *torque]
         mujoco.mj_step(model, data, nstep=10)
     assert run.turn(HAND)[-1].magnitude() > 1.5
-    print("weld", norm(data.qpos[:3] - run["position_m", HAND][-1]), (Rotation.from_quat(data.qpos[3:], scalar_first=True) * run.turn(HAND)[-1].inv()).magnitude())
+    print(
+        "weld",
+        norm(data.qpos[:3] - run["position_m", HAND][-1]),
+        (Rotation.from_quat(data.qpos[3:], scalar_first=True) * run.turn(HAND)[-1].inv()).magnitude(),
+    )
     assert norm(data.qpos[:3] - run["position_m", HAND][-1]) < 0.002
-    assert (Rotation.from_quat(data.qpos[3:], scalar_first=True) * run.turn(HAND)[-1].inv()).magnitude() < 0.02
+    assert (
+        Rotation.from_quat(data.qpos[3:], scalar_first=True) * run.turn(HAND)[-1].inv()
+    ).magnitude() < 0.02

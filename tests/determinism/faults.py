@@ -205,6 +205,66 @@ FAULTS = {
     "solver/substeps.hpp": [
         ("the adaptive count has no budget", "budget / active", "wanted"),
     ],
+    "vr/steering.cpp": [
+        ("a hand does not lead its target", "drive.damping == Damping::world", "true"),
+        ("braking forgets the load", "spare_n * group.inverse_mass", "aim.force_n * group.inverse_mass"),
+        ("the torque has no budget", "aim.torque_n_m * h", "1e9"),
+        ("two hands do not lever", "std::min(aim.share, 1 - aim.share)", "0.0"),
+        ("a pad is damped against the world", "group.velocity_m_s - body.drift_m_s", "group.velocity_m_s"),
+        ("a held prop has no weight", "tick.params().gravity_m_s2 * tick.model.parts[own].mass_kg", "Vec3{}"),
+    ],
+    "vr/group.cpp": [
+        ("a weld loses angular momentum", "wedge(r, u) * reduced_kg", "Vec3{}"),
+        ("flight is Euler's", "group.fall_m_s2 * (time_s * 0.5)", "group.fall_m_s2 * time_s"),
+    ],
+    "vr/contacts.cpp": [
+        ("a hand bounces on what it presses", "std::max(driven_m_s, 0.0)", "0.0"),
+        ("every impact bounces", "blow_m_s > tick.params().bounce_m_s", "blow_m_s > 0"),
+        ("a rigid body never slips", "friction * push", "1e9"),
+        ("a rod rests on one point", "!a.is_long()", "true"),
+    ],
+    "vr/impact.cpp": [
+        ("the sweep forgets turning", "dot(sweep, sweep) * length(arm)", "0.0"),
+        ("the sweep's bound forgets length", "arm_m + tick.model.bodies[body].bound_m", "arm_m"),
+    ],
+    "vr/motion.cpp": [
+        ("a hand meets its own torso", "!pair.senses", "true"),
+        ("a snapped hand is thrown out of a wall", "nearest_of(tick, index).gap_m < -slop_m", "false"),
+    ],
+    "vr/grips.cpp": [
+        ("a gripping hand snaps", "tick.state.hands[body].holds >= 0", "false"),
+        (
+            "strain is never forgotten",
+            "stretch_m > grip.strain_m ? hand.strain_s + tick.step_s : 0",
+            "hand.strain_s + tick.step_s",
+        ),
+        ("one hand breaks as two do", "tick.state.hands[1 - index].holds == hand.holds", "true"),
+    ],
+    "vr/play_space.cpp": [
+        (
+            "a teleport forgets the floor",
+            "Vec3{head_m.x, state.floor_m, head_m.z}",
+            "Vec3{head_m.x, 0, head_m.z}",
+        ),
+        (
+            "a turn is about the origin",
+            "turned_about(head_of(tick).position_m, turn, tick.state.play_space)",
+            "turned_about({}, turn, tick.state.play_space)",
+        ),
+    ],
+    "vr/upper_body.cpp": [
+        (
+            "the torso turns the long way",
+            "wrapped(wanted_yaw(tick, head) - state.yaw_rad)",
+            "wanted_yaw(tick, head) - state.yaw_rad",
+        ),
+        ("the lean has no hysteresis", "length(v) < full_m * arms.lean_until", "true"),
+        ("an arm locks straight", "(upper_m + lower_m) * reach", "upper_m + lower_m"),
+    ],
+    "vr/avatar.cpp": [
+        ("the look is not calibrated", "tick.number <= avatar.calibrate_tick", "tick.number == 0"),
+        ("a pad moves no bone", "body.node != none", "false"),
+    ],
     "sim/q8_tick.hpp": [
         ("sub-steps take the row's anchor", "done == count", "true"),
     ],

@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 import chain_trace
+import player_trace
 from oracle_fixtures import IDENTITY, ROOT, Json, at, kick, matched, point, scene
 from oracle_rigs import DOWN, chain, collider, dangling, node, rows_of
 from softsim_oracle.arithmetic import quotient
@@ -176,3 +177,4 @@ def test_each_golden_case_passes(path: Path) -> None:
 
 def test_the_trace_is_what_its_generator_writes() -> None:
     assert chain_trace.generate().encode() == (ROOT / "corpora/traces/chains.csv").read_bytes()
+    assert player_trace.generate().encode() == (ROOT / "corpora/traces/player.csv").read_bytes()

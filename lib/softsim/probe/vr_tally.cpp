@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bitset>
 #include <cmath>
-#include <optional>
+#include <utility>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
@@ -14,31 +14,22 @@
 namespace softsim {
 namespace {
 
-constexpr double longest_delay_s = 0.5;
-constexpr double least_lag_m = 1e-6;
-constexpr double wander = 0.25;  ///< The share of the lag by which a path may lead away from a hand before it is left.
+constexpr double longest_trail_s = 10;
+constexpr double most_visits = 8192;
+constexpr double least_lag_m = 1e-9;
 
-/// How long ago the target was nearest to `place`, on the stretch of its path that leads back to there. There is none
-/// if the place is ahead of that path, or beside it.
-std::optional<double> delay_of(std::span<const VrTally::Visit> trail, std::int64_t tick, const Vec3& place) {
+/// The least time in which the target has moved as far as `lag_m`, or `most_s` if that is less.
+double delay_of(std::span<const VrTally::Visit> trail, std::int64_t tick, double lag_m, double most_s) {
+  if (lag_m <= least_lag_m) return 0;
   const auto visit = [&](std::int64_t back) { return trail[static_cast<std::size_t>(tick - back) % trail.size()]; };
-  const double lag_m = length(visit(0).place_m - place);
-  double least_m = lag_m;
-  double time_s = visit(0).time_s;
-  for (std::int64_t back = 1; back <= std::min(tick, std::ssize(trail) - 1) && least_m > least_lag_m; ++back) {
-    const VrTally::Visit newer = visit(back - 1);
-    const Vec3 step = visit(back).place_m - newer.place_m;
-    const double share =
-        dot(step, step) > 0 ? std::clamp(dot(place - newer.place_m, step) / dot(step, step), 0.0, 1.0) : 0;
-    const double apart_m = length(newer.place_m + step * share - place);
-    if (apart_m > least_m + wander * lag_m) break;
-    if (apart_m < least_m) {
-      least_m = apart_m;
-      time_s = std::lerp(newer.time_s, visit(back).time_s, share);
-    }
+  double moved_m = 0;
+  double ago_s = 0;
+  for (std::int64_t back = 1; back <= std::min(tick, std::ssize(trail) - 1) && ago_s < most_s; back += 1 + back / 256) {
+    const double newer_m = std::exchange(moved_m, length(visit(0).place_m - visit(back).place_m));
+    const double newer_s = std::exchange(ago_s, visit(0).time_s - visit(back).time_s);
+    if (moved_m >= lag_m) return std::min(std::lerp(newer_s, ago_s, (lag_m - newer_m) / (moved_m - newer_m)), most_s);
   }
-  if (least_m > std::max(lag_m / 2, least_lag_m)) return std::nullopt;
-  return visit(0).time_s - time_s;
+  return most_s;
 }
 
 void add_ghost(const vr::BodyState& body, bool is_ghost, double step_s, ChaserTally& tally) {
@@ -88,11 +79,13 @@ void add_pairs(const vr::Model& model, const vr::State& now, std::int64_t tick, 
   std::bitset<vr::most_parts> is_passing;
   for (std::size_t index = 0; index < model.pairs.size(); ++index) {
     const auto& [a, b, shape_a, friction, restitution, senses] = model.pairs[index];
+    if (mover_of(a) == b) bodies[a].in_hand = b;
     if (senses || mover_of(a) == mover_of(b)) continue;
     if (now.standings[index] == vr::standing::touching) {
-      is_passing.set(a).set(b);
+      if (bodies[a].in_hand != b) is_passing.set(a).set(b);
       continue;
     }
+    if (bodies[a].in_hand == b) bodies[a].in_hand = vr::none;
     const bool is_body = b < bodies.size();
     const double depth_m = overlap_m(model.parts[shape_a], now.bodies[a].pose, model.parts[b],
                                      is_body ? now.bodies[b].pose : model.parts[b].pose);
@@ -106,7 +99,7 @@ void add_pairs(const vr::Model& model, const vr::State& now, std::int64_t tick, 
 
 VrTally::VrTally(const Model& model)
     : chasers(model.vr.steered.size()),
-      trails(chasers.size() * (2 + static_cast<std::size_t>(longest_delay_s * model.rate_hz))),
+      trails(chasers.size() * (2 + static_cast<std::size_t>(std::min(longest_trail_s * model.rate_hz, most_visits)))),
       bodies(model.vr.bodies.size()) {}
 
 void VrWatcher::add(const Block& block) {
@@ -152,10 +145,8 @@ void VrWatcher::add_chaser(std::size_t slot, const vr::State& before, const vr::
   tally.lag_m.add(lag_m);
   tally.lag.offer(lag_m, tick);
   tally.lag_squares += lag_m * lag_m;
-  // A body that stays behind the end of the trail grows later with each tick.
-  const std::optional<double> delay_s = delay_of(trail_of(slot), tick, body.pose.position_m);
-  const bool is_left_behind = std::min(tally.late_s, delay_s.value_or(longest_delay_s)) >= longest_delay_s;
-  tally.late_s = is_left_behind ? tally.late_s + job_->step_s(tick) : delay_s.value_or(0);
+  // No body grows later faster than time passes, however still its target is.
+  tally.late_s = delay_of(trail_of(slot), tick, lag_m, tally.late_s + job_->step_s(tick));
   tally.delay_s.add(tally.late_s);
   tally.twist_rad =
       std::max(tally.twist_rad, length(vr::angle_of(multiply(body.target.rotation, inverse(body.pose.rotation)))));

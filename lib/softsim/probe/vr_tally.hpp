@@ -52,6 +52,7 @@ struct BodyTally {
   VrPeak contact_force;
   double offset_m = 0;  ///< The peak, for a pad.
   double passing_s = 0;
+  std::size_t in_hand = vr::none;  ///< The prop that a hand holds, or has let go and is not yet clear of.
 };
 
 struct VrTally {

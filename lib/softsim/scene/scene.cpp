@@ -84,7 +84,7 @@ void require_points(const Scene& scene, std::string_view what) {
   if (scene.rig.empty()) {
     throw Error(
         scene.place, fmt::format("{} is for points, and the scene has only a VR body", what),
-        "For that there are run, which gives its lag and step response, and check, conservation, tune and sweep");
+        "For that there are run, which gives its lag and step response, and check, conservation, tune and sweep lag");
   }
   throw Error(scene.place, fmt::format("{} is for points, and the scene has only chains", what),
               "For chains there are run, check, ringdown, rates and tune");

@@ -26,6 +26,7 @@ bool cut_word(std::string& name, std::initializer_list<std::string_view> words) 
 /// The hand whose grip a column holds, or nothing. One that names no side is `usual`.
 std::string_view gripping_hand(std::string_view header, std::string_view usual) {
   std::string name = squash(header);
+  if (name.ends_with("touch")) return {};  // A finger that rests on it. Before the button, Touch is the controller.
   if (!cut_word(name, {"gripping", "grip", "squeeze", "handtrigger", "grab"})) return {};
   for (const std::string_view filler : {"controller", "hand", "button", "value", "pressed", "trigger", "axis", "is"})
     cut_word(name, {filler});

@@ -25,10 +25,16 @@ void add_contact(const Tick& tick, std::size_t index, const Reading& reading, do
   contact.normal_give = give_along(contact, contact.normal);
   contact.tangent_give =
       (((give_along(contact, x) + give_along(contact, y)) + give_along(contact, z)) - contact.normal_give) * 0.5;
-  // This is before the steering, or a hand would bounce on a wall that it leans on.
   contact.approach_m_s = -dot(contact.relative(), contact.normal);
-  const bool bounces = pair.restitution > 0 && contact.approach_m_s > tick.params().bounce_m_s;
-  contact.goal_m_s = bounces ? pair.restitution * contact.approach_m_s : -(std::max(reading.gap_m, 0.0) / left_s);
+  // What this tick's steering has added does not bounce, or a hand would buzz on a wall that it leans on.
+  const auto steered = [&](std::size_t part, const Vec3& arm) {
+    const Scratch::OfBody& own = tick.scratch.bodies[tick.scratch.group_of[part]];
+    return own.steered_m_s + wedge(own.steered_rad_s, arm);
+  };
+  const double driven_m_s = dot(steered(pair.b, contact.arm_b) - steered(pair.a, contact.arm_a), contact.normal);
+  const double blow_m_s = contact.approach_m_s - std::max(driven_m_s, 0.0);
+  const bool bounces = pair.restitution > 0 && blow_m_s > tick.params().bounce_m_s;
+  contact.goal_m_s = bounces ? pair.restitution * blow_m_s : -(std::max(reading.gap_m, 0.0) / left_s);
   tick.scratch.contacts.push_back(contact);
 }
 
@@ -45,8 +51,7 @@ void weigh(const Tick& tick, double left_s) {
     if (!scratch.bodies[prop].is_supported || !scratch.bodies[prop].is_falling) continue;
     scratch.bodies[prop].is_falling = false;
     Group& group = scratch.groups[prop];
-    const Vec3 impulse = gravity * (left_s * group.mass_kg);
-    tick.state.ledger.book(Ledger::gravity, impulse, dot(impulse, group.velocity_m_s + gravity * (left_s * 0.5)));
+    group.weight = {gravity * (left_s * group.mass_kg)};
     group.velocity_m_s = group.velocity_m_s + gravity * left_s;
   }
 }
@@ -85,7 +90,8 @@ void book_contact(const Tick& tick, const Contact& contact) {
   scratch.bodies[pair.a].pushed_n_s = scratch.bodies[pair.a].pushed_n_s + impulse;
   scratch.bodies[pair.b].pushed_n_s = scratch.bodies[pair.b].pushed_n_s - impulse;
   tick.state.ledger.book(Ledger::contacts, pair.b < tick.model.bodies.size() ? Vec3{} : impulse,
-                         0.5 * dot(impulse, contact.before_m_s + contact.relative()));
+                         contact.a->work_of({impulse, wedge(contact.arm_a, impulse)}) -
+                             contact.b->work_of({impulse, wedge(contact.arm_b, impulse)}));
 }
 
 }  // namespace
@@ -104,7 +110,6 @@ void add_contacts(const Tick& tick, std::size_t pair, const Reading& nearest, do
 void resolve_contacts(const Tick& tick, double left_s) {
   std::vector<Contact>& contacts = tick.scratch.contacts;
   weigh(tick, left_s);
-  for (Contact& contact : contacts) contact.before_m_s = contact.relative();
   bool is_changing = true;
   for (int round = 0; round < 50 && is_changing; ++round) {
     is_changing = false;

@@ -2,12 +2,6 @@
 
 namespace softsim::vr {
 
-double Group::work(const Vec3& impulse, const Vec3& angular) {
-  const double before = dot(impulse, velocity_m_s) + dot(angular, spin_rad_s);
-  kick(impulse, angular);
-  return 0.5 * (before + dot(impulse, velocity_m_s) + dot(angular, spin_rad_s));
-}
-
 Matrix tensor_of(const Body& body, const rig::Frame& frame) {
   return matrix_of([&](const Vec3& e) {
     return carry(frame, rig::by_axis(body.moments, {dot(frame.x, e), dot(frame.y, e), dot(frame.z, e)}));

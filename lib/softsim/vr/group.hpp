@@ -10,6 +10,11 @@
 /// Bodies that move as one (spec 17.1 and 17.5).
 namespace softsim::vr {
 
+struct Impulse {
+  Vec3 linear_n_s;
+  Vec3 angular_n_m_s;
+};
+
 /// In world axes, and about its centre. The default is an obstacle's.
 struct Group {
   std::array<std::size_t, 3> bodies{};  ///< Its own, and then the hands that hold it.
@@ -25,6 +30,12 @@ struct Group {
   Vec3 fall_m_s2;
   Vec3 sweep_rad_s;  ///< How its shapes turn. A free capsule also rolls about its axis.
 
+  // For the ledger. A pass's impulses act together, so a hand that leans on a wall does no work.
+  Vec3 start_m_s;  ///< This and the next are from before any of them.
+  Vec3 start_rad_s;
+  Impulse weight;
+  Impulse drive;
+
   [[nodiscard]] std::span<const std::size_t> members() const { return std::span(bodies).first(count); }
   [[nodiscard]] Vec3 velocity_at(const Vec3& arm) const { return velocity_m_s + wedge(spin_rad_s, arm); }
 
@@ -33,8 +44,11 @@ struct Group {
     spin_rad_s = spin_rad_s + carry(inverse_tensor, angular);
   }
 
-  /// The same, which returns the work done.
-  double work(const Vec3& impulse, const Vec3& angular);
+  /// Of one of the impulses that it has taken in this pass.
+  [[nodiscard]] double work_of(const Impulse& impulse) const {
+    return 0.5 *
+           (dot(impulse.linear_n_s, start_m_s + velocity_m_s) + dot(impulse.angular_n_m_s, start_rad_s + spin_rad_s));
+  }
 };
 
 /// `frame` is the body's.

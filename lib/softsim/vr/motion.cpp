@@ -46,6 +46,8 @@ void gather(const Tick& tick, std::size_t own, bool is_weld) {
   }
   const Role role = model.bodies[own].role;
   group.is_free = role == Role::prop && group.count == 1;
+  group.start_m_s = group.velocity_m_s;
+  group.start_rad_s = group.spin_rad_s;
   group.inverse_mass = 1 / group.mass_kg;
   if (role != Role::pad) group.inverse_tensor = matrix_of([&](const Vec3& e) { return back(group.tensor, e); });
 }
@@ -120,6 +122,12 @@ void find_contacts(const Tick& tick, double left_s) {
   }
 }
 
+void book_impulses(const Tick& tick, const Group& group) {
+  const bool is_pad = tick.model.bodies[group.bodies[0]].role == Role::pad;
+  tick.state.ledger.book(Ledger::gravity, group.weight.linear_n_s, group.work_of(group.weight));
+  tick.state.ledger.book(is_pad ? Ledger::pads : Ledger::actuators, group.drive.linear_n_s, group.work_of(group.drive));
+}
+
 /// Returns how long it lasts.
 double take_pass(const Tick& tick, std::size_t pass, double left_s) {
   const std::size_t bodies = tick.model.bodies.size();
@@ -128,9 +136,14 @@ double take_pass(const Tick& tick, std::size_t pass, double left_s) {
   find_contacts(tick, left_s);
   for (Group& group : pass == 1 ? groups : std::span<Group>()) {
     if (group.is_free) tick.scratch.bodies[group.bodies[0]].is_falling = true;
-    if (group.count > 0 && !group.is_free) steer(tick, group);
+    if (group.count == 0 || group.is_free) continue;
+    const Vec3 spin_rad_s = group.spin_rad_s;
+    steer(tick, group);
+    tick.scratch.bodies[group.bodies[0]].steered_m_s = group.velocity_m_s - group.start_m_s;
+    tick.scratch.bodies[group.bodies[0]].steered_rad_s = group.spin_rad_s - spin_rad_s;
   }
   resolve_contacts(tick, left_s);
+  for (const Group& group : groups) book_impulses(tick, group);
   prepare_sweep(tick, left_s);
   tick.state.is_unswept = pass == 16 + 2 * bodies;
   double time_s = left_s;

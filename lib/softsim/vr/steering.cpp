@@ -154,7 +154,8 @@ void steer_pad(const Tick& tick, Group& group) {
   const Vec3 wanted = (tick.drift_of(pad) + (group.velocity_m_s - body.drift_m_s) * spring.keep) +
                       (body.target.position_m - body.pose.position_m) * spring.pull_per_s;
   const Vec3 impulse = (wanted - group.velocity_m_s) * group.mass_kg;
-  tick.state.ledger.book(Ledger::pads, impulse, group.work(impulse, {}));
+  group.drive = {impulse};
+  group.kick(impulse, {});
   record(tick, pad, {}, impulse, {});
 }
 
@@ -173,10 +174,11 @@ void steer(const Tick& tick, Group& group) {
   const Vec3 weight_n = has_prop ? tick.params().gravity_m_s2 * tick.model.parts[own].mass_kg : Vec3{};
   const Wish wish = wish_of(tick, group, chaser, aim, weight_n);
   precess(group, h);
-  Ledger& ledger = tick.state.ledger;
+  group.start_rad_s = group.spin_rad_s;
   if (has_prop) {
     const Vec3 arm = tick.state.bodies[own].pose.position_m - group.center_m;
-    ledger.book(Ledger::gravity, weight_n * h, group.work(weight_n * h, wedge(arm, weight_n * h)));
+    group.weight = {weight_n * h, wedge(arm, weight_n * h)};
+    group.kick(group.weight.linear_n_s, group.weight.angular_n_m_s);
   }
   const Effort effort = effort_for(group, aim, wish, h);
   const Vec3& p = effort.impulse.value;
@@ -186,7 +188,8 @@ void steer(const Tick& tick, Group& group) {
   } else {
     record(tick, chaser, effort, p, effort.angular.value);
   }
-  ledger.book(Ledger::actuators, p, group.work(p, angular));
+  group.drive = {p, angular};
+  group.kick(p, angular);
 }
 
 }  // namespace softsim::vr

@@ -90,7 +90,7 @@ void step(Tick tick) {
   if (tick.scratch.step_s != tick.step_s) fit_springs(tick);
   for (Scratch::OfBody& body : tick.scratch.bodies) {
     body.is_fresh = body.is_falling = body.is_supported = false;
-    body.pushed_n_s = {};
+    body.pushed_n_s = body.steered_m_s = body.steered_rad_s = {};
   }
   tick.has_weld = tick.number == 1;
   for (const std::size_t body : tick.model.steered) tick.scratch.bodies[body].is_fresh = tick.number == 1;

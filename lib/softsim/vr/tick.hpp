@@ -26,7 +26,6 @@ struct Contact {
   double goal_m_s = 0;  ///< The least speed at which they may part.
   double push_n_s = 0;
   Vec3 rub_n_s;
-  Vec3 before_m_s;  ///< `relative`, before any impulse of a contact.
 
   [[nodiscard]] Vec3 relative() const { return a->velocity_at(arm_a) - b->velocity_at(arm_b); }
 };
@@ -39,6 +38,8 @@ struct Scratch {
     bool is_falling = false;
     bool is_supported = false;
     Vec3 pushed_n_s;
+    Vec3 steered_m_s;  ///< This and the next are what steering has added to its own group in this tick.
+    Vec3 steered_rad_s;
     double speed_m_s = 0;  ///< No point of its core is faster in this pass.
     double keep = 0;       ///< This and the next are its spring's, for a tick of `step_s`.
     double pull_per_s = 0;
