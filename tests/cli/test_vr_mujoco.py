@@ -42,7 +42,7 @@ def slider(axis, target, time_s, load_kg=0, obstacle=""):
     return [np.interp(time_s, fine_s, column) for column in np.transpose(rows)]
 
 
-@pytest.mark.parametrize(("rate_hz", "bound_m"), [(90, 0.02), (1000, 0.002)])
+@pytest.mark.parametrize(("rate_hz", "bound_m"), [(90, 0.02), (1000, 0.0002)])
 def test_a_free_chase_agrees(room, rate_hz, bound_m):
     """A swing of ±0.6 m at 5 Hz asks for more than the budget."""
 
@@ -53,29 +53,17 @@ def test_a_free_chase_agrees(room, rate_hz, bound_m):
         ONE_HAND | {HAND: SPRING | {"force_n": 90}}, 1, rate_hz=rate_hz, right_hand=path(START, x=target)
     )
     theirs, _ = slider("1 0 0", target, run.time)
-    print(
-        "chase",
-        rate_hz,
-        np.abs(run["position_m", HAND][:, 0] - theirs).max(),
-        run.found[HAND]["force_budget_share"],
-    )
+    assert run.found[HAND]["force_budget_share"] > 0.5
     assert np.abs(run["position_m", HAND][:, 0] - theirs).max() < bound_m
 
 
-@pytest.mark.parametrize(("rate_hz", "bound_m"), [(90, 0.02), (1000, 0.002)])
+@pytest.mark.parametrize(("rate_hz", "bound_m"), [(90, 0.001), (1000, 0.0003)])
 def test_a_wall_push_agrees(room, rate_hz, bound_m):
     target = keyed((0, 0), (0.6, 0.6))
     body = ONE_HAND | {HAND: SPRING, "obstacles": [wall(0.15)]}
     run = room.play(body, 1, rate_hz=rate_hz, right_hand=path(START, x=target))
     plane = '<geom type="plane" size="1 1 1" pos="0.15 0 0" zaxis="-1 0 0" solref="0.0005 1"/>'
     places, forces = slider("1 0 0", target, run.time, obstacle=plane)
-    print(
-        "wall",
-        rate_hz,
-        np.abs(run["position_m", HAND][:, 0] - places).max(),
-        run["contact_force_n", HAND][-1, 0] - forces[-1],
-        np.abs(run["contact_force_n", HAND][:, 0] - forces)[run.time > 0.2].max(),
-    )
     assert np.abs(run["position_m", HAND][:, 0] - places).max() < bound_m
     assert abs(run["contact_force_n", HAND][-1, 0] - forces[-1]) < 0.01
 
@@ -87,14 +75,13 @@ def test_a_held_weight_agrees(room, load_kg, rate_hz, bound_m):
     body = ONE_HAND | UNBREAKABLE | {HAND: SPRING, "props": [{"mass_kg": load_kg, "held_by": HAND}]}
     run = room.play(body, 1, rate_hz=rate_hz, right_hand=path(START, y=target))
     theirs, _ = slider("0 1 0", target, run.time, load_kg)
-    print("held", load_kg, rate_hz, np.abs(run["position_m", HAND][:, 1] - 1 - theirs).max(), theirs[-1])
     assert np.abs(run["position_m", HAND][:, 1] - 1 - theirs).max() < bound_m
 
 
 def test_a_hand_and_its_prop_move_under_their_recorded_effort_as_one_rigid_body_would(room):
     prop = SABRE | {"position_m": [0.05, 0.1, -0.25]}
     hand = path(START, x=after(0, 0.3), turn=about([0.6, 0.48, 0.64], after(0, 2.5)))
-    run = room.play(ONE_HAND | UNBREAKABLE | {"props": [prop]}, 0.2, rate_hz=5000, right_hand=hand)
+    run = room.play(ONE_HAND | UNBREAKABLE | {"props": [prop]}, 0.2, rate_hz=50_000, right_hand=hand)
     model = world("""
         <worldbody><body pos="0 1 0" gravcomp="1"><freejoint/><geom size="0.05" mass="0.4"/>
           <body pos="0.05 0.1 -0.25"><geom type="capsule" size="0.02 0.3" mass="0.5"/></body>
@@ -102,14 +89,9 @@ def test_a_hand_and_its_prop_move_under_their_recorded_effort_as_one_rigid_body_
     data = mujoco.MjData(model)
     for force, torque in zip(run["force_n", HAND][1:], run["torque_n_m", HAND][1:], strict=True):
         data.xfrc_applied[1] = [*force, *torque]
-        mujoco.mj_step(model, data, nstep=10)
+        mujoco.mj_step(model, data)
     assert run.turn(HAND)[-1].magnitude() > 1.5
-    print(
-        "weld",
-        norm(data.qpos[:3] - run["position_m", HAND][-1]),
-        (Rotation.from_quat(data.qpos[3:], scalar_first=True) * run.turn(HAND)[-1].inv()).magnitude(),
-    )
-    assert norm(data.qpos[:3] - run["position_m", HAND][-1]) < 0.002
+    assert norm(data.qpos[:3] - run["position_m", HAND][-1]) < 0.0005
     assert (
         Rotation.from_quat(data.qpos[3:], scalar_first=True) * run.turn(HAND)[-1].inv()
-    ).magnitude() < 0.02
+    ).magnitude() < 0.003
