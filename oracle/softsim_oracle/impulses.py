@@ -6,13 +6,14 @@ from .affine import UNIT_X, UNIT_Z, UP, carry
 from .arithmetic import quotient
 from .geometry import ORIGIN, Vec3, add, cross, dot3, length, scale, subtract
 from .groups import Group
-from .pairs import SKIN, Pair
+from .pairs import SKIN, SLOP, Pair
 from .rigid import Body
 from .rotations import cap, flat
 from .shapes import Reading, is_long, reading, spread
 
-_ROUNDS = 50
+_ROUNDS = 5000
 _SETTLED = 1e-9  # The change, in m/s, that calls for no further round.
+_LATE_ROUND, _LATE_SETTLED = 50, 1e-5  # From that round on, this change calls for none.
 _DISTINCT = 0.001  # How far a t of the spread must be from that of `nearest`.
 
 
@@ -79,7 +80,7 @@ def find_contacts(pair: Pair, bounce_m_s: float, left: float) -> Iterator[Contac
     yield Contact(pair, first, bounce_m_s, left)
     a, b = pair.placed()
     for t in spread(a, b, first.normal) if is_long(a) else ():
-        if abs(t - first.t) > _DISTINCT and (other := reading(a, b, t)).gap < SKIN:
+        if abs(t - first.t) > _DISTINCT and (other := reading(a, b, t)).gap < 2 * SLOP:
             yield Contact(pair, other, bounce_m_s, left)
 
 
@@ -91,11 +92,15 @@ def weigh(contacts: Sequence[Contact], gravity: Vec3, left: float) -> None:
             group.weigh(left)
 
 
-def resolve(contacts: Sequence[Contact], heartbeat: Callable[[int], None]) -> None:
-    for _ in range(_ROUNDS):
+def resolve(contacts: Sequence[Contact], heartbeat: Callable[[int], None]) -> bool:
+    """Returns whether the rounds ran out, which makes the tick unswept."""
+    for number in range(1, _ROUNDS + 1):
         heartbeat(len(contacts))
         changes = [contact.resolve() for contact in contacts]
-        if not any(change > _SETTLED for change in changes):
+        most = _SETTLED if number < _LATE_ROUND else _LATE_SETTLED
+        unsettled = any(change > most for change in changes)
+        if not unsettled:
             break
     for contact in contacts:
         contact.book()
+    return unsettled

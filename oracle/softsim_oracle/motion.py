@@ -46,6 +46,7 @@ class Motion:
     def _take_passes(self, groups: Sequence[Group], live: Sequence[Pair], h: float) -> None:
         gravity, bounce_m_s = self._keys.gravity_m_s2, self._keys.bounce_m_s
         left, last = h, 16 + 2 * len(self._cast.bodies)
+        self.unswept = False
         for number in range(1, last + 1):
             self._heartbeat(_COST * (len(groups) + len(self.pairs)))
             for group in groups:
@@ -54,16 +55,17 @@ class Motion:
             for group in groups:
                 if number == 1 and not group.free:
                     velocity, spin = group.velocity, group.spin
-                    steer(group, gravity, h)
+                    self.unswept |= steer(group, gravity, h)
                     group.steered_velocity = subtract(group.velocity, velocity)
                     group.steered_spin = subtract(group.spin, spin)
             if contacts:
                 impulses.weigh(contacts, gravity, left)
-                impulses.resolve(contacts, self._heartbeat)
+                self.unswept |= impulses.resolve(contacts, self._heartbeat)
             for group in groups:
                 group.find_sweep()
-            t, self.unswept = left, number == last
-            for pair in () if self.unswept else live:
+            self.unswept |= number == last
+            t = left
+            for pair in () if number == last else live:
                 t = impact(pair, t, left)
             for group in groups:
                 group.move(t)

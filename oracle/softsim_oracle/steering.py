@@ -34,6 +34,9 @@ from .rigid import Driven, Effort, PadBody
 from .rotations import TAU, angle, between, cap, inverse, short, toward, turned
 from .vr_parts import Drive, Spring
 
+_ROUNDS = 16  # Of finding the force again.
+_SETTLED = 1e-6  # A change, in m/s, under which there is no further round.
+
 
 class _Aim(NamedTuple):
     """What one chaser asks of its group, or what two hands ask together."""
@@ -47,12 +50,15 @@ class _Aim(NamedTuple):
     line: Vec3 = ORIGIN
 
 
-def steer(group: Group, gravity: Vec3, h: float) -> None:
-    """Kicks a group that is not free, and gives each of its chasers its effort."""
+def steer(group: Group, gravity: Vec3, h: float) -> bool:
+    """Kicks a group that is not free, and gives its chasers their efforts.
+
+    Returns whether that makes the tick unswept.
+    """
     body = group.body
     if isinstance(body, PadBody):
         _steer_pad(group, body, h)
-        return
+        return False
     chasers: Sequence[Driven] = [body] if isinstance(body, Driven) else group.holders
     aim = _aim_of_one(*chasers) if len(chasers) == 1 else _aim_of_two(*chasers)
     weight = scale(gravity, body.mass) if group.holders else ORIGIN
@@ -61,7 +67,7 @@ def steer(group: Group, gravity: Vec3, h: float) -> None:
     _precess(group, h)
     if group.holders:
         group.kick(scale(weight, h), cross(subtract(body.x, group.centre), scale(weight, h)))
-    _spend(group, chasers, aim, r, want_v, want_w, h)
+    return _spend(group, chasers, aim, r, want_v, want_w, h)
 
 
 @lru_cache(maxsize=256)
@@ -149,8 +155,8 @@ def _precess(group: Group, h: float) -> None:
 
 def _spend(
     group: Group, chasers: Sequence[Driven], aim: _Aim, r: Vec3, want_v: Vec3, want_w: Vec3, h: float
-) -> None:
-    """The impulses."""
+) -> bool:
+    """The impulses. Returns whether they make the tick unswept."""
     w, j, most = group.per_mass, group.per_tensor, aim.force_n * h
 
     def swing(spin: Vec3) -> Vec3:
@@ -159,21 +165,32 @@ def _spend(
     p, at_force = cap(scale(subtract(subtract(want_v, swing(want_w)), group.velocity), group.mass), most)
     need = subtract(carry(group.tensor, subtract(want_w, group.spin)), cross(r, p))
     a, at_torque = cap(need, aim.torque_n_m * h)
-    if len(group.holders) == 1 and at_torque:
-        spin = add(group.spin, carry(j, add(a, cross(r, p))))
-        miss = subtract(want_v, add(add_scaled(group.velocity, p, w), swing(spin)))
-        give = matrix(lambda e: add(scale(e, w), cross(carry(j, cross(r, e)), r)))
-        p, at_force = cap(add(p, Inverse(give).back(miss)), most)
-    if len(chasers) == 1:
-        group.kick(p, add(a, cross(r, p)))
-        chasers[0].effort = Effort(scale(p, 1 / h), scale(a, 1 / h), at_force, at_torque)
-        return
-
     s, line = aim.share, aim.line
     wanted = scale(cross(subtract(need, a), line), 1 / max(dot3(line, line), 1e-6))
-    couple, _ = cap(wanted, max(most - length(p), 0.0) * min(s, 1 - s))
-    group.kick(p, add(add(a, cross(r, p)), cross(line, couple)))
+
+    def couple_and_about(p: Vec3) -> tuple[Vec3, Vec3]:
+        couple, _ = cap(wanted, max(most - length(p), 0.0) * min(s, 1 - s))
+        return couple, add(add(a, cross(r, p)), cross(line, couple))
+
+    couple, about = couple_and_about(p)
+    again = bool(group.holders) and at_torque
+    if again:
+        give = Inverse(matrix(lambda e: add(scale(e, w), cross(carry(j, cross(r, e)), r))))
+        for _ in range(_ROUNDS):
+            before, spin = p, add(group.spin, carry(j, about))
+            miss = subtract(want_v, add(add_scaled(group.velocity, p, w), swing(spin)))
+            p, at_force = cap(add(p, give.back(miss)), most)
+            couple, about = couple_and_about(p)
+            if length(subtract(p, before)) * w < _SETTLED:
+                break
+    group.kick(p, about)
+    unswept = again and length(group.spin) * h > 1
+    if len(chasers) == 1:
+        chasers[0].effort = Effort(scale(p, 1 / h), scale(a, 1 / h), at_force, at_torque)
+        return unswept
+
     pushes = subtract(scale(p, 1 - s), couple), add(scale(p, s), couple)
     for hand, push in zip(chasers, pushes, strict=True):
         torque = scale(scale(a, hand.drive.torque_n_m / aim.torque_n_m), 1 / h)
         hand.effort = Effort(scale(push, 1 / h), torque, at_force, at_torque)
+    return unswept

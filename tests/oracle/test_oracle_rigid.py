@@ -1,6 +1,7 @@
 """Spec 17: steering, contacts and flight, against closed forms."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -135,6 +136,53 @@ def test_two_hands_lift_twice_as_much_and_turn_a_bar_by_a_couple() -> None:
     assert last.bodies[2].position == pytest.approx((0.25, 0, 0), abs=1e-4)
 
 
+def limply_held(hands: int, ball: Json, ticks: int) -> list[Any]:
+    """The rows of a ball that strong hands with limp wrists hold at the origin, without gravity."""
+    limp = {"force_n": 1e4, "torque_n_m": 1e-6}
+    keys: Json = {"right_hand": hand(**limp), "props": [ball | {"held_by": "right_hand"}]}
+    if hands == 2:
+        keys |= {"left_hand": hand("left", **limp), "grabs": [grab(1, 99, "ball", "left_hand")]}
+    return vr_rows(vr_scene(**keys, gravity_m_s2=ZERO), [at(*[ZERO] * hands)] * (ticks + 1))
+
+
+@pytest.mark.parametrize("hands", [1, 2])
+def test_limp_hands_hold_a_whirling_prop_in_place_with_the_centripetal_force(hands: int) -> None:
+    rows = limply_held(hands, prop((0.2, 0, 0), velocity_m_s=[0, 8, 0], spin_rad_s=[0, 0, 40]), 6)
+    for before, row in pairwise(rows[1:]):
+        spins = [each.bodies[-1].spin[2] for each in (before, row)]
+        assert min(spins) > 30
+        # The centre goes along chords of a circle, and the force is what turns one into the next.
+        first, second = (np.exp(1j * spin * H) for spin in spins)
+        force = 0.2 * abs((second - 1) - (1 - 1 / first)) / H**2
+        assert np.linalg.norm(sum(np.array(each.effort.force) for each in row.chasers)) == pytest.approx(
+            force, rel=1e-6
+        )
+        assert all(each.lag < 1e-8 and each.effort.at_torque_budget for each in row.chasers)
+        assert not row.unswept
+
+
+@pytest.mark.parametrize("hands", [1, 2])
+@pytest.mark.parametrize("turn_rad", [0.99, 1.01])
+def test_a_tick_in_which_a_prop_turns_limp_hands_by_over_a_radian_is_unswept(
+    hands: int, turn_rad: float
+) -> None:
+    # The ball shares its angular momentum with hands of its own size.
+    spin = turn_rad / H * (1 + 0.4 * hands)
+    last = limply_held(hands, prop(spin_rad_s=[0, 0, spin]), 1)[-1]
+    assert last.bodies[-1].spin == pytest.approx((0, 0, turn_rad / H))
+    assert last.unswept == (turn_rad > 1)
+
+
+def test_a_tick_that_steering_leaves_unswept_still_stops_at_a_sheet() -> None:
+    thrown = prop((1, 0, 0), name="thrown", velocity_m_s=[20, 0, 0])
+    spinning = prop(spin_rad_s=[0, 0, 200], held_by="right_hand")
+    sheet = obstacle((1.1, 0, 0), box(0.01, 9, 9))
+    document = vr_scene(right_hand=hand(torque_n_m=1e-6), props=[spinning, thrown], obstacles=[sheet])
+    last = vr_rows(document, still(1))[-1]
+    assert last.unswept
+    assert last.bodies[-1].position[0] == pytest.approx(1.045, abs=1e-6)
+
+
 @pytest.mark.parametrize("shape", [sphere(0.02), capsule(0.02, 0.1, "y")], ids=["sphere", "capsule"])
 def test_20_m_s_does_not_cross_a_box_of_1_cm(shape: Json) -> None:
     sheet = [obstacle((1, 0, 0), box(0.01, 9, 9))]
@@ -194,6 +242,28 @@ def test_a_capsule_lies_still_on_a_table(table: Json) -> None:
     rows = free(vr_scene(props=[prop((0, 0.03, 0), capsule(0.03, 0.4))], obstacles=[table]), 30)
     assert rows[-1].bodies[0].position == pytest.approx((0, 0.03, 0), abs=1e-6)
     assert len(happenings(rows)) == 1
+
+
+@pytest.mark.parametrize("gap", [0.0009, 0.0011])
+def test_the_raised_end_of_a_capsule_has_a_contact_within_a_millimetre(gap: float) -> None:
+    tilt = math.asin(gap / 0.4)
+    rotation = [0, 0, math.sin(tilt / 2), math.cos(tilt / 2)]
+    rod = prop((0, 0.03 + gap / 2, 0), capsule(0.03, 0.4), rotation=rotation, velocity_m_s=[0, -1, 0])
+    last = free(vr_scene(props=[rod], obstacles=[FLOOR], gravity_m_s2=ZERO), 1)[-1].bodies[0]
+    # With a contact, that end takes the whole tick to close its gap. Without, it lands early and stops.
+    closing = gap / H if gap < 0.001 else 0
+    assert (last.velocity[1], last.spin[2]) == pytest.approx((-closing / 2, -closing / 0.4), abs=1e-4)
+
+
+@pytest.mark.parametrize(("mass_kg", "rounds"), [(1, 29), (3, 50), (100, 937), (1000, 5000)])
+def test_a_heavy_ball_on_a_light_one_is_stopped_in_up_to_5000_rounds(mass_kg: float, rounds: int) -> None:
+    balls = [prop((0, 0.05, 0)), prop((0, 0.15, 0), name="heavy", mass_kg=mass_kg)]
+    last = free(vr_scene(props=balls, obstacles=[FLOOR]), 1)[-1]
+    # In each round but the first, the upper ball shares its momentum with one that the floor has stopped.
+    # Its speed before that is the change, which is held to 1e-9, and from round 50 on to 1e-5.
+    speed = G * H * (mass_kg / (mass_kg + 1)) ** (rounds - 1)
+    assert last.bodies[1].velocity[1] == pytest.approx(-speed, rel=1e-5)
+    assert last.unswept == (rounds == 5000)
 
 
 def test_equal_elastic_balls_swap_their_velocities_unless_their_layers_keep_them_apart() -> None:
