@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numbers>
 
 #include "phrases.hpp"
 #include "softsim/core/text.hpp"
@@ -64,7 +65,7 @@ void print_mishaps(const Json& bodies) {
         return is_steered(body) || body["contacts"] > 0 || body["grabs"] > 0 || body["penetration_m"] > 0;
       },
       "Ghosts, grips and contacts",
-      {"body", "ghost s", "snaps", "grabs", "breaks", "contacts", "touches", "peak contact N", "penetration mm"},
+      {"body", "ghost s", "snaps", "grabs", "breaks", "contacts", "touches", "peak net push N", "penetration mm"},
       [](const Json& body) -> Row {
         return {text_of(body["name"]),
                 seconds_cell(body.value("ghost_s", Json())),
@@ -99,9 +100,13 @@ void print_remarks(const Json& body, double display_hz) {
   if (body.value("peak_offset_m", 0.0) > 1e-4)
     print_line(fmt::format("{} gives way by up to {} mm.", name, millimetres(body["peak_offset_m"])));
   if (!is_steered(body)) return;
+  if (body["torque_budget_share"] > 0 && body["peak_twist_rad"] > 0.1) {
+    print_line(fmt::format("{} is turned from its target by up to {:.0f} degrees.", name,
+                           body["peak_twist_rad"].get<double>() * 180 / std::numbers::pi));
+  }
   if (body["ends_held_back"] == true) {
     print_line(paint(Tone::caution, name + " is still held back when the run ends."));
-  } else if (!body["recovery_s"].is_null()) {
+  } else if (!body["recovery_s"].is_null() && body["release_speed_m_s"] > 1e-3) {
     print_line(fmt::format("{} is back within {} ms of coming free, at up to {} m/s.", name,
                            millimetres(body["recovery_s"]), figure(body["release_speed_m_s"], 3)));
   }

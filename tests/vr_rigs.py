@@ -17,6 +17,28 @@ ONE_HAND = {"head": None, "left_hand": None}
 NO_PLAYER = {"head": None, "hands": None}
 SABRE = {"name": "sabre", "shape": "capsule", "axis": "z", "length_m": 0.6, "radius_m": 0.02, "mass_kg": 0.5}
 SABRE |= {"position_m": [0, 0, -0.3], "held_by": "right_hand"}
+VR_METRICS = [
+    f"{name}_p{n}_{unit}" for name, unit in (("lag", "m"), ("delay", "s")) for n in (50, 90, 95, 99)
+]
+VR_METRICS += [
+    "peak_lag_m",
+    "rms_lag_m",
+    "peak_delay_s",
+    "peak_twist_rad",
+    "force_budget_share",
+    "torque_budget_share",
+]
+VR_METRICS += [
+    "ghost_s",
+    "ghost_share",
+    "snaps",
+    "grip_breaks",
+    "recovery_s",
+    "release_speed_m_s",
+    "shown_in_world_m",
+]
+VR_METRICS += ["shown_in_play_space_m", "step_overshoot", "step_rise_s", "step_settling_s", "penetration_m"]
+VR_METRICS += ["peak_contact_force_n", "passing_s", "unswept_ticks"]
 
 
 def wall(x, thick_m=None, **keys):

@@ -38,7 +38,7 @@ class Bodies(_Named):
         velocity_m_s: (tick, body, xyz).
         spin_rad_s: (tick, body, xyz).
         contact_force_n: (tick, body, xyz).
-        unswept: (tick,): 1 if that tick had more impacts than can be followed.
+        unswept: (tick,): 1 if that tick could not be resolved, and is not to be trusted.
     """
 
     _noun = "body"

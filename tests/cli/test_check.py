@@ -8,6 +8,7 @@ import pytest
 import softsim
 from rigs import CHAIN_METRICS
 from support import GAIT, ROOT, cli, refusal, report, write_json
+from vr_rigs import VR_METRICS
 
 HAIR = {"name": "hair", "k": 200, "c": 60, "clamp_units": 2}
 SKIRT = {"name": "skirt", "k": 300, "c": 80, "clamp_units": 2}
@@ -58,7 +59,7 @@ def test_every_metric_is_the_figure_that_its_probe_gives_and_can_miss():
         "clamp_share": summary.clamp_share,
     }
     schema = json.loads((ROOT / "docs" / "scene.schema.json").read_text())["$defs"]["limits"]["properties"]
-    assert {name.split("/")[0] for name in expected} | set(CHAIN_METRICS) == {
+    assert {name.split("/")[0] for name in expected} | {*CHAIN_METRICS, *VR_METRICS} == {
         name for name in schema if "range" in schema[name].get("$ref", "")
     }
 

@@ -57,7 +57,7 @@ def test_a_headset_moves_the_head_at_once_and_the_hips_follow(is_old, bench):
         )
         return np.column_stack([along(x=eased(t - 4), y=1.68), turns.as_quat()])
 
-    run = bench.run(avatar(0.5, is_old), bench.trace(8, 60, head=head, left_hand=still))
+    run = bench.run(avatar(0.5, is_old), bench.trace(8, 60, head=head, wand=still))
     found = humanoid_of(run)
     right = found["rightUpperLeg"] - found["leftUpperLeg"]
     assert degrees_between(right[0], [1, 0, 0]) < 1

@@ -243,6 +243,34 @@ def test_too_many_impacts_in_a_tick_are_reported(room):
     assert any("more impacts than can be followed" in warning for warning in run.findings["warnings"])
 
 
+def test_a_rod_that_tumbles_to_the_floor_stops_rocking(room):
+    rod = ROD | {
+        "axis": "y",
+        "radius_m": 0.02,
+        "position_m": [0, 1.05, 0],
+        "rotation": [0, 0, 0.4794, 0.8776],
+    }
+    run = room.play(props(rod | {"spin_rad_s": [3, 1, 2]}, obstacles=[FLOOR]), 10)
+    assert run["position_m", "rod"][-90:, 1] == approx(0.02, abs=1e-6)
+    assert run.ledger["energy_j"]["gravity"] == approx(2 * G * 1.03, rel=0.01)
+
+
+def test_a_hand_does_not_press_a_light_ball_through_a_table(room):
+    ball = BALL | {"mass_kg": 0.003, "position_m": [0, 0.05, 0]}
+    hand = path([0, 0.2, 0], y=keyed((0, 0), (0.5, -0.4)))
+    run = room.play(ONE_HAND | {"props": [ball], "obstacles": [SLAB]}, 2, right_hand=hand)
+    assert run["position_m"][-1, :, 1] == approx([0.15, 0.05], abs=1e-5)
+    assert run["contact_force_n", HAND][-1, 1] == approx(90, rel=1e-3)
+    assert run.findings["warnings"] == []
+
+
+def test_a_body_that_is_crushed_by_a_far_heavier_one_is_reported(room):
+    stack = [{"position_m": [0, 0.05, 0], "mass_kg": 0.001}, {"position_m": [0, 0.15, 0], "mass_kg": 50}]
+    warnings = room.play(props(*stack, obstacles=[FLOOR]), 0.1).findings["warnings"]
+    assert "9 ticks cannot be trusted" in warnings[0]
+    assert "mm inside" in warnings[1]
+
+
 def test_a_pressed_pad_gives_way_by_force_over_stiffness_and_springs_back(room):
     pad = {"name": "belly", "follow": "hips", "mass_kg": 2, "frequency_hz": 4, "zeta": 0.48}
     point = {"name": "belt", "follow": "hips", "solver": "matched", "frequency_hz": 5, "zeta": 1}

@@ -76,6 +76,18 @@ def test_a_prop_too_heavy_for_the_wrist_hangs_down_from_a_hand_that_stays(room):
     assert norm(run["torque_n_m", HAND]).max() == approx(9)
 
 
+@pytest.mark.parametrize(("spin_rad_s", "is_trusted"), [(60, True), (400, False)])
+def test_a_strong_hand_with_a_weak_wrist_brakes_a_whirling_prop_or_says_that_it_cannot(
+    room, spin_rad_s, is_trusted
+):
+    prop = SABRE | {"mass_kg": 1, "spin_rad_s": [0, spin_rad_s, 0], "velocity_m_s": [-0.3 * spin_rad_s, 0, 0]}
+    run = room.play(ONE_HAND | {"props": [prop]}, 2, "--force", 1e5, right_hand=path(RIGHT))
+    assert (run.findings["vr"]["unswept_ticks"] == 0) == is_trusted
+    if is_trusted:
+        assert run["lag_m"].max() < 1e-6
+        assert norm(run["spin_rad_s", "sabre"][-1]) < 1e-6
+
+
 def test_a_catch_keeps_momentum_and_a_release_keeps_the_hands_velocity(room):
     ball = {"name": "ball", "mass_kg": 1.2, "position_m": [-0.5, 1.32, -0.3], "velocity_m_s": [4, 0, 0]}
     body = ONE_HAND | {"props": [ball], "grabs": [{"hand": HAND, "from_s": 0.17, "to_s": 1.5}]} | WEIGHTLESS

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from support import GAIT, cli, real_trace, refusal, report
-from vr_rigs import FLOOR, NO_PLAYER, ONE_HAND, RIGHT, G, after, keyed, norm, path, standing, wall
+from vr_rigs import FLOOR, NO_PLAYER, ONE_HAND, RIGHT, VR_METRICS, G, after, keyed, norm, path, standing, wall
 
 HAND = "right_hand"
 NO_SNAP = ONE_HAND | {HAND: {"snap_m": None}}
@@ -103,6 +103,18 @@ def test_check_holds_the_hands_to_their_limits(room):
     assert "left_hand/step_overshoot" in failed("--hand-zeta", 0.2)
 
 
+@pytest.mark.parametrize(("shift", "status"), [(0, "passed"), (1e-9, "failed")])
+def test_every_metric_is_the_figure_that_a_run_gives_and_can_miss(room, shift, status):
+    body, hand = ONE_HAND | {"obstacles": [wall(0.4)]}, path(RIGHT, x=keyed((0, 0), (0.5, 0.6), (0.55, -1)))
+    found = room.play(body, 1, right_hand=hand).found[HAND]
+    found |= {f"step_{key}": value for key, value in found["step"].items()}
+    limits = {HAND: {name: [found[name] + shift] * 2 for name in VR_METRICS if name != "unswept_ticks"}}
+    limits["vr_body"] = {"unswept_ticks": [shift, shift], "balanced": None}
+    arguments = room.write(body, 1, scene={"limits": limits}, right_hand=hand)
+    checks = report("check", *arguments, status=int(shift > 0))["checks"]
+    assert {check["metric"]: check["status"] for check in checks} == dict.fromkeys(VR_METRICS, status)
+
+
 def test_tune_finds_the_force_that_a_swing_needs_and_writes_it(room):
     arguments = room.write(ONE_HAND, 1, rate_hz=1000, right_hand=swing(0.3, 5))
     tuned = report("tune", *arguments, "--max-lag", 1e-6, "-o", room.folder / "tuned.json")
@@ -118,6 +130,14 @@ def test_tune_to_a_percentile_lets_that_share_of_ticks_miss(room):
     for key, passes in (("force_n", True), ("failing_force_n", False)):
         misses = (room.run(*arguments, "--force", tuned[key])["lag_m", HAND] > 0.01).sum()
         assert (misses <= 9) == passes
+
+
+def test_tune_does_not_keep_up_by_dropping_the_prop(room):
+    arguments = room.write(
+        ONE_HAND | {"props": [{"mass_kg": 10, "held_by": HAND}]}, 9, right_hand=path(RIGHT)
+    )
+    tuned = report("tune", *arguments, "--max-lag", 0.02, "--percentile", 80)
+    assert tuned["force_n"] == approx(10 * G, abs=0.11)
 
 
 def test_tune_leaves_out_a_contact_and_says_so_and_fails_where_no_budget_will_do(room):

@@ -209,6 +209,7 @@ FAULTS = {
         ("a hand does not lead its target", "drive.damping == Damping::world", "true"),
         ("braking forgets the load", "spare_n * group.inverse_mass", "aim.force_n * group.inverse_mass"),
         ("the torque has no budget", "aim.torque_n_m * h", "1e9"),
+        ("a whirling prop's force is corrected once", "round < 16", "round < 1"),
         ("two hands do not lever", "std::min(aim.share, 1 - aim.share)", "0.0"),
         ("a pad is damped against the world", "group.velocity_m_s - body.drift_m_s", "group.velocity_m_s"),
         ("a held prop has no weight", "tick.params().gravity_m_s2 * tick.model.parts[own].mass_kg", "Vec3{}"),
@@ -221,6 +222,7 @@ FAULTS = {
         ("a hand bounces on what it presses", "std::max(driven_m_s, 0.0)", "0.0"),
         ("every impact bounces", "blow_m_s > tick.params().bounce_m_s", "blow_m_s > 0"),
         ("a rigid body never slips", "friction * push", "1e9"),
+        ("a rod rocks", "reading.gap_m < 2 * slop_m", "reading.gap_m < skin_m"),
         ("a rod rests on one point", "!a.is_long()", "true"),
     ],
     "vr/impact.cpp": [

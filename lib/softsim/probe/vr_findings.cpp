@@ -15,6 +15,7 @@ namespace {
 using EventKind = vr::Event::Kind;
 
 constexpr std::size_t most_incidents = 100;
+constexpr double noticed_depth_m = 0.005;
 constexpr std::array role_names{"hand", "prop", "pad", "torso"};
 
 Json part_name(const vr::Model& model, std::size_t part) {
@@ -120,13 +121,22 @@ std::vector<std::string> vr_warnings(const Job& job, const VrTally& tally) {
   std::vector<std::string> warnings;
   if (tally.unswept_ticks > 0) {
     warnings.push_back(
-        fmt::format("{} had more impacts than can be followed, so a body may have passed through another. Raise --rate",
+        fmt::format("{} cannot be trusted: there were more impacts than can be followed, a prop whirled in a hand, or "
+                    "a light body was crushed. Raise --rate, or see the limits in docs/vr-body.md",
                     counted(static_cast<std::size_t>(tally.unswept_ticks), "tick")));
   }
   for (const std::size_t body : model.steered) {
     if (tally.bodies[body].passing_s == 0) continue;
     warnings.push_back(fmt::format("{} started, snapped or let go inside something, and passed through it for {:.3g} s",
                                    model.parts[body].name, tally.bodies[body].passing_s));
+  }
+  const auto deepest =
+      std::ranges::max_element(tally.bodies, {}, [](const BodyTally& body) { return body.penetration.value; });
+  if (deepest != tally.bodies.end() && deepest->penetration.value > noticed_depth_m) {
+    const auto& [depth_m, tick, other] = deepest->penetration;
+    warnings.push_back(fmt::format("{} is {:.3g} mm inside {} at {:.2f} s",
+                                   model.parts[static_cast<std::size_t>(deepest - tally.bodies.begin())].name,
+                                   1000 * depth_m, model.parts[other].name, job.time_s(tick)));
   }
   const auto is_late = [&](const auto& timed) { return timed.when.tick > job.ticks; };
   const auto late = std::ranges::count_if(model.params.grabs, is_late) +

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -98,14 +99,25 @@ class BudgetSearch {
 
   bool keeps_up(int rung) {
     std::vector<std::int64_t> misses(vr::most_parts);
+    std::bitset<vr::most_parts> is_excused;
     ++trials_;
     for (Player player(at(force_of(rung))); !player.is_done();) {
       if (player.state().tick % 1024 == 0) (*progress_)("trying budgets", std::min(trials_ / 100.0, 1.0));
+      const std::size_t hands = job_.model.vr.hands();
       player.next();
+      const vr::State& now = player.state().vr;
+      // To drop a prop is no way to keep up.
+      const auto drops = [&](const vr::Event& event) {
+        return event.is_break() && std::ranges::count(tuned_, event.part) > 0 && !is_excused[event.part];
+      };
+      if (std::ranges::any_of(now.events, drops)) return false;
       for (const std::size_t body : tuned_) {
-        const vr::BodyState& now = player.state().vr.bodies[body];
-        if (now.lag_m() <= limit_m_ || (leaves_out_contacts_ && now.contact_force_n != Vec3{})) continue;
-        if (++misses[body] > allowed_) return false;
+        const auto is_pushed = [&](std::size_t each) {
+          return each != vr::none && now.bodies[each].contact_force_n != Vec3{};
+        };
+        is_excused[body] = leaves_out_contacts_ &&
+                           (is_pushed(body) || (body < hands && is_pushed(vr::held_by(job_.model.vr, now, body))));
+        if (now.bodies[body].lag_m() > limit_m_ && !is_excused[body] && ++misses[body] > allowed_) return false;
       }
     }
     return true;
@@ -171,6 +183,8 @@ Json vr_tune_report(const TuneOptions& options, const Progress& progress) {
   const Json bodies = tuned_bodies(after, names);
   Json warnings = after["warnings"];
   if (rung == 0) warnings.push_back("the least budget that is tried keeps up, so the recording hardly moves them");
+  if (std::ranges::any_of(bodies, [](const Json& body) { return body["torque_budget_share"] > 0.01; }))
+    warnings.push_back("the torque budget is reached in over 1% of the ticks, and is not tuned. Try --torque too");
   if (search.leaves_out_contacts())
     warnings.push_back("no budget keeps up through its contacts, so the ticks in which a body is pushed are left out");
   if (rung &&

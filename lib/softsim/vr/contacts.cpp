@@ -103,18 +103,23 @@ void add_contacts(const Tick& tick, std::size_t pair, const Reading& nearest, do
   if (!a.is_long()) return;
   for (const double share : spread(a, b, nearest.normal)) {
     const Reading reading = reading_at(a, b, share);
-    if (reading.gap_m < skin_m && std::abs(share - nearest.share) > 0.001) add_contact(tick, pair, reading, left_s);
+    // An end that pushing out has lifted by the slop must count, or a rod rocks for ever.
+    if (reading.gap_m < 2 * slop_m && std::abs(share - nearest.share) > 0.001) add_contact(tick, pair, reading, left_s);
   }
 }
 
 void resolve_contacts(const Tick& tick, double left_s) {
   std::vector<Contact>& contacts = tick.scratch.contacts;
   weigh(tick, left_s);
+  // A light body between heavy ones takes about as many rounds as the ratio of their masses, for each factor of e.
   bool is_changing = true;
-  for (int round = 0; round < 50 && is_changing; ++round) {
+  for (int round = 1; round <= 5000 && is_changing; ++round) {
+    const double enough_m_s = round < 50 ? 1e-9 : 1e-5;
     is_changing = false;
-    for (Contact& contact : contacts) is_changing |= relax(contact, tick.model.pairs[contact.pair].friction) > 1e-9;
+    for (Contact& contact : contacts)
+      is_changing |= relax(contact, tick.model.pairs[contact.pair].friction) > enough_m_s;
   }
+  tick.state.is_unswept |= is_changing;
   for (const Contact& contact : contacts) {
     if (contact.push_n_s > 0) book_contact(tick, contact);
   }

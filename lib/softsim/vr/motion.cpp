@@ -145,9 +145,10 @@ double take_pass(const Tick& tick, std::size_t pass, double left_s) {
   resolve_contacts(tick, left_s);
   for (const Group& group : groups) book_impulses(tick, group);
   prepare_sweep(tick, left_s);
-  tick.state.is_unswept = pass == 16 + 2 * bodies;
+  const bool is_last = pass == 16 + 2 * bodies;
+  tick.state.is_unswept |= is_last;
   double time_s = left_s;
-  for (std::size_t pair = 0; pair < tick.model.pairs.size() && !tick.state.is_unswept; ++pair) {
+  for (std::size_t pair = 0; pair < tick.model.pairs.size() && !is_last; ++pair) {
     if (is_live(tick, pair)) time_s = impact_time(tick, pair, time_s);
   }
   for (const Group& group : groups) fly(tick, group, time_s);

@@ -101,8 +101,13 @@ void precess(Group& group, double h) {
 
 struct Effort {
   Capped impulse;
-  Vec3 need;  ///< The angular impulse that was wanted.
   Capped angular;
+  Vec3 couple;  ///< The impulse with which two hands push opposite ways.
+
+  /// `r` leads from the group's centre to where it is pushed.
+  [[nodiscard]] Vec3 about_center(const Aim& aim, const Vec3& r) const {
+    return (angular.value + wedge(r, impulse.value)) + wedge(aim.line_m, couple);
+  }
 };
 
 Effort effort_for(const Group& group, const Aim& aim, const Wish& wish, double h) {
@@ -112,16 +117,27 @@ Effort effort_for(const Group& group, const Aim& aim, const Wish& wish, double h
   };
   Effort effort{
       cap(((wish.velocity_m_s - swing(wish.spin_rad_s)) - group.velocity_m_s) * group.mass_kg, aim.force_n * h)};
-  const Vec3 p = effort.impulse.value;
-  effort.need = carry(group.tensor, wish.spin_rad_s - group.spin_rad_s) - wedge(r, p);
-  effort.angular = cap(effort.need, aim.torque_n_m * h);
-  if (group.count != 2 || !effort.angular.is_capped) return effort;
+  const Vec3 need = carry(group.tensor, wish.spin_rad_s - group.spin_rad_s) - wedge(r, effort.impulse.value);
+  effort.angular = cap(need, aim.torque_n_m * h);
+  const Vec3 lever = wedge(need - effort.angular.value, aim.line_m) * (1 / std::max(dot(aim.line_m, aim.line_m), 1e-6));
+  const auto fit_couple = [&] {
+    const double spare = std::max(aim.force_n * h - length(effort.impulse.value), 0.0);
+    effort.couple = cap(lever, spare * std::min(aim.share, 1 - aim.share)).value;
+  };
+  fit_couple();
+  if (group.count == 1 || !effort.angular.is_capped) return effort;
 
-  const Vec3 spin = group.spin_rad_s + carry(group.inverse_tensor, effort.angular.value + wedge(r, p));
-  const Vec3 miss = wish.velocity_m_s - ((group.velocity_m_s + p * group.inverse_mass) + swing(spin));
+  // The force is found again for the turn that can really be made. Any error in it would spin a fast prop up.
   const Matrix give = matrix_of(
       [&](const Vec3& e) { return e * group.inverse_mass + wedge(carry(group.inverse_tensor, wedge(r, e)), r); });
-  effort.impulse = cap(p + back(give, miss), aim.force_n * h);
+  for (int round = 0; round < 16; ++round) {
+    const Vec3 p = effort.impulse.value;
+    const Vec3 spin = group.spin_rad_s + carry(group.inverse_tensor, effort.about_center(aim, r));
+    const Vec3 miss = wish.velocity_m_s - ((group.velocity_m_s + p * group.inverse_mass) + swing(spin));
+    effort.impulse = cap(p + back(give, miss), aim.force_n * h);
+    fit_couple();
+    if (length(effort.impulse.value - p) * group.inverse_mass < 1e-6) break;
+  }
   return effort;
 }
 
@@ -133,17 +149,13 @@ void record(const Tick& tick, std::size_t chaser, const Effort& effort, const Ve
   body.is_at_torque_budget = effort.angular.is_capped;
 }
 
-/// Returns the angular impulse of the two hands' pushing opposite ways.
-Vec3 share_out(const Tick& tick, const Aim& aim, const Effort& effort) {
+void share_out(const Tick& tick, const Aim& aim, const Effort& effort) {
   const Vec3& p = effort.impulse.value;
-  const Vec3& a = effort.angular.value;
-  const double spare = std::max(aim.force_n * tick.step_s - length(p), 0.0) * std::min(aim.share, 1 - aim.share);
-  const Vec3 couple =
-      cap(wedge(effort.need - a, aim.line_m) * (1 / std::max(dot(aim.line_m, aim.line_m), 1e-6)), spare).value;
-  const auto wrist = [&](std::size_t hand) { return a * (tick.model.bodies[hand].drive.torque_n_m / aim.torque_n_m); };
-  record(tick, 0, effort, p * (1 - aim.share) - couple, wrist(0));
-  record(tick, 1, effort, p * aim.share + couple, wrist(1));
-  return wedge(aim.line_m, couple);
+  const auto wrist = [&](std::size_t hand) {
+    return effort.angular.value * (tick.model.bodies[hand].drive.torque_n_m / aim.torque_n_m);
+  };
+  record(tick, 0, effort, p * (1 - aim.share) - effort.couple, wrist(0));
+  record(tick, 1, effort, p * aim.share + effort.couple, wrist(1));
 }
 
 /// Its spring acts on its offset alone, so a pad that nothing touches stays on its animation.
@@ -182,14 +194,14 @@ void steer(const Tick& tick, Group& group) {
   }
   const Effort effort = effort_for(group, aim, wish, h);
   const Vec3& p = effort.impulse.value;
-  Vec3 angular = effort.angular.value + wedge(aim.here_m - group.center_m, p);
   if (group.count == 3) {
-    angular = angular + share_out(tick, aim, effort);
+    share_out(tick, aim, effort);
   } else {
     record(tick, chaser, effort, p, effort.angular.value);
   }
-  group.drive = {p, angular};
-  group.kick(p, angular);
+  group.drive = {p, effort.about_center(aim, aim.here_m - group.center_m)};
+  group.kick(p, group.drive.angular_n_m_s);
+  if (has_prop && effort.angular.is_capped && length(group.spin_rad_s) * h > 1) tick.state.is_unswept = true;
 }
 
 }  // namespace softsim::vr

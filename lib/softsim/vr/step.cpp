@@ -87,6 +87,7 @@ void step(Tick tick) {
   State& state = tick.state;
   state.events.clear();
   state.ledger = {};
+  state.is_unswept = false;
   if (tick.scratch.step_s != tick.step_s) fit_springs(tick);
   for (Scratch::OfBody& body : tick.scratch.bodies) {
     body.is_fresh = body.is_falling = body.is_supported = false;

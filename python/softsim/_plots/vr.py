@@ -58,7 +58,7 @@ def notes_of(run: Run) -> list[str]:
         notes.append(f"{MOST_BODIES} of {count:,} bodies: any hands and torso, then those hit hardest.")
     if found_of(run).event_counts["contact_begin"]:
         notes.append(
-            "A contact force is a tick's impulse over its length, so an impact's depends on the rate."
+            "A contact force is a tick's net impulse over its length, so an impact's depends on the rate."
         )
     return notes
 
