@@ -89,5 +89,5 @@ def report_vr_body(program, trace, folder):
             goal = f" (goals 1000x and 1x: {verdict(pace >= 1000 and ratio > 1)})" * (not body)
             print(f"    {label:<32}{median[name]:6.3f}  {pace:.0f}x real time, {ratio:.2f}x MuJoCo{goal}")
         print(
-            f"    {'MuJoCo, ' + best:<32}{median[best]:6.3f}  its hands' median lag is {lags[best] * 1e3:.0f} mm"
+            f"    {'MuJoCo, ' + best:<32}{median[best]:6.3f}  median lag of hands {lags[best] * 1e3:.0f} mm"
         )

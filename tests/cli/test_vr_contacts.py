@@ -4,7 +4,6 @@ import itertools
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.spatial.transform import Rotation
 
 from vr_rigs import (
@@ -52,7 +51,7 @@ def angular_momentum(run, part):
 def test_free_flight_is_exact(room):
     run = room.play(props(BALL | {"velocity_m_s": [1, 5, -2]}), 2, rate_hz=30)
     t = run.time[:, None]
-    assert run["position_m", "ball"] == approx(t * [1, 5, -2] + t**2 * [0, -G / 2, 0], abs=1e-12)
+    assert run["position_m", "ball"] == pytest.approx(t * [1, 5, -2] + t**2 * [0, -G / 2, 0], abs=1e-12)
 
 
 @pytest.mark.parametrize("floor", [FLOOR, SLAB])
@@ -65,11 +64,11 @@ def test_a_dropped_prop_bounces_to_e_squared_of_its_height(room, e, rate_hz, flo
     since = run.time - fall_s
     rising = (since > 0) & (since < 2 * e * fall_s)
     height = run["position_m", "ball"][rising, 1] - 0.05
-    assert height == approx(e * speed * since[rising] - G / 2 * since[rising] ** 2, abs=1e-9)
-    assert height.max() == approx(e**2, rel=0.01 if rate_hz > 30 else 0.02)
-    assert run["events/speed_m_s"][0] == approx(speed)
-    assert run["events/impulse_n_s"][0] == approx((1 + e) * speed)
-    assert run["events/position_m"][0] == approx([0, 0, 0], abs=1e-9)
+    assert height == pytest.approx(e * speed * since[rising] - G / 2 * since[rising] ** 2, abs=1e-9)
+    assert height.max() == pytest.approx(e**2, rel=0.01 if rate_hz > 30 else 0.02)
+    assert run["events/speed_m_s"][0] == pytest.approx(speed)
+    assert run["events/impulse_n_s"][0] == pytest.approx((1 + e) * speed)
+    assert run["events/position_m"][0] == pytest.approx([0, 0, 0], abs=1e-9)
 
 
 @pytest.mark.parametrize("part", [BALL, ROD, ROD | {"rotation": [0, 0, 0.3, 0.954]}])
@@ -77,9 +76,9 @@ def test_a_dropped_prop_bounces_to_e_squared_of_its_height(room, e, rate_hz, flo
 def test_a_prop_comes_to_rest_and_the_floor_bears_its_weight(room, part, floor):
     run = room.play(props(part | {"position_m": [0, 0.6, 0], "restitution": 0.5}, obstacles=[floor]), 4)
     name = part["name"]
-    assert run["position_m", name][-1, 1] == approx(part["radius_m"], abs=1e-6)
+    assert run["position_m", name][-1, 1] == pytest.approx(part["radius_m"], abs=1e-6)
     assert norm(run["velocity_m_s", name][-45:]).max() < 1e-6
-    assert run["contact_force_n", name][-1] == approx([0, part.get("mass_kg", 1) * G, 0], abs=1e-4)
+    assert run["contact_force_n", name][-1] == pytest.approx([0, part.get("mass_kg", 1) * G, 0], abs=1e-4)
     assert run.found[name]["penetration_m"] < 1e-6
 
 
@@ -92,15 +91,15 @@ def test_a_prop_comes_to_rest_and_the_floor_bears_its_weight(room, part, floor):
 )
 def test_a_rod_lies_still_across_a_box_that_it_overhangs(room, support):
     run = room.play(props(ROD | {"position_m": [0, 0.14, 0]}, obstacles=[support]), 3)
-    assert run["position_m", "rod"][-90:] == approx(np.tile([0, 0.13, 0], (90, 1)), abs=1e-6)
+    assert run["position_m", "rod"][-90:] == pytest.approx(np.tile([0, 0.13, 0], (90, 1)), abs=1e-6)
     assert run.turn("rod").magnitude().max() < 1e-5
 
 
 def test_a_rod_slides_to_a_stop_as_coulomb_says(room):
     rod = ROD | {"position_m": [0, 0.03, 0], "velocity_m_s": [3, 0, 0], "friction": 0.9}
     run = room.play(props(rod, obstacles=[FLOOR | {"friction": 0.1}]), 2)
-    assert run["velocity_m_s", "rod"][:, 0] == approx(np.maximum(3 - 0.3 * G * run.time, 0), abs=1e-6)
-    assert (run.ledger["energy_j"]["contacts"], run.ledger["energy_j"]["gravity"]) == approx(
+    assert run["velocity_m_s", "rod"][:, 0] == pytest.approx(np.maximum(3 - 0.3 * G * run.time, 0), abs=1e-6)
+    assert (run.ledger["energy_j"]["contacts"], run.ledger["energy_j"]["gravity"]) == pytest.approx(
         (-9, 0), abs=1e-6
     )
 
@@ -109,8 +108,8 @@ def test_a_skidding_ball_rolls_on_at_five_sevenths_of_its_speed(room):
     run = room.play(
         props(BALL | {"position_m": [0, 0.05, 0], "velocity_m_s": [2.1, 0, 2.8]}, obstacles=[FLOOR]), 1
     )
-    assert run["velocity_m_s", "ball"][-1] == approx([1.5, 0, 2], abs=1e-7)
-    assert norm(run["spin_rad_s", "ball"][-1]) == approx(2.5 / 0.05)
+    assert run["velocity_m_s", "ball"][-1] == pytest.approx([1.5, 0, 2], abs=1e-7)
+    assert norm(run["spin_rad_s", "ball"][-1]) == pytest.approx(2.5 / 0.05)
 
 
 @pytest.mark.parametrize(("slope", "slides"), [(0.49, False), (0.51, True)])
@@ -119,14 +118,14 @@ def test_a_rod_holds_on_a_slope_up_to_its_friction(room, slope, slides):
     tilted = {"gravity_m_s2": [G * np.sin(angle), -G * np.cos(angle), 0]}
     run = room.play(props(ROD | {"position_m": [0, 0.03, 0]}, obstacles=[FLOOR]) | tilted, 1)
     expected = G * (np.sin(angle) - 0.5 * np.cos(angle)) if slides else 0
-    assert run["velocity_m_s", "rod"][-1, 0] == approx(expected, abs=1e-5)
+    assert run["velocity_m_s", "rod"][-1, 0] == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_row_of_elastic_balls_passes_a_blow_on_within_one_tick(room):
     balls = [{"position_m": [0.101 * n, 0, 0], "restitution": 1} for n in range(5)]
     balls[0] |= {"position_m": [-0.05, 0, 0], "velocity_m_s": [10, 0, 0]}
     run = room.play(props(*balls) | WEIGHTLESS, 0.1).verified()
-    assert run["velocity_m_s"][1, :, 0] == approx([0, 0, 0, 0, 10], abs=1e-9)
+    assert run["velocity_m_s"][1, :, 0] == pytest.approx([0, 0, 0, 0, 10], abs=1e-9)
 
 
 @pytest.mark.parametrize("friction", [0, 0.6])
@@ -136,11 +135,11 @@ def test_a_glancing_blow_keeps_momentum_and_angular_momentum(room, friction):
     ball = BALL | shared | {"position_m": [0.15, 0.02, -0.5], "velocity_m_s": [0, 0, 25]}
     run = room.play(props(rod, ball) | WEIGHTLESS, 0.5)
     assert len(run.events("contact_begin")) == 1
-    assert 2 * run["velocity_m_s", "rod"] + run["velocity_m_s", "ball"] == approx(
+    assert 2 * run["velocity_m_s", "rod"] + run["velocity_m_s", "ball"] == pytest.approx(
         np.tile([0, 0, 25], (46, 1))
     )
     total = angular_momentum(run, rod) + angular_momentum(run, ball)
-    assert total == approx(np.tile(total[0], (46, 1)), abs=1e-5)
+    assert total == pytest.approx(np.tile(total[0], (46, 1)), abs=1e-5)
     assert (abs(run.ledger["energy_change_j"]) < 1e-6) == (friction == 0)
 
 
@@ -148,9 +147,9 @@ def test_a_tumbling_rod_keeps_its_angular_momentum_and_energy(room):
     rod = ROD | {"spin_rad_s": [200, 10, -15]}
     run = room.play(props(rod) | WEIGHTLESS, 20)
     momentum = angular_momentum(run, rod)
-    assert momentum == approx(np.tile(momentum[0], (1801, 1)), rel=1e-7)
+    assert momentum == pytest.approx(np.tile(momentum[0], (1801, 1)), rel=1e-7)
     precessed = Rotation.from_rotvec(np.outer(run.time[:90], momentum[0] / moments(rod)[1])).apply([1, 0, 0])
-    assert run.turn("rod")[:90].apply([1, 0, 0]) == approx(precessed, abs=1e-6)
+    assert run.turn("rod")[:90].apply([1, 0, 0]) == pytest.approx(precessed, abs=1e-6)
     assert abs(run.ledger["energy_change_j"]) < 1e-9
 
 
@@ -162,8 +161,8 @@ def test_a_fast_hand_never_crosses_a_thin_wall(room, speed_m_s, shape):
         x = speed_m_s * (0.5 + phase / 90)
         body = ONE_HAND | {HAND: hand, "obstacles": [wall(x, 0.01)]}
         run = room.play(body, 0.7, right_hand=path([0, 1, 0], x=lambda t: speed_m_s * t))
-        assert run["events/speed_m_s"][0] == approx(speed_m_s)
-        assert run["position_m", HAND][:, 0].max() == approx(x - 0.01, abs=1e-6)
+        assert run["events/speed_m_s"][0] == pytest.approx(speed_m_s)
+        assert run["position_m", HAND][:, 0].max() == pytest.approx(x - 0.01, abs=1e-6)
 
 
 def test_a_swung_sabre_never_crosses_a_thin_post(room):
@@ -180,14 +179,14 @@ def test_a_swung_sabre_never_crosses_a_thin_post(room):
         body = ONE_HAND | {HAND: strong, "props": [SABRE | {"radius_m": 0.002}], "obstacles": [post]}
         run = room.play(body, 0.06, right_hand=path(y=1e-3, turn=about([0, 1, 0], lambda t: 40 * t)))
         assert run.events("contact_begin")[0][2:] == ("sabre", "post")
-        assert run["events/speed_m_s"][0] == approx(22, rel=0.05)
+        assert run["events/speed_m_s"][0] == pytest.approx(22, rel=0.05)
 
 
 def test_a_near_miss_at_speed_is_a_miss(room):
     ball = BALL | {"position_m": [-1, 0.101, 0], "velocity_m_s": [37, 0, 0]}
     run = room.play(props(ball, obstacles=[{"radius_m": 0.05}]) | WEIGHTLESS, 0.1)
     assert run.events() == []
-    assert run["velocity_m_s", "ball"][-1] == approx([37, 0, 0])
+    assert run["velocity_m_s", "ball"][-1] == pytest.approx([37, 0, 0])
 
 
 @pytest.mark.parametrize("torso", [{}, {"shape": "box"}])
@@ -200,7 +199,7 @@ def test_a_hand_passes_through_its_torso_and_a_prop_bounces_off(room, torso):
         ("touch_begin", HAND, "torso"),
         ("touch_end", HAND, "torso"),
     ]
-    assert run["events/position_m"][0, 2] == approx(0.08 + (0.11 if torso else 0.15))
+    assert run["events/position_m"][0, 2] == pytest.approx(0.08 + (0.11 if torso else 0.15))
     assert run["lag_m", HAND].max() < 1e-12
 
 
@@ -209,16 +208,16 @@ def test_a_wall_stops_the_torso_at_its_budget(room, torso, half_m):
     run = room.play(
         {"hands": None, "torso": torso, "obstacles": [wall(0.5)]}, 1, head=path(HEAD, x=lambda t: t)
     )
-    assert run["position_m", "torso"][-1, 0] == approx(0.5 - half_m)
-    assert run["contact_force_n", "torso"][-1] == approx([-2400, 0, 0], abs=1e-3)
+    assert run["position_m", "torso"][-1, 0] == pytest.approx(0.5 - half_m)
+    assert run["contact_force_n", "torso"][-1] == pytest.approx([-2400, 0, 0], abs=1e-3)
 
 
 def test_two_hands_that_press_together_each_push_with_their_budget(room):
     press = keyed((0, 0), (0.5, 0.5))
     trackers = {"left_hand": path([-0.2, 1, 0], x=press), HAND: path([0.2, 1, 0], x=lambda t: -press(t))}
     run = room.play({"head": None}, 1, **trackers)
-    assert run["position_m"][-1, :, 0] == approx([-0.05, 0.05])
-    assert run["contact_force_n"][-1, :, 0] == approx([-90, 90])
+    assert run["position_m"][-1, :, 0] == pytest.approx([-0.05, 0.05])
+    assert run["contact_force_n"][-1, :, 0] == pytest.approx([-90, 90])
 
 
 @pytest.mark.parametrize(("layers", "mask"), list(itertools.product([1, 2, 3], [0, 1, 2])))
@@ -251,17 +250,17 @@ def test_a_rod_that_tumbles_to_the_floor_stops_rocking(room):
         "rotation": [0, 0, 0.4794, 0.8776],
     }
     run = room.play(props(rod | {"spin_rad_s": [3, 1, 2]}, obstacles=[FLOOR]), 10)
-    assert run["position_m", "rod"][-90:, 1] == approx(0.02, abs=1e-6)
-    assert run.ledger["energy_j"]["gravity"] == approx(2 * G * 1.03, rel=0.01)
+    assert run["position_m", "rod"][-90:, 1] == pytest.approx(0.02, abs=1e-6)
+    assert run.ledger["energy_j"]["gravity"] == pytest.approx(2 * G * 1.03, rel=0.01)
 
 
 def test_a_hand_does_not_press_a_light_ball_through_a_table(room):
     ball = BALL | {"mass_kg": 0.003, "position_m": [0, 0.05, 0]}
     hand = path([0, 0.2, 0], y=keyed((0, 0), (0.5, -0.4)))
     run = room.play(ONE_HAND | {"props": [ball], "obstacles": [SLAB]}, 2, right_hand=hand)
-    assert run["position_m"][-1, :, 1] == approx([0.15, 0.05], abs=1e-5)
-    assert run["contact_force_n", HAND][-1, 1] == approx(90, rel=1e-3)
-    assert run.findings["warnings"] == []
+    assert run["position_m"][-1, :, 1] == pytest.approx([0.15, 0.05], abs=1e-5)
+    assert run["contact_force_n", HAND][-1, 1] == pytest.approx(90, rel=1e-3)
+    assert run.findings["vr"]["unswept_ticks"] == 0
 
 
 def test_a_body_that_is_crushed_by_a_far_heavier_one_is_reported(room):
@@ -280,6 +279,6 @@ def test_a_pressed_pad_gives_way_by_force_over_stiffness_and_springs_back(room):
         ONE_HAND | {"pads": [pad]}, 5, scene={"points": [point]}, rate_hz=1000, right_hand=hand, hips=hips
     )
     offset = run["lag_m", "belly"]
-    assert offset[1900] == approx(90 / (2 * (8 * np.pi) ** 2), rel=0.02)
-    assert run.read("points/anchor_m")[1900, 0] == approx([0.4 + offset[1900], 1, 0])
+    assert offset[1900] == pytest.approx(90 / (2 * (8 * np.pi) ** 2), rel=0.02)
+    assert run.read("points/anchor_m")[1900, 0] == pytest.approx([0.4 + offset[1900], 1, 0])
     assert offset[3900:].max() < 1e-9

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.spatial.transform import Rotation
 
 from support import cli, real_trace, report, write_json
@@ -47,12 +46,12 @@ def test_the_pair_accelerates_as_its_joint_mass_and_inertia_predict(room):
         | WEIGHTLESS
     )
     dragged = room.play(body, 0.1, right_hand=path(RIGHT, z=after(0, 5)))
-    assert np.diff(dragged["velocity_m_s", "ball"][:, 2]) * 90 == approx(90 / 2)
+    assert np.diff(dragged["velocity_m_s", "ball"][:, 2]) * 90 == pytest.approx(90 / 2)
 
     twist = path(RIGHT, turn=about([0, 1, 0], after(0, 3)))
     twisted = room.play(body, 0.004, "--torque", 1, rate_hz=10_000, right_hand=twist)
     about_hand = 0.4 * 0.4 * 0.05**2 + 1.6 * (0.4 * 0.1**2 + 0.25**2)
-    assert np.diff(twisted["spin_rad_s", "ball"][2:, 1]) * 10_000 == approx(1 / about_hand, rel=1e-3)
+    assert np.diff(twisted["spin_rad_s", "ball"][2:, 1]) * 10_000 == pytest.approx(1 / about_hand, rel=1e-3)
     assert twisted["lag_m", HAND].max() < 1e-6
 
 
@@ -73,7 +72,7 @@ def test_a_prop_too_heavy_for_the_wrist_hangs_down_from_a_hand_that_stays(room):
     lever_m = -pose_in_hand(run, "sabre")[0][0, 2] * np.cos(run.turn("sabre").magnitude()[-1])
     assert lever_m * 5 * G <= 9 * 1.05
     assert run["lag_m", HAND][-90:].max() < 1e-3
-    assert norm(run["torque_n_m", HAND]).max() == approx(9)
+    assert norm(run["torque_n_m", HAND]).max() == pytest.approx(9)
 
 
 @pytest.mark.parametrize(("spin_rad_s", "is_trusted"), [(60, True), (400, False)])
@@ -94,7 +93,7 @@ def test_a_catch_keeps_momentum_and_a_release_keeps_the_hands_velocity(room):
     run = room.play(body, 2, right_hand=path(RIGHT, y=keyed((1, 0), (2, 3))))
     assert run.ledger["momentum_n_s"]["welds"] == [0, 0, 0]
     assert -0.5 * 0.3 * 4**2 <= run.ledger["energy_j"]["welds"] < -0.1
-    assert run["velocity_m_s", "ball"][-1] == approx([0, 3, 0], abs=1e-9)
+    assert run["velocity_m_s", "ball"][-1] == pytest.approx([0, 3, 0], abs=1e-9)
     assert list(run["holds", HAND][[15, 16, 135, 136]]) == [-1, 1, 1, -1]
 
 
@@ -110,7 +109,7 @@ def test_two_hands_share_a_weight_that_one_cannot_hold(room):
     run = room.play(
         BOTH | {"props": [BAR | {"mass_kg": 18}]}, 1, left_hand=path(LEFT), right_hand=path(RIGHT)
     )
-    assert run["force_n"][-1] == approx(np.tile([0, 9 * G, 0], (2, 1)), abs=1e-6)
+    assert run["force_n"][-1] == pytest.approx(np.tile([0, 9 * G, 0], (2, 1)), abs=1e-6)
     assert run["lag_m"].max() < 1e-12
 
 
@@ -120,13 +119,13 @@ def test_two_hands_lever_a_load_that_their_wrists_cannot_bear(room):
     assert 6 * G * 0.45 > 18
     assert run["lag_m"].max() < 1e-9
     force, torque = run["force_n"][-1], run["torque_n_m"][-1]
-    assert 0.25 * (force[1, 1] - force[0, 1]) + torque[:, 2].sum() == approx(6 * G * 0.45)
+    assert 0.25 * (force[1, 1] - force[0, 1]) + torque[:, 2].sum() == pytest.approx(6 * G * 0.45)
 
 
 def test_two_hands_steer_a_prop_by_the_line_between_them(room):
     lift = keyed((0, 0), (1, 0.15))
     run = room.play(BOTH, 1.5, left_hand=path(LEFT, y=lambda t: -lift(t)), right_hand=path(RIGHT, y=lift))
-    assert run.turn("bar").as_rotvec()[-1, 2] == approx(np.arctan2(0.3, 0.5), rel=0.05)
+    assert run.turn("bar").as_rotvec()[-1, 2] == pytest.approx(np.arctan2(0.3, 0.5), rel=0.05)
 
 
 def test_a_conflict_shows_as_lag_and_when_one_lets_go_the_other_keeps_hold(room):
@@ -134,7 +133,7 @@ def test_a_conflict_shows_as_lag_and_when_one_lets_go_the_other_keeps_hold(room)
     run = room.play(
         BOTH | {"grabs": grabs}, 2, left_hand=path(LEFT), right_hand=path(RIGHT, x=keyed((0, 0), (0.5, 0.2)))
     )
-    assert run["lag_m"][85] == approx([0.1, 0.1])
+    assert run["lag_m"][85] == pytest.approx([0.1, 0.1])
     offset, _ = pose_in_hand(run, "bar")
     assert norm(offset - offset[0]).max() < 1e-12
     assert run["lag_m"][-1].max() < 1e-6
@@ -254,5 +253,5 @@ def test_a_teleport_takes_the_held_prop_along(room):
         ONE_HAND | {"props": [SABRE], "play_space": {"moves": moves}}, 0.3, right_hand=path(RIGHT)
     )
     assert run["lag_m"].max() < 1e-12
-    assert pose_in_hand(run, "sabre")[0][-1] == approx([0, 0, -0.3])
+    assert pose_in_hand(run, "sabre")[0][-1] == pytest.approx([0, 0, -0.3])
     assert (run.turn("sabre")[-1] * Rotation.from_rotvec([0, -1, 0])).magnitude() < 1e-12

@@ -16,9 +16,8 @@ FINE_S = 2e-5
 
 
 def world(content):
-    return mujoco.MjModel.from_xml_string(
-        f'<mujoco><option timestep="{FINE_S}" gravity="0 {-G} 0" integrator="implicitfast"/>{content}</mujoco>'
-    )
+    option = f'<option timestep="{FINE_S}" gravity="0 {-G} 0" integrator="implicitfast"/>'
+    return mujoco.MjModel.from_xml_string(f"<mujoco>{option}{content}</mujoco>")
 
 
 def slider(axis, target, time_s, load_kg=0, obstacle=""):

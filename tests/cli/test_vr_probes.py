@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from pytest import approx
 
 from support import GAIT, cli, real_trace, refusal, report
 from vr_rigs import FLOOR, NO_PLAYER, ONE_HAND, RIGHT, VR_METRICS, G, after, keyed, norm, path, standing, wall
@@ -22,9 +21,9 @@ def assert_as_stored(run, name):
     for percent in (50, 90, 95, 99):
         exact = np.percentile(lag, percent, method="inverted_cdf")
         assert exact - 1e-9 <= found[f"lag_p{percent}_m"] <= exact * 1.004 + 1e-9
-    assert (found["peak_lag_m"], found["rms_lag_m"]) == approx((lag.max(), np.sqrt(np.mean(lag**2))))
-    assert found["force_budget_share"] == approx(np.mean(norm(run["force_n", name][1:]) > 90 - 1e-9))
-    assert found["ghost_share"] == approx(np.mean(lag > 0.1))
+    assert (found["peak_lag_m"], found["rms_lag_m"]) == pytest.approx((lag.max(), np.sqrt(np.mean(lag**2))))
+    assert found["force_budget_share"] == pytest.approx(np.mean(norm(run["force_n", name][1:]) > 90 - 1e-9))
+    assert found["ghost_share"] == pytest.approx(np.mean(lag > 0.1))
 
 
 def test_the_figures_are_those_of_the_rows_however_few_are_stored(room):
@@ -38,32 +37,34 @@ def test_the_figures_are_those_of_the_rows_however_few_are_stored(room):
 def test_the_delay_of_a_hand_that_trails_steadily_is_its_lag_over_its_speed(room, frequency_hz):
     hand = {"steering": "spring", "frequency_hz": frequency_hz, "damping": "world", "snap_m": None}
     run = room.play(ONE_HAND | {HAND: hand}, 12, right_hand=path(RIGHT, x=lambda t: 0.5 * t))
-    assert run.found[HAND]["peak_delay_s"] == approx(run["lag_m", HAND].max() / 0.5)
-    assert run.found[HAND]["delay_p50_s"] == approx(1 / (np.pi * frequency_hz), rel=0.05)
+    assert run.found[HAND]["peak_delay_s"] == pytest.approx(run["lag_m", HAND].max() / 0.5)
+    assert run.found[HAND]["delay_p50_s"] == pytest.approx(1 / (np.pi * frequency_hz), rel=0.05)
 
 
 def test_the_delay_of_a_stuck_hand_is_the_time_since_its_target_left_it(room):
     hand = path(RIGHT, x=keyed((0, 0), (1, 0.4)))
     run = room.play(NO_SNAP | {"obstacles": [wall(0.4)]}, 2.5, right_hand=hand)
-    assert run.found[HAND]["peak_delay_s"] == approx(2.5 - 0.25, abs=1e-4)
+    assert run.found[HAND]["peak_delay_s"] == pytest.approx(2.5 - 0.25, abs=1e-4)
 
 
 def test_a_hand_that_is_flung_off_the_path_has_a_delay_whenever_it_lags(room):
     circle = path(RIGHT, x=lambda t: 0.3 * np.cos(30 * t), y=lambda t: 0.3 * np.sin(30 * t))
     found = room.play(ONE_HAND, 2, right_hand=circle).found[HAND]
     assert found["lag_p50_m"] > 0.02
-    assert found["delay_p50_s"] == approx(2 * np.arcsin(found["lag_p50_m"] / 0.6) / 30, rel=0.02)
+    assert found["delay_p50_s"] == pytest.approx(2 * np.arcsin(found["lag_p50_m"] / 0.6) / 30, rel=0.02)
 
 
 def test_the_step_response_is_that_of_full_thrust_and_full_braking_or_of_the_spring(room):
     step = room.play(ONE_HAND, 0.01, rate_hz=5000, right_hand=path(RIGHT)).found[HAND]["step"]
     whole_s = 2 * np.sqrt(0.3 / 225)
     assert step["overshoot"] == 0
-    assert step["rise_s"] == approx(whole_s - 2 * np.sqrt(0.06 / 225), rel=0.005)
-    assert step["settling_s"] == approx(whole_s - np.sqrt(0.012 / 225), rel=0.005)
+    assert step["rise_s"] == pytest.approx(whole_s - 2 * np.sqrt(0.06 / 225), rel=0.005)
+    assert step["settling_s"] == pytest.approx(whole_s - np.sqrt(0.012 / 225), rel=0.005)
     spring = {"steering": "spring", "frequency_hz": 2, "zeta": 0.3, "damping": "world"}
     run = room.play(ONE_HAND | {HAND: spring}, 0.01, rate_hz=1000, right_hand=path(RIGHT))
-    assert run.found[HAND]["step"]["overshoot"] == approx(np.exp(-0.3 * np.pi / np.sqrt(0.91)), rel=1e-3)
+    assert run.found[HAND]["step"]["overshoot"] == pytest.approx(
+        np.exp(-0.3 * np.pi / np.sqrt(0.91)), rel=1e-3
+    )
 
 
 def test_the_ledger_books_a_lift_and_a_push(room):
@@ -71,12 +72,12 @@ def test_the_ledger_books_a_lift_and_a_push(room):
     lift = report("conservation", *room.write(held, 2, right_hand=path(RIGHT, y=keyed((0, 0), (1, 0.5)))))
     assert lift["passed"]
     energy = lift["vr"]["energy_j"]
-    assert (energy["actuators"], energy["gravity"]) == approx((G, -G))
-    assert lift["vr"]["momentum_n_s"]["actuators"] == approx([0, 4 * G, 0], abs=1e-9)
+    assert (energy["actuators"], energy["gravity"]) == pytest.approx((G, -G))
+    assert lift["vr"]["momentum_n_s"]["actuators"] == pytest.approx([0, 4 * G, 0], abs=1e-9)
 
     push = room.play(NO_SNAP | {"obstacles": [wall(0.3)]}, 2, right_hand=path(RIGHT, x=after(0, 0.5)))
-    assert push.ledger["momentum_n_s"]["contacts"] == approx([-180, 0, 0])
-    assert push.ledger["supplied_j"] == approx(0, abs=1e-9)
+    assert push.ledger["momentum_n_s"]["contacts"] == pytest.approx([-180, 0, 0])
+    assert push.ledger["supplied_j"] == pytest.approx(0, abs=1e-9)
     assert report("conservation", push.file)["vr"] == push.ledger
 
 
@@ -84,7 +85,7 @@ def test_a_prop_that_is_wedged_shows_as_penetration(room):
     lid = {"name": "lid", "shape": "plane", "position_m": [0, 0.08, 0], "normal": [0, -1, 0]}
     body = NO_PLAYER | {"props": [{"name": "ball", "position_m": [0, 0.04, 0]}], "obstacles": [FLOOR, lid]}
     found = room.play(body, 0.1).found["ball"]
-    assert (found["penetration_m"], found["penetration_into"]) == (approx(0.02), "floor")
+    assert (found["penetration_m"], found["penetration_into"]) == (pytest.approx(0.02), "floor")
     checks = report("check", *room.write(body, 0.1), status=1)["checks"]
     assert [check["name"] for check in checks if check["status"] == "failed"] == ["ball/penetration_m"]
 
@@ -137,7 +138,7 @@ def test_tune_does_not_keep_up_by_dropping_the_prop(room):
         ONE_HAND | {"props": [{"mass_kg": 10, "held_by": HAND}]}, 9, right_hand=path(RIGHT)
     )
     tuned = report("tune", *arguments, "--max-lag", 0.02, "--percentile", 80)
-    assert tuned["force_n"] == approx(10 * G, abs=0.11)
+    assert tuned["force_n"] == pytest.approx(10 * G, abs=0.11)
 
 
 def test_tune_leaves_out_a_contact_and_says_so_and_fails_where_no_budget_will_do(room):

@@ -142,9 +142,10 @@ std::vector<std::string> vr_warnings(const Job& job, const VrTally& tally) {
   const auto late = std::ranges::count_if(model.params.grabs, is_late) +
                     std::ranges::count_if(model.params.play_space.pulls, is_late) +
                     std::ranges::count_if(model.params.play_space.moves, is_late);
-  if (late > 0)
+  if (late > 0) {
     warnings.push_back(
         fmt::format("the run ends at tick {}, before {} of its grabs, pulls and moves", job.ticks, late));
+  }
   return warnings;
 }
 

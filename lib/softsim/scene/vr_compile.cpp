@@ -212,6 +212,7 @@ class VrCompiler {
     const auto found = std::ranges::find(rig_->nodes, pad.node, &rig::Node::name);
     if (found != rig_->nodes.end()) return need(static_cast<std::size_t>(found - rig_->nodes.begin()));
     std::vector<std::string> names;
+    names.reserve(rig_->nodes.size());
     for (const rig::Node& node : rig_->nodes) names.push_back(node.bone.empty() ? node.name : node.bone);
     fail("there is no node " + in_quotes(pad.node) + " for the pad " + name,
          names.empty() ? R"(Give the scene a "model")" : suggest(pad.node, names));

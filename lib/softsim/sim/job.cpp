@@ -229,20 +229,26 @@ void set_events(Job& job, std::vector<Event> events) {
   reseats.erase(std::ranges::unique(reseats).begin(), reseats.end());
 }
 
+namespace {
+
+Job prepare_on_trace(Scene scene, const InputOptions& options) {
+  const auto read = options.loaded ? nullptr : read_trace(options);
+  Job job = drive_with(std::move(scene), read ? read : options.loaded,
+                       options.trace.empty() ? "trace" : options.trace.string(), options);
+  if (!options.trace.empty()) job.files.push_back(options.trace);
+  const std::vector<std::filesystem::path>& others = (read ? *read : *options.loaded).other_files;
+  job.files.insert(job.files.end(), others.begin(), others.end());
+  for (Tracker& tracker : read ? std::span(read->trackers) : std::span<Tracker>()) {
+    if (std::ranges::count(job.model.trackers, tracker.name) == 0) tracker.samples = std::vector<Sample>();
+  }
+  return job;
+}
+
+}  // namespace
+
 Job prepare(Scene scene, const InputOptions& options) {
   require_memory_for(scene);
-  if (options.has_trace()) {
-    const auto read = options.loaded ? nullptr : read_trace(options);
-    Job job = drive_with(std::move(scene), read ? read : options.loaded,
-                         options.trace.empty() ? "trace" : options.trace.string(), options);
-    if (!options.trace.empty()) job.files.push_back(options.trace);
-    const std::vector<std::filesystem::path>& others = (read ? *read : *options.loaded).other_files;
-    job.files.insert(job.files.end(), others.begin(), others.end());
-    for (Tracker& tracker : read ? std::span(read->trackers) : std::span<Tracker>()) {
-      if (std::ranges::count(job.model.trackers, tracker.name) == 0) tracker.samples = std::vector<Sample>();
-    }
-    return job;
-  }
+  if (options.has_trace()) return prepare_on_trace(std::move(scene), options);
   if (!options.ticks && !options.frames.time_s && !options.frames.is_file()) {
     throw Error("", "nothing drives the scene",
                 "Give a recording with --trace FILE, or --ticks N for anchors that stay still");

@@ -65,8 +65,8 @@ Pose target_of_torso(const Tick& tick) {
 Limb bend(const Vec3& shoulder, const Vec3& goal, const Vec3& pole, double upper_m, double lower_m, double reach) {
   const Vec3 axis = unit(goal - shoulder, up);
   const Vec3 out = unit(flat(pole, axis), side_of(axis));
-  const double span_m = std::max(std::min(length(goal - shoulder), (upper_m + lower_m) * reach),
-                                 std::max(std::abs(upper_m - lower_m), 1e-6));
+  const double folded_m = std::max(std::abs(upper_m - lower_m), 1e-6);
+  const double span_m = std::max(std::min(length(goal - shoulder), (upper_m + lower_m) * reach), folded_m);
   const double along_m = ((upper_m * upper_m - lower_m * lower_m) + span_m * span_m) / (2 * span_m);
   return {(shoulder + axis * along_m) + out * std::sqrt(std::max(upper_m * upper_m - along_m * along_m, 0.0)),
           shoulder + axis * span_m, wedge(axis, out)};

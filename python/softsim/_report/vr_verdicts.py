@@ -101,7 +101,8 @@ def _contacts(vr: VrBody) -> Verdict:
     count, doubts = vr.event_counts["contact_begin"], []
     if vr.unswept_ticks:
         doubts.append(
-            f"In {counted(vr.unswept_ticks, 'tick')}, the motion could not be resolved: a body may have passed through another, or a prop whirled."
+            f"In {counted(vr.unswept_ticks, 'tick')}, the motion could not be resolved: "
+            "a body may have passed through another, or a prop whirled."
         )
     if passing := [each.name for each in vr.bodies if each.passing_s]:
         doubts.append(f"Put inside something, and left to pass through it: {some_of(passing)}.")
