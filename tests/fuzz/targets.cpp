@@ -129,7 +129,9 @@ void use_scene(std::string_view bytes) {
   const Job job = prepare(load_scene(as_file(bytes)), {.ticks = 8});
   const std::string resolved = to_json(job.scene).dump();
   require(to_json(parse_scene(resolved, "resolved")).dump() == resolved, "a resolved scene reads back the same");
-  simulate_briefly(job);
+  // Under ASan, a pile of 200 props takes longer than an input is given.
+  constexpr std::size_t most_props = 64;
+  if (job.scene.vr.props.size() <= most_props) simulate_briefly(job);
 }
 
 void use_model(std::string_view bytes) {
