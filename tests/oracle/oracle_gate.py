@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from oracle_fixtures import ROOT, Json, StoredEvent, at, kick, point, scene, write_run
+from oracle_fixtures import ROOT, Json, at, kick, point, scene
+from oracle_run_files import StoredEvent, write_run
 from softsim_oracle.cli import main
 
 GREEN = (

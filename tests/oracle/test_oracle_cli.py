@@ -16,8 +16,9 @@ import numpy as np
 import pytest
 
 import softsim_oracle
-from oracle_fixtures import BUSY_SCENE, ROOT, seal, wander, write_run
+from oracle_fixtures import BUSY_SCENE, ROOT, wander
 from oracle_gate import PYTHONPATH
+from oracle_run_files import seal, write_run
 from softsim_oracle.cli import main
 
 Capture = pytest.CaptureFixture[str]

@@ -10,7 +10,8 @@ from typing import NoReturn
 
 import pytest
 
-from oracle_fixtures import CANCELLING_HZ, CANCELLING_TURNS, Json, fnv, kick, point, scene
+from oracle_fixtures import CANCELLING_HZ, CANCELLING_TURNS, Json, kick, point, scene
+from oracle_run_files import fnv
 from softsim_oracle.cli import main
 from softsim_oracle.corpus_trace import read_frames
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 import pytest
 
-from oracle_fixtures import Json, at, kick, matched, point, scene, write_run
+from oracle_fixtures import Json, at, kick, matched, point, scene
 from oracle_gate import Project
+from oracle_run_files import write_run
 
 pytestmark = pytest.mark.usefixtures("no_child_process")
 

@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from oracle_fixtures import editing, nudge, point
+from oracle_fixtures import point
 from oracle_gate import SCENE, Project, snapshot
+from oracle_run_files import editing, nudge
 from softsim_oracle.cli import main
 
 Capture = pytest.CaptureFixture[str]

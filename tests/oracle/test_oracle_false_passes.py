@@ -19,8 +19,9 @@ import h5py
 import numpy as np
 import pytest
 
-from oracle_fixtures import Json, at, datasets_of, editing, nudge, point, replace, text
+from oracle_fixtures import Json, at, point
 from oracle_gate import EVENT, GREEN, POSES, SCENE, VECTORS, Project, python, read_junit
+from oracle_run_files import datasets_of, editing, nudge, replace, text
 from softsim_oracle import layout
 
 Place = tuple[str | int, ...]  # The keys that lead to a value in a JSON document.

@@ -4,8 +4,9 @@ import struct
 
 import pytest
 
-from oracle_fixtures import IDENTITY, fnv, kick, matched, point, scene
+from oracle_fixtures import IDENTITY, kick, matched, point, scene
 from oracle_motion import along_x, push, run, still
+from oracle_run_files import fnv
 from softsim_oracle.breaks import Break
 from softsim_oracle.errors import BadInput
 from softsim_oracle.events import Span, find_events

@@ -13,8 +13,9 @@ from typing import NoReturn
 
 import pytest
 
-from oracle_fixtures import ROOT, editing, nudge
+from oracle_fixtures import ROOT
 from oracle_gate import Project, python
+from oracle_run_files import editing, nudge
 from softsim_oracle import quarantine
 from softsim_oracle.progress import Progress
 from softsim_oracle.verify import verify

@@ -13,8 +13,9 @@ import h5py
 import numpy as np
 import pytest
 
-from oracle_fixtures import ROOT, editing, nudge
+from oracle_fixtures import ROOT
 from oracle_gate import Project, python
+from oracle_run_files import editing, nudge
 from softsim_oracle import seal
 from softsim_oracle.errors import BadInput, Failure
 from softsim_oracle.verify import verify

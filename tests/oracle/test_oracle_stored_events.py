@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from oracle_fixtures import BUSY_SCENE, StoredEvent, create, editing, nudge, replace, wander, write_run
+from oracle_fixtures import BUSY_SCENE, wander
+from oracle_run_files import StoredEvent, create, editing, nudge, replace, write_run
 from softsim_oracle.compare import Mismatch
 from softsim_oracle.errors import Failure
 from softsim_oracle.verify import verify

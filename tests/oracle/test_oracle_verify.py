@@ -11,20 +11,8 @@ import h5py
 import numpy as np
 import pytest
 
-from oracle_fixtures import (
-    BUSY_SCENE,
-    at,
-    create,
-    datasets_of,
-    editing,
-    nudge,
-    point,
-    replace,
-    scene,
-    text,
-    wander,
-    write_run,
-)
+from oracle_fixtures import BUSY_SCENE, at, point, scene, wander
+from oracle_run_files import create, datasets_of, editing, nudge, replace, text, write_run
 from softsim_oracle import layout
 from softsim_oracle import verify as verify_module
 from softsim_oracle.compare import Mismatch

@@ -9,21 +9,8 @@ import h5py
 import numpy as np
 import pytest
 
-from oracle_fixtures import (
-    MIXED_SCENE,
-    Json,
-    create,
-    datasets_of,
-    editing,
-    matched,
-    nudge,
-    point,
-    replace,
-    scene,
-    text,
-    wander,
-    write_run,
-)
+from oracle_fixtures import MIXED_SCENE, Json, matched, point, scene, wander
+from oracle_run_files import create, datasets_of, editing, nudge, replace, text, write_run
 from softsim_oracle import layout
 from softsim_oracle.compare import Difference, Mismatch
 from softsim_oracle.errors import Failure, Status

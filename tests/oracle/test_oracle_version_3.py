@@ -8,8 +8,9 @@ import h5py
 import numpy as np
 import pytest
 
-from oracle_fixtures import Json, at, datasets_of, editing, matched, nudge, point, scene, wander, write_run
+from oracle_fixtures import Json, at, matched, point, scene, wander
 from oracle_rigs import DOWN, chain, collider, dangling, node
+from oracle_run_files import datasets_of, editing, nudge, write_run
 from softsim_oracle import layout
 from softsim_oracle.compare import Difference, Mismatch
 from softsim_oracle.corpus import check_case, update_case

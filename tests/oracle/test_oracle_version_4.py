@@ -8,19 +8,8 @@ import h5py
 import numpy as np
 import pytest
 
-from oracle_fixtures import (
-    Json,
-    at,
-    datasets_of,
-    editing,
-    fnv,
-    matched,
-    nudge,
-    replace,
-    scene,
-    wander,
-    write_run,
-)
+from oracle_fixtures import Json, at, matched, scene, wander
+from oracle_run_files import datasets_of, editing, fnv, nudge, replace, write_run
 from oracle_vr import EYES, ZERO, at_rest, grab, hand, humanoid, obstacle, pad, plane, player, prop, vr_scene
 from softsim_oracle import layout
 from softsim_oracle.compare import Difference, Mismatch

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from oracle_fixtures import IDENTITY, Json, at, fnv, matched, point
+from oracle_fixtures import IDENTITY, Json, at, matched, point
 from oracle_motion import along_x, run, still, turn
 from oracle_rigs import rows_of
+from oracle_run_files import fnv
 from oracle_vr import (
     EYES,
     RATE_HZ,
