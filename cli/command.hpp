@@ -48,6 +48,7 @@ Command response_command();
 Command check_command();
 Command rates_command();
 Command tune_command();
+Command detail_command();
 Command sweep_command();
 Command report_command();
 Command diff_command();

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "bulk_text.hpp"
 #include "findings.hpp"
 #include "phrases.hpp"
 #include "softsim/core/text.hpp"
@@ -174,8 +175,10 @@ void print_conservation(const Json& report, const std::string& target) {
                          "\nIts energy, J/kg"});
   const bool has_points = !report["plants"].empty();
   if (report.contains("vr")) print_vr_ledger(report["vr"]);
+  print_bulk_ledgers(report);
   if (has_points) print_laws(report["plants"]);
   print_line();
+  print_bulk_verdict(report);
   if (report.contains("vr")) print_vr_ledger_verdict(report["vr"]);
   if (!has_points) return;
   print_ledger_verdict(report);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "bulk_text.hpp"
 #include "chain_text.hpp"
 #include "phrases.hpp"
 #include "softsim/core/text.hpp"
@@ -203,7 +204,8 @@ void print_findings(const Json& findings) {
   print_line(fmt::format(
       "{}, {} at {} ({:.1f} s){}",
       parts_phrase(findings.at("summary").size(), findings.contains("rig") ? findings["rig"]["chains"].size() : 0,
-                   findings.contains("vr") ? findings["vr"]["bodies"].size() : 0),
+                   findings.contains("vr") ? findings["vr"]["bodies"].size() : 0,
+ findings.contains("particles") ? findings["particles"]["count"].get<std::size_t>() : 0, findings.value("tissues", Json::array()).size()),
       counted(findings.at("ticks").get<std::size_t>(), "tick"), rate_phrase(findings),
       findings.at("duration_s").get<double>(), has_q8 ? anchors : ""));
   print_pace(findings);
@@ -218,6 +220,11 @@ void print_findings(const Json& findings) {
   if (findings.contains("rig")) {
     print_rig(findings.at("rig"), findings.at("source"));
     print_line();
+  }
+  if (findings.contains("particles") || findings.contains("tissues") || findings.contains("detail")) {
+    print_bulk(findings);
+    print_line();
+    print_bulk_verdict(findings);
   }
   print_line(fmt::format("Final state hash {}{}", text_of(findings.at("final_hash")),
                          has_q8 ? ", game checksum " + findings.at("final_checksum").dump() : ""));

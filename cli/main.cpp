@@ -84,7 +84,7 @@ const CLI::App& named_command(const CLI::App& app) {
 int dispatch(int argc, char** argv) {
   const std::vector<Command> commands{run_command(),           ringdown_command(),      deadzone_command(),
                                       conservation_command(),  response_command(),      check_command(),
-                                      rates_command(),         tune_command(),          sweep_command(),
+                                      rates_command(),         tune_command(), detail_command(), sweep_command(),
                                       report_command(),        info_command(),          verify_command(),
                                       diff_command(),          export_command(),        trace_info_command(),
                                       trace_convert_command(), trace_generate_command()};

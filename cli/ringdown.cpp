@@ -10,7 +10,9 @@
 #include "shared_options.hpp"
 #include "softsim/probe/chain_ringdown.hpp"
 #include "softsim/probe/signal_ringdown.hpp"
+#include "softsim/probe/tissue_ringdown.hpp"
 #include "terminal.hpp"
+#include "tissue_text.hpp"
 
 namespace softsim::cli {
 namespace {
@@ -27,6 +29,12 @@ int run(const RingdownArguments& arguments) {
   arguments.plot.require_possible({arguments.plant.scene, arguments.signal.file});
   const std::optional<Signal> signal = arguments.signal.resolved(arguments.plant);
   const PlantOptions plant = arguments.plant.gathered();
+  if (is_of_tissue(plant)) {
+    const Json report = with_progress([&](const Progress& progress) { return tissue_ringdown_report(plant, arguments.options, progress); });
+    present(report, arguments.json, [&] { print_tissue_ringdown(report); });
+    arguments.plot.draw("TissueRingdown", report);
+    return report["status"] == "unstable" ? exit_status::check_failed : exit_status::passed;
+  }
   if (plant.scene && is_of_chains(*plant.scene, plant.part)) {
     const Json report = with_progress(
         [&](const Progress& progress) { return chain_ringdown_report(plant, arguments.options, progress); });
@@ -62,6 +70,7 @@ Command ringdown_command() {
       "  softsim ringdown --frequency 4 --zeta 0.48 --solver matched --rate 90\n"
       "  softsim ringdown scene.json --part ponytail --kick 100\n"
       "  softsim ringdown avatar.vrm --rate 144\n"
+      "  softsim ringdown tissue\n"
       "  softsim ringdown --signal decay.csv --column angle",
       joined(
           {arguments->plant.options(),

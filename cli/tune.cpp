@@ -10,6 +10,7 @@
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
 #include "terminal.hpp"
+#include "tissue_text.hpp"
 #include "vr_text.hpp"
 
 namespace softsim::cli {
@@ -23,6 +24,7 @@ struct TuneArguments {
   InputFlags input;
   TuneOptions options;
   std::string output;
+  std::string test;
   bool json = false;
 };
 
@@ -127,6 +129,7 @@ int run(TuneArguments arguments) {
   options.frequency_hz = to_reals(arguments.frequency, ':', "--frequency");
   options.zeta = to_reals(arguments.zeta, ':', "--zeta");
   options.output = arguments.output;
+  options.test = arguments.test;
   options.input = arguments.input.resolved();
   options.files = {arguments.plant.scene, arguments.signal.file, arguments.input.trace, arguments.input.reading.map};
   if (arguments.signal.file.empty()) {
@@ -139,8 +142,8 @@ int run(TuneArguments arguments) {
     present(report, arguments.json, [&] { print_model_tune(report); });
     return exit_status::passed;
   }
-  present(report, arguments.json,
-          [&] { (report.contains("max_lag_m") ? print_vr_tune : print_tune)(report, arguments.output); });
+  const auto print = report.contains("max_lag_m") ? print_vr_tune : print_tune;
+  present(report, arguments.json, [&] { (report.contains("tissue") ? print_tissue_tune : print)(report, arguments.output); });
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 
@@ -155,7 +158,9 @@ Command tune_command() {
       "The target is --frequency and --zeta, --band, --signal, a --marker, or what a plant delivers now.\n"
       "--solver, --substeps, --rounding, --clamp and --to-rate describe the result. Exits 1 if it misses the "
       "target.\nFor a model, it finds the VRM values that best keep its look at --to-rate or --to-scale.\n"
-      "For a VR body, it finds the least force budget that keeps a recording's lag under --max-lag.\n\nExamples:\n"
+      "For a VR body, it finds the least force budget that keeps a recording's lag under --max-lag.\n"
+      "For a tissue, it finds the one-point spring that best stands in for it.\n\nExamples:\n"
+      "  softsim tune tissue --trace dance.bvh --test take.bsor\n"
       "  softsim tune vr-body --trace take.bsor --max-lag 0.02\n"
       "  softsim tune avatar.vrm --to-rate 144 --trace dance.bvh -o avatar-144.vrm\n"
       "  softsim tune --frequency 4.5 --zeta 0.3:0.5 --rate 90\n"
@@ -180,8 +185,9 @@ Command tune_command() {
             {"-o,--output", "FILE", "Write the result as a scene too, or as a copy of the model", &arguments->output}},
            without(arguments->plant.options(), {"--frequency", "--zeta"}),
            without(arguments->signal.options(), {"--time-unit", "--from", "--to"}),
-           {{"--trace", "FILE", "A recording of a marker and its anchor, or one to drive a model or a VR body",
+           {{"--trace", "FILE", "A recording of a marker and its anchor, or one to drive a scene",
              &arguments->input.trace},
+            {"--test", "FILE", "Another, to test a tissue's spring on (default: the second half of --trace)", &arguments->test},
             {"--marker", "TRACKER", "The one that swings", &options.marker},
             {"--follow", "TRACKER", "The one that it hangs from", &arguments->plant.settings.settings.follow}},
            arguments->plant.settings.hand_options(),

@@ -37,7 +37,7 @@ int verify_one(const std::string& path, const q8::Engine& engine, bool quiet, Js
       print_line(fmt::format("{} {}: a replay of {} and {} reproduces all {} values; final hash {}",
                              paint(Tone::good, "PASS"), printable(path),
                              counted(static_cast<std::size_t>(verdict.ticks), "tick"),
-                             parts_phrase(verdict.points, verdict.chains, verdict.bodies), verdict.values_compared,
+                             parts_phrase(verdict.points, verdict.chains, verdict.bodies, verdict.particles, verdict.tissues), verdict.values_compared,
                              hash_text(verdict.final_hash)));
     }
     return exit_status::passed;

@@ -9,6 +9,7 @@
 #include "softsim/probe/check.hpp"
 #include "softsim/probe/conservation.hpp"
 #include "softsim/probe/deadzone.hpp"
+#include "softsim/probe/detail.hpp"
 #include "softsim/probe/rates.hpp"
 #include "softsim/probe/response.hpp"
 #include "softsim/probe/ringdown.hpp"
@@ -52,6 +53,7 @@ ResponseOptions response_options(const py::dict& arguments);
 CheckOptions check_options(const py::dict& arguments);
 RatesOptions rates_options(const py::dict& arguments);
 TuneOptions tune_options(const py::dict& arguments);
+DetailOptions detail_options(const py::dict& arguments);
 
 /// From `scene`, a name or a path, or from `scene_json`. Nothing if both are None.
 std::optional<Scene> scene_from(const py::dict& arguments);

@@ -7,6 +7,7 @@
 #include "softsim/probe/junit.hpp"
 #include "softsim/probe/signal_rest.hpp"
 #include "softsim/probe/signal_ringdown.hpp"
+#include "softsim/probe/tissue_ringdown.hpp"
 #include "softsim/store/export.hpp"
 #include "softsim/store/run_trajectory.hpp"
 
@@ -18,6 +19,7 @@ std::string ringdown(const py::dict& arguments) {
   const std::optional<Signal> signal = signal_from(arguments);
   const RingdownOptions options = ringdown_options(arguments);
   const py::gil_scoped_release released;
+  if (is_of_tissue(plant)) return tissue_ringdown_report(plant, options, interruptible()).dump();
   if (plant.scene && is_of_chains(*plant.scene, plant.part))
     return chain_ringdown_report(plant, options, interruptible()).dump();
   if (!signal) return ringdown_report(make_plant(plant), options).dump();
@@ -92,6 +94,14 @@ std::string tune(const py::dict& arguments) {
   return tune_report(options, interruptible()).dump();
 }
 
+std::string detail(const py::dict& arguments) {
+  const Scene scene = required_scene(arguments);
+  const InputOptions input = input_options(arguments);
+  const DetailOptions options = detail_options(arguments);
+  const py::gil_scoped_release released;
+  return detail_report(scene, input, options, interruptible()).dump();
+}
+
 std::string diff(const py::dict& arguments) {
   const std::string first = text_from(arguments, "a");
   const std::string second = text_from(arguments, "b");
@@ -106,7 +116,7 @@ std::string diff(const py::dict& arguments) {
 std::string export_to(const py::dict& arguments) {
   const std::string run = text_from(arguments, "run");
   const std::string output = text_from(arguments, "output");
-  const ExportOptions options{text_from(arguments, "format"), text_from(arguments, "part")};
+  const ExportOptions options{text_from(arguments, "format"), text_from(arguments, "part"), integer_from(arguments, "sample_rate_hz")};
   const py::gil_scoped_release released;
   return export_run(run, output, options, interruptible()).dump();
 }
@@ -122,6 +132,7 @@ void bind_probes(py::module_& module) {
   module.def("check", check);
   module.def("rates", rates);
   module.def("tune", tune);
+  module.def("detail", detail);
   module.def("diff", diff);
   module.def("export", export_to);
 }

@@ -80,6 +80,17 @@ py::tuple read_bodies(const Stepper& stepper) {
   return py::make_tuple(array, held);
 }
 
+/// Positions, and then velocities.
+py::tuple as_arrays(const std::vector<Stepper::Mass>& masses) {
+  return py::make_tuple(column(masses, &Stepper::Mass::position_m), column(masses, &Stepper::Mass::velocity_m_s));
+}
+
+py::dict read_levels(const Stepper& stepper) {
+  py::dict levels;
+  for (const auto& [part, level] : stepper.levels()) levels[py::str(part)] = level;
+  return levels;
+}
+
 }  // namespace
 
 void bind_stepper(py::module_& module) {
@@ -98,6 +109,11 @@ void bind_stepper(py::module_& module) {
       .def("read_joints", read_joints)
       .def("bodies", &Stepper::bodies)
       .def("read_bodies", read_bodies)
+      .def("particles", &Stepper::particles)
+      .def("read_particles", [](const Stepper& stepper) { return as_arrays(stepper.read_particles()); })
+      .def("tissues", &Stepper::tissues)
+      .def("read_tissue", [](const Stepper& stepper, const std::string& name) { return as_arrays(stepper.read_tissue(name)); })
+      .def("levels", read_levels)
       .def("tick", &Stepper::tick)
       .def("hash", &Stepper::hash)
       .def("rate_hz", &Stepper::rate_hz)

@@ -100,7 +100,10 @@ constexpr std::array probes{NamedProbe{"ringdown", ringdown_probe},
                             NamedProbe{"check", check_probe},
                             NamedProbe{"lag", lag_probe}};
 
-void require_no_rig(const Scene& scene) {
+void require_sweepable(const Scene& scene) {
+  if (scene.has_masses()) {
+    throw Error(scene.place, "a sweep is of points, and the scene has particles or tissues", "Call run or check in a loop");
+  }
   if (scene.rig.empty()) return;
   throw Error(scene.place, "a sweep is of points, and the scene has chains", "Call run or check in a loop");
 }
@@ -108,7 +111,7 @@ void require_no_rig(const Scene& scene) {
 /// The scene after its settings, and cut down to `part` if that is given.
 Scene subject_of(const py::dict& arguments) {
   Scene scene = required_scene(arguments);
-  require_no_rig(scene);
+  require_sweepable(scene);
   const std::string part = text_from(arguments, "part");
   return part.empty() ? std::move(scene) : only_part(scene, part);
 }
@@ -184,7 +187,7 @@ py::object sweep_cells(const std::string& probe, const std::vector<py::dict>& ar
 /// The scene with every default written out, and its limits and waivers.
 std::string scene_document(const py::dict& arguments) {
   const Scene scene = required_scene(arguments);
-  require_no_rig(scene);
+  require_sweepable(scene);
   return to_document(scene).dump();
 }
 

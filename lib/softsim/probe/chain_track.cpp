@@ -22,6 +22,7 @@ Job chain_job_at(Scene scene, InputOptions input, double rate_hz) {
   scene.points.clear();
   scene.bodies.clear();
   scene.kicks.clear();
+  scene.leave_out_bulk();
   return prepare(std::move(scene), input);
 }
 

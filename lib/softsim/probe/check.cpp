@@ -8,6 +8,7 @@
 #include "softsim/core/memory.hpp"
 #include "softsim/core/output_file.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/probe/bulk_checks.hpp"
 #include "softsim/probe/chain_findings.hpp"
 #include "softsim/probe/junit.hpp"
 #include "softsim/probe/rig_lint.hpp"
@@ -16,7 +17,7 @@
 namespace softsim {
 namespace {
 
-/// Each point, then each chain, and then the VR body's parts and itself.
+/// Each point, then each chain, the VR body's parts and itself, each tissue, the particles, and the changes of level.
 struct Checked {
   std::vector<std::string> names;
   std::vector<Subject> subjects;
@@ -64,6 +65,16 @@ void add_vr_limits(const Job& job, Checked& checked) {
   add("vr_body", Subject::vr_body, false, !std::ranges::all_of(model.pairs, &vr::Pair::senses));
 }
 
+void add_bulk_limits(const Job& job, Checked& checked) {
+  const bulk::Model& model = job.model.bulk;
+  const auto add = [&](const std::string& name, Subject subject) {
+    checked.add(name, subject, limits_for_bulk(job.scene.limits, name, subject, !model.particles.empty()));
+  };
+  for (const bulk::tissue::Model& tissue : model.tissues) add(tissue.params.name, Subject::tissue);
+  if (!model.particles.empty()) add("particles", Subject::particles);
+  if (model.may_change()) add("detail", Subject::detail);
+}
+
 /// A VR body that was only added to pose a model is not checked.
 Checked limits_by_part(const Job& job, bool has_own_vr_body) {
   Checked checked;
@@ -79,6 +90,7 @@ Checked limits_by_part(const Job& job, bool has_own_vr_body) {
                 limits_for_chain(job.scene.limits, rig.chains[chain], has_links));
   }
   if (has_own_vr_body) add_vr_limits(job, checked);
+  add_bulk_limits(job, checked);
   for (const PartLimits& part : job.scene.limits) require_matches(part, checked);
   if (std::ranges::all_of(checked.limits, &std::vector<Limit>::empty)) {
     throw Error(job.scene.place, "every limit is lifted, so there is nothing to check", "Keep at least one");
@@ -182,13 +194,29 @@ Json check_vr_body(const Job& job, const Checked& checked, std::size_t first, co
                    Json& warnings, const Progress& progress) {
   Json report = vr_report(job, engine, progress);
   warnings.insert(warnings.end(), report["warnings"].begin() + std::ssize(job.warnings), report["warnings"].end());
-  for (std::size_t part = first; part < checked.names.size(); ++part) {
+  for (std::size_t part = first; part < checked.names.size() && checked.subjects[part] <= Subject::vr_body; ++part) {
     const std::string& name = checked.names[part];
     for (const Limit& limit : checked.limits[part]) {
       checks.push_back(check_one(name, limit, vr_finding(report["vr"], name, limit.metric->name)));
     }
   }
   return std::move(report["vr"]);
+}
+
+/// Likewise.
+Json check_bulk(const Job& job, const Checked& checked, const q8::Engine& engine, Json& checks, Json& warnings,
+                const Progress& progress) {
+  BulkEvidence evidence(job, engine, progress);
+  for (std::size_t part = 0; part < checked.names.size(); ++part) {
+    if (checked.subjects[part] <= Subject::vr_body) continue;
+    for (const Limit& limit : checked.limits[part]) {
+      checks.push_back(check_one(checked.names[part], limit, evidence.find(checked.subjects[part], checked.names[part], limit)));
+    }
+  }
+  Json report = evidence.report();
+  for (const Json& warning : report["warnings"]) warnings.push_back(warning);
+  report.erase("warnings");
+  return report;
 }
 
 }  // namespace
@@ -216,6 +244,7 @@ Json check_report(const Scene& scene, const InputOptions& input, const CheckOpti
   Json of_vr;
   if (!scene.vr.empty())
     of_vr = check_vr_body(job, checked, points + chains, options.engine, checks, warnings, progress);
+  const Json of_bulk = job.model.has_bulk() ? check_bulk(job, checked, options.engine, checks, warnings, progress) : Json::object();
   Json stale = Json::array();
   for (const Waiver& waiver : job.scene.waivers) {
     const std::string_view cause = waive(waiver, checks);
@@ -236,6 +265,7 @@ Json check_report(const Scene& scene, const InputOptions& input, const CheckOpti
               {"warnings", std::move(warnings)}};
   if (job.model.has_rig()) report["rig"] = std::move(of_rig);
   if (!scene.vr.empty()) report["vr"] = std::move(of_vr);
+  report.update(of_bulk);
   if (junit) {
     junit->append(to_junit(report));
     junit->publish();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "softsim/probe/books.hpp"
+#include "softsim/probe/bulk_findings.hpp"
 #include "softsim/probe/matched_laws.hpp"
 #include "softsim/probe/vr_findings.hpp"
 
@@ -11,7 +12,7 @@ namespace softsim {
 
 Json conservation_report(const Job& job, std::string_view trajectory, const ConservationOptions& options,
                          const std::function<void(const Sink&)>& feed, const Progress& progress) {
-  if (!job.model.has_vr_body() || options.speed_m_s)
+  if ((!job.model.has_vr_body() && !job.model.has_bulk()) || options.speed_m_s)
     require_points(job.scene, options.speed_m_s ? "--speed" : "conservation");
   const Model& model = job.model;
   std::vector<double> speeds_m_s(usual_speeds_m_s.begin(), usual_speeds_m_s.end());
@@ -21,7 +22,10 @@ Json conservation_report(const Job& job, std::string_view trajectory, const Cons
   Bookkeeper keeper(model, books, options.engine.threads);
   VrTally tally(model);
   VrWatcher watcher(job, tally);
+  BulkTally of_bulk(model);
+  BulkWatcher bulk_watcher(job, of_bulk);
   feed([&](const Block& block) {
+    bulk_watcher.add(block);
     watcher.add(block);
     keeper.add(block);
   });
@@ -41,12 +45,14 @@ Json conservation_report(const Job& job, std::string_view trajectory, const Cons
     plants[distinct.plant_of_point[index]]["points"].push_back(point.name);
   }
 
-  const bool closes = ledgers["closes"].get<bool>() && tally.ledger.closes();
+  Json masses = Json::object();
+  const bool closes = add_bulk_findings(job, of_bulk, masses) && ledgers["closes"].get<bool>() && tally.ledger.closes();
   const bool holds = std::ranges::all_of(books.invariances, &Invariance::holds) &&
                      std::ranges::all_of(plants, [](const Json& plant) { return plant["holds"].get<bool>(); });
   std::vector<std::string> warnings = job.warnings;
   std::ranges::move(books.warnings(model), std::back_inserter(warnings));
   std::ranges::move(vr_warnings(job, tally), std::back_inserter(warnings));
+  std::ranges::move(bulk_findings_warnings(masses), std::back_inserter(warnings));
   Json report{{"passed", closes && holds},
               {"closes", closes},
               {"holds", holds},
@@ -59,6 +65,7 @@ Json conservation_report(const Job& job, std::string_view trajectory, const Cons
               {"plants", std::move(plants)},
               {"warnings", warnings}};
   if (model.has_vr_body()) report["vr"] = tally.ledger.to_json();
+  report.update(masses);
   return report;
 }
 

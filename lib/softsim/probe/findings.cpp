@@ -8,6 +8,7 @@
 #include "softsim/core/hash.hpp"
 #include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/probe/bulk_findings.hpp"
 #include "softsim/probe/chain_findings.hpp"
 #include "softsim/probe/rig_lint.hpp"
 #include "softsim/probe/vr_findings.hpp"
@@ -21,8 +22,10 @@ Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, cons
   Bookkeeper keeper(job.model, at.books, engine.threads);
   ChainWatcher watcher(job, at.chains, engine.threads);
   VrWatcher vr_watcher(job, at.vr);
+  BulkWatcher bulk_watcher(job, at.bulk);
   const auto measure = [&](const Block& block) {
     vr_watcher.add(block);
+    bulk_watcher.add(block);
     keeper.add(block);
     watcher.add(block);
     if (block.first_tick < first_new_tick) return;
@@ -37,7 +40,7 @@ Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, cons
                             q8::checksum(at.state.points),
                             at.chains,
                             at.state.chains.strands.teleports,
-                            std::move(at.vr)};
+                            std::move(at.vr), std::move(at.bulk)};
   for (std::size_t point = 0; point < job.model.points.size(); ++point) {
     measurements.summaries.push_back(measurements.books.summary(job.model, point));
   }
@@ -132,6 +135,8 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
              {"warnings", warnings}};
   if (model.has_vr_body()) found["vr"] = vr_findings(job, measurements.vr);
   if (model.has_rig()) found["rig"] = rig_findings(job, measurements.chains, measurements.teleports, engine, progress);
+  add_bulk_findings(job, measurements.bulk, found);
+  for (const std::string& warning : bulk_findings_warnings(found)) found["warnings"].push_back(warning);
   return found;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "softsim/probe/books.hpp"
+#include "softsim/probe/bulk_tally.hpp"
 #include "softsim/probe/chain_tally.hpp"
 #include "softsim/probe/deadzone.hpp"
 #include "softsim/probe/ringdown.hpp"
@@ -23,18 +24,20 @@ struct Measurements {
   std::vector<ChainTally> chains;
   double teleports = 0;  ///< That carried the chains.
   VrTally vr;
+  BulkTally bulk;
 };
 
 /// A run and its measuring, between two blocks.
 struct Midpoint {
   /// At row 0.
   explicit Midpoint(const Job& job)
-      : state(seated(job)), books(job.model, {}), chains(job.scene.rig.chains.size()), vr(job.model) {}
+      : state(seated(job)), books(job.model, {}), chains(job.scene.rig.chains.size()), vr(job.model), bulk(job.model) {}
 
   State state;
   Books books;
   std::vector<ChainTally> chains;
   VrTally vr;
+  BulkTally bulk;
 };
 
 /// How a run is saved as it goes, and taken up again. Either may be empty.

@@ -245,6 +245,7 @@ Json rates_report(const Scene& scene, const InputOptions& input, const RatesOpti
   if (!std::exchange(tried.rig, {}).empty())
     tried.warnings.emplace_back("this is of the points. For a chain, name it with --part");
   tried.model.reset();
+  tried.leave_out_bulk();
   tried.vr.has_avatar = false;
   tried.vr.avatar = {};
   keep_times(tried.vr, tried.rate_hz);

@@ -10,6 +10,8 @@
 #include "softsim/probe/matched_ringdown.hpp"
 #include "softsim/probe/model_tune.hpp"
 #include "softsim/probe/safe_search.hpp"
+#include "softsim/probe/tissue_ringdown.hpp"
+#include "softsim/probe/tissue_tune.hpp"
 #include "softsim/probe/tune_target.hpp"
 #include "softsim/probe/vr_tune.hpp"
 
@@ -144,7 +146,10 @@ SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options) {
 
 Json tune_report(const TuneOptions& options, const Progress& progress) {
   const std::optional<Scene>& given = options.plant.scene;
-  if (options.max_lag_m || options.percentile || (given && !given->has_points() && given->rig.empty()))
+  const bool is_of_lag = options.max_lag_m || options.percentile;
+  if (is_of_tissue(options.plant) && !(is_of_lag && given && !given->vr.empty())) return tissue_tune_report(options, progress);
+  if (!options.test.empty()) throw Error("--test", "it is for a tissue's spring", "Leave it out, or name a tissue");
+  if (is_of_lag || (given && !given->has_points() && given->rig.empty() && !given->vr.empty()))
     return vr_tune_report(options, progress);
   if (options.plant.scene && is_of_chains(*options.plant.scene, options.plant.part))
     return model_tune_report(options, progress);

@@ -29,6 +29,13 @@ struct TuneOptions {
   std::vector<std::filesystem::path> files;  ///< That it may not replace.
   std::optional<double> max_lag_m;           ///< For a VR body.
   std::optional<double> percentile;          ///< Of the ticks, that must keep to it. By default 100.
+  std::filesystem::path test;  ///< For a tissue: a recording that its spring is not fitted to.
+
+  /// Whether it says anything that is only for tuning a spring or a model to a target.
+  [[nodiscard]] bool has_spring_target() const {
+    return signal || !marker.empty() || !frequency_hz.empty() || !zeta.empty() || !band.empty() || to_rate_hz ||
+           to_scale || tolerance || zeta_tolerance || max_states;
+  }
 };
 
 /// `reading`, with the span and the unit of time that `options.input` has, which loses them. The rate of the result is
@@ -36,7 +43,7 @@ struct TuneOptions {
 SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options);
 
 /// The object that `tune --json` prints. docs/tune.md gives the method. For a scene of chains alone, it is
-/// `model_tune_report`, and for a VR body `vr_tune_report`.
+/// `model_tune_report`, for a VR body `vr_tune_report`, and for a tissue `tissue_tune_report`.
 Json tune_report(const TuneOptions& options, const Progress& progress);
 
 }  // namespace softsim

@@ -135,9 +135,7 @@ class BudgetSearch {
 
 void require_only_lag_options(const TuneOptions& options) {
   const PlantOptions& plant = options.plant;
-  if (options.signal || !options.marker.empty() || !options.frequency_hz.empty() || !options.zeta.empty() ||
-      !options.band.empty() || options.to_rate_hz || options.to_scale || options.tolerance || options.zeta_tolerance ||
-      options.max_states || !plant.preset.empty() || !plant.k.empty() || !plant.c.empty() || plant.clamp_units) {
+  if (options.has_spring_target() || !plant.preset.empty() || !plant.k.empty() || !plant.c.empty() || plant.clamp_units) {
     throw Error("", "a VR body is tuned by its force budget, and takes no target for a spring",
                 "Give --max-lag M and --trace FILE");
   }

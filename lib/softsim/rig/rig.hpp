@@ -134,6 +134,7 @@ struct Rig {
   bool is_matched = false;  ///< Or else the vrm solver steps it.
   Profile profile = Profile::reference;
   std::int64_t substeps = 1;
+  double least_rate_hz = 720;  ///< Of the matched solver's sub-steps. The usual frame rates all divide it.
   std::optional<double> teleport_m = 0.5;
   std::vector<Lint> lint;  ///< Of what was changed or left out when the model was read.
 

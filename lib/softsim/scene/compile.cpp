@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 #include <tuple>
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/scene/bulk_scene.hpp"
 #include "softsim/scene/model.hpp"
 #include "softsim/scene/rig_keys.hpp"
 #include "softsim/scene/vr_scene.hpp"
@@ -84,6 +86,13 @@ class Compiler {
 
   void add_vr_body() {
     model_.vr = compile_vr_body(*scene_, model_.trackers, [&](const std::string& name) { return tracker_index(name); });
+  }
+
+  void add_bulk() {
+    const auto names = std::views::keys(model_.parts);
+    model_.bulk = compile_bulk(*scene_, model_.chains, {names.begin(), names.end()}, model_.trackers,
+                               [&](const std::string& name) { return tracker_index(name); });
+    std::ranges::move(bulk_warnings(model_.bulk, model_.rate_hz), std::back_inserter(model_.warnings));
   }
 
   template <typename Spec>
@@ -202,6 +211,7 @@ Model compile(const Scene& scene) {
   compiler.add_all(scene.kicks, "kicks");
   if (!scene.rig.empty()) compiler.add(scene.rig);
   if (!scene.vr.empty()) compiler.add_vr_body();
+  if (scene.has_masses() || scene.detail) compiler.add_bulk();
   Model model = std::move(compiler).finish();
   const auto is_q8 = [](const BodySpec& body) { return body.method.solver == Solver::q8; };
   if (std::ranges::any_of(scene.bodies, is_q8) && scene.rate_hz != q8::game_rate_hz) {

@@ -17,6 +17,10 @@ constexpr std::string_view of_chains = "chain";
 constexpr std::string_view of_chasers = "chaser";
 constexpr std::string_view of_bodies = "body";
 constexpr std::string_view of_vr_body = "vr_body";
+constexpr std::string_view of_ledgers = "ledger";
+constexpr std::string_view of_tissues = "tissue";
+constexpr std::string_view of_particles = "particles";
+constexpr std::string_view of_detail = "detail";
 
 constexpr std::array metrics{Metric{"stable", Kind::truth, "", "spring"},
                              Metric{"uncapped", Kind::truth, "", "spring"},
@@ -84,8 +88,14 @@ constexpr std::array metrics{Metric{"stable", Kind::truth, "", "spring"},
                              Metric{"penetration_m", Kind::number, "", of_bodies},
                              Metric{"peak_contact_force_n", Kind::number, "", of_bodies},
                              Metric{"passing_s", Kind::number, "", of_bodies},
-                             Metric{"balanced", Kind::truth, "", of_vr_body},
-                             Metric{"unswept_ticks", Kind::number, "", of_vr_body}};
+                             Metric{"balanced", Kind::truth, "", of_ledgers},
+                             Metric{"unswept_ticks", Kind::number, "", of_vr_body},
+Metric{"volume_error", Kind::number, "", of_tissues},
+Metric{"inverted_ticks", Kind::number, "", of_tissues},
+Metric{"energy_error", Kind::number, "", of_particles},
+Metric{"overlap_m", Kind::number, "", of_particles},
+Metric{"pop_m", Kind::number, "", of_detail},
+Metric{"unclosed_expansions", Kind::number, "", of_detail}};
 
 /// docs/check.md says where the figures come from.
 constexpr std::string_view band_sets = R"({
@@ -95,6 +105,8 @@ constexpr std::string_view band_sets = R"({
             "tunnel_ticks": [null, 0], "jitter_m": [null, 0.0001], "rate_spread": [null, 0.05], "length_error_m": [null, 0.001]},
   "vr": {"ghost_share": [null, 0.01], "snaps": [null, 0], "grip_breaks": [null, 0], "step_overshoot": [null, 0.02],
          "penetration_m": [null, 0.005], "balanced": true, "unswept_ticks": [null, 0]},
+  "bulk": {"balanced": true, "volume_error": [null, 0.05], "inverted_ticks": [null, 0], "energy_error": [null, 0.01],
+           "unclosed_expansions": [null, 0]},
   "soft_tissue": {"natural_hz": [4.0, 5.2], "zeta": [0.35, 0.6], "no_resonance_hz": [2.0, 3.1], "no_resonance": true,
                   "peak_to_peak_m": [null, 0.062]},
   "chest": {"stiffness_ratio": [7.95, 10], "excursion_ratio/x": [0.54, 0.66], "excursion_ratio/z": [0.55, 0.67]}
@@ -247,7 +259,21 @@ std::vector<Limit> limits_for_vr(const std::vector<PartLimits>& parts, std::stri
   return changed_by(parts, name, subject, std::move(limits));
 }
 
+std::vector<Limit> limits_for_bulk(const std::vector<PartLimits>& parts, std::string_view name, Subject subject,
+                                   bool has_groups) {
+  std::vector<Limit> limits = bands("bulk");
+  std::erase_if(limits, [&](const Limit& limit) { return !has_groups && limit.metric->name == "unclosed_expansions"; });
+  return changed_by(parts, name, subject, std::move(limits));
+}
+
 bool Limit::suits(Subject subject) const {
+  if (metric->probe == of_ledgers) return subject >= Subject::vr_body;
+  if (metric->probe == of_tissues) return subject == Subject::tissue;
+  if (metric->probe == of_particles) return subject == Subject::particles;
+  if (metric->probe == of_detail) return subject == Subject::detail;
+  if (subject == Subject::tissue) {
+    return metric->probe == "ringdown" || metric->name == "peak_to_peak_m" || metric->name.ends_with("_offset_m");
+  }
   if (metric->probe == of_chains) return subject == Subject::chain;
   if (metric->probe == of_chasers) return subject == Subject::chaser;
   if (metric->probe == of_bodies) return subject == Subject::chaser || subject == Subject::body;
@@ -256,6 +282,9 @@ bool Limit::suits(Subject subject) const {
 
 std::string_view Limit::subjects() const {
   if (suits(Subject::point)) return "points";
+  if (metric->probe == of_ledgers) return "the whole vr_body, tissues, particles and detail";
+  if (suits(Subject::tissue)) return "tissues";
+  if (suits(Subject::particles) || suits(Subject::detail)) return metric->probe;
   if (suits(Subject::chain)) return "chains";
   if (suits(Subject::vr_body)) return "the whole vr_body";
   return suits(Subject::body) ? "a VR body's bodies" : "hands and the torso";

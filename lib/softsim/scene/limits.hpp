@@ -28,7 +28,7 @@ struct Metric {
 };
 
 /// What a limit is held against. A chaser is a hand or the torso, and a body is a prop or a pad.
-enum class Subject : std::uint8_t { point, chain, chaser, body, vr_body };
+enum class Subject : std::uint8_t { point, chain, chaser, body, vr_body, tissue, particles, detail };
 
 /// One metric on one axis, and what it may be.
 struct Limit {
@@ -75,6 +75,10 @@ std::vector<Limit> limits_for_chain(const std::vector<PartLimits>& parts, const 
 /// The same for a part of a VR body, or for the whole. A default that could not fail is left out.
 std::vector<Limit> limits_for_vr(const std::vector<PartLimits>& parts, std::string_view name, Subject subject,
                                  bool may_grip, bool may_meet);
+
+/// The same for a tissue, for all the particles, or for the changes of level. `has_groups` is of those changes.
+std::vector<Limit> limits_for_bulk(const std::vector<PartLimits>& parts, std::string_view name, Subject subject,
+                                   bool has_groups = false);
 
 /// As a scene would give it: true, or the two ends.
 Json to_json(const Limit& limit);

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "softsim/bulk/bulk.hpp"
 #include "softsim/scene/scene.hpp"
 #include "softsim/solver/chains.hpp"
 #include "softsim/solver/matched_crowd.hpp"
@@ -67,13 +68,14 @@ struct Model {
   double unit_m = 0;
   AnchorForm anchor = AnchorForm::q8;
   std::vector<std::string> trackers;        ///< In order of first use (spec 3.2).
-  std::vector<Point> points;                ///< At least one, unless there are chains or a VR body.
+  std::vector<Point> points;                ///< There may be none, if there are other parts.
   std::vector<std::size_t> q8_points;       ///< The index in `points` of each slot.
   std::vector<std::size_t> matched_points;  ///< Likewise.
   std::vector<q8::Spring> springs;          ///< For each q8 slot: that of a sub-step, at the least count.
   matched::Crowd crowd;                     ///< Its members are the matched slots.
   chains::Model chains;
   vr::Model vr;
+  bulk::Model bulk;
   bool has_hanging_points = false;
   Adaptive adaptive;
   bool is_adaptive = false;  ///< Some point asks for that count.
@@ -98,11 +100,12 @@ struct Model {
   [[nodiscard]] double step_s() const { return 1 / rate_hz; }
   [[nodiscard]] bool has_rig() const { return !chains.empty(); }
   [[nodiscard]] bool has_vr_body() const { return !vr.empty(); }
+  [[nodiscard]] bool has_bulk() const { return !bulk.empty(); }
   [[nodiscard]] bool has_cap() const { return speed_cap_m_s < matched::unbounded; }
 
   /// Whether every tick is the game's own, as the q8 kernel takes it. Then each point's slot is its index.
   [[nodiscard]] bool is_plain() const {
-    return !has_paths && !has_cap() && !has_rig() && !has_vr_body() && !has_hanging_points;
+    return !has_paths && !has_cap() && !has_rig() && !has_vr_body() && !has_hanging_points && !has_bulk();
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/text.hpp"
+#include "softsim/scene/bulk_scene.hpp"
 #include "softsim/scene/conversion.hpp"
 #include "softsim/scene/rig_changes.hpp"
 #include "softsim/scene/vr_scene.hpp"
@@ -21,7 +22,7 @@ void for_each_part(Scene& scene, const Change& change) {
 /// Throws if there is none, since `flag` would then do nothing.
 template <typename Change>
 void for_each_part_of(Solver solver, std::string_view flag, Scene& scene, const Change& change) {
-  bool is_used = (solver == Solver::matched && scene.rig.is_matched) || (flag == "--gravity" && !scene.vr.empty());
+  bool is_used = (solver == Solver::matched && scene.rig.is_matched) || (flag == "--gravity" && (!scene.vr.empty() || scene.has_masses()));
   for_each_part(scene, [&](auto& part) {
     if (part.method.solver != solver) return;
     change(part);
@@ -51,11 +52,15 @@ void set_substeps(const std::string& text, Scene& scene) {
   }
   const std::int64_t asked = colon != nowhere || text == "adaptive" ? adaptive_substeps : count(text);
   for_each_part(scene, [&](auto& part) { part.method.substeps = asked; });
-  if (scene.rig.is_matched && asked != adaptive_substeps) {
-    scene.rig.substeps = asked;
+  const bool takes_a_count = scene.rig.is_matched || scene.has_masses();
+  if (takes_a_count && asked != adaptive_substeps) {
+    scene.particles.substeps = asked;
+    if (scene.rig.is_matched) scene.rig.substeps = asked;
+    for (auto& tissue : scene.tissues) tissue.substeps_per_s = static_cast<double>(asked) * scene.rate_hz;
   } else if (!scene.has_points()) {
-    throw Error("--substeps", scene.rig.is_matched ? "chains take a fixed count" : "the vrm solver has no sub-steps",
-                scene.rig.is_matched ? "Give 1 to 64" : "Raise --rate, or give --solver matched");
+    if (!takes_a_count) throw Error("--substeps", "the vrm solver has no sub-steps", "Raise --rate, or give --solver matched");
+    throw Error("--substeps", scene.has_masses() ? "particles and tissues take a fixed count" : "chains take a fixed count",
+                "Give 1 to 64");
   }
 }
 
@@ -73,6 +78,9 @@ void set_chests(const SceneOptions& options, Scene& scene) {
 /// The solver that `name` asks of the points, if any. It gives the chains theirs.
 std::optional<Solver> choose_solvers(const std::string& name, Scene& scene) {
   if (name.empty()) return std::nullopt;
+  if (!scene.has_points() && scene.rig.empty()) {
+    throw Error("--solver", "particles and tissues each have only one", "Leave it out");
+  }
   if (name == "vrm") {
     if (!scene.rig.empty() && !scene.rig.is_matched) return std::nullopt;
     throw Error("--solver",
@@ -123,6 +131,7 @@ void apply(const SceneOptions& options, Scene& scene) {
     for_each_part_of(Solver::matched, "--air-drag", scene, [&](auto& part) { medium_of(part).air_drag_per_s = drag; });
   }
   apply_to_rig(options, scene);
+  apply_to_bulk(options, scene);
 }
 
 }  // namespace softsim

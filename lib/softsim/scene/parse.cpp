@@ -10,6 +10,7 @@
 #include "softsim/core/json_node.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/rig/values.hpp"
+#include "softsim/scene/bulk_scene.hpp"
 #include "softsim/scene/methods.hpp"
 #include "softsim/scene/rig_keys.hpp"
 #include "softsim/scene/vr_scene.hpp"
@@ -200,6 +201,17 @@ void parse_points(const JsonNode& root, Methods& methods, Scene& scene) {
   }
 }
 
+void parse_bulk(const JsonNode& root, Scene& scene) {
+  if (const auto node = root.find("particles")) scene.particles = parse_particles(*node);
+  const std::vector<JsonNode> tissues = list_at(root, "tissues");
+  if (tissues.size() > most_tissues) root.at("tissues", "").reject(fmt::format("at most {} tissues", most_tissues));
+  for (const JsonNode& node : tissues) {
+    scene.tissues.push_back(
+        parse_tissue(node, tissues.size() == 1 ? "tissue" : fmt::format("tissue{}", scene.tissues.size())));
+  }
+  if (const auto node = root.find("detail")) scene.detail = parse_detail(*node);
+}
+
 }  // namespace
 
 Scene parse_scene(std::string_view text, const std::string& place, const ModelAccess& access) {
@@ -213,6 +225,7 @@ Scene parse_scene(std::string_view text, const std::string& place, const ModelAc
                                  "kicks", "limits", "waivers", "substeps", "adaptive", "rounding", "speed_cap_m_s",
                                  "vr_body"});
   keys.insert(keys.end(), rig_keys.begin(), rig_keys.end());
+  keys.insert(keys.end(), bulk_keys.begin(), bulk_keys.end());
   root.require_keys(keys);
   const auto count = [&](const char* key) { return document.contains(key) ? document[key].size() : 0; };
   require_point_count(count("points"), count("bodies"), place);
@@ -236,17 +249,18 @@ Scene parse_scene(std::string_view text, const std::string& place, const ModelAc
     if (document.contains(key)) gate[key] = document[key];
   }
   if (!gate.is_null()) scene.gate_json = gate.dump();
+  parse_bulk(root, scene);
   for (const char* key : {"substeps", "adaptive", "rounding", "speed_cap_m_s"}) {
     if (const auto stray = root.find(key);
-        stray && !scene.has_points() && (root.find("chains") || root.find("model") || root.find("vr_body"))) {
+        stray && !scene.has_points() && (scene.has_masses() || root.find("chains") || root.find("model") || root.find("vr_body"))) {
       throw Error(stray->place(), "it is for points, and the scene has none", "Leave it out");
     }
   }
   parse_rig(root, access, scene);
   parse_vr_body(root, scene);
-  if (!scene.has_points() && scene.rig.empty() && scene.vr.empty()) {
+  if (!scene.has_points() && scene.rig.empty() && scene.vr.empty() && !scene.has_masses()) {
     throw Error(place, "the scene has nothing to simulate",
-                R"(Add "points", "bodies", "chains", a "model" or a "vr_body")");
+                R"(Add "points", "bodies", "chains", "particles", "tissues", a "model" or a "vr_body")");
   }
   return scene;
 }

@@ -2,13 +2,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "softsim/scene/bulk_scene.hpp"
 #include "softsim/scene/rig_keys.hpp"
 #include "softsim/scene/vr_scene.hpp"
 
 namespace softsim {
 namespace {
-
-Json to_json(const Vec3& v) { return {v.x, v.y, v.z}; }
 
 /// All but the solver.
 void add_method(const Method& method, Json& part) {
@@ -47,6 +46,8 @@ bool any_method(const Scene& scene, const Test& test) {
 }
 
 }  // namespace
+
+Json to_json(const Vec3& v) { return {v.x, v.y, v.z}; }
 
 bool Scene::is_adaptive() const {
   return any_method(*this, [](const Method& method) { return method.substeps == adaptive_substeps; });
@@ -103,6 +104,7 @@ Json to_json(const Scene& scene) {
   }
   add_rig(scene.rig, scene.rate_hz, json);
   if (!scene.vr.empty()) json["vr_body"] = to_json(in_ticks(scene.vr, scene.rate_hz));
+  add_bulk(scene, json);
   return json;
 }
 

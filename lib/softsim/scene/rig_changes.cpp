@@ -22,29 +22,6 @@ void set_spring(const BoneSpring& spring, rig::BoneParams& bone) {
   bone.air_drag_per_s = bone.zeta < zeta_range.most ? 0 : spring.c - bone.zeta * critical;
 }
 
-/// A vrm bone springs back to where its parent holds it, so their lags add up. A matched tail springs back to where the
-/// whole chain would be at rest, so it gets the spring that gives as far as all those above it do together.
-void convert_chain(rig::Chain& chain, std::span<const rig::Frame> rest, double rate_hz) {
-  double angle = 0;  // This and the next are for each m/s^2 of the root.
-  double give = 0;
-  BoneSpring spring{1e4, 200};
-  for (std::size_t index = 0; index < chain.bones.size(); ++index) {
-    rig::BoneParams& bone = chain.bones[index];
-    const Vec3 shaft = rest[chain.joints[index + 1]].origin - rest[chain.joints[index]].origin;
-    if (const double length_m = length(shaft); length_m >= rig::least_bone_m) {
-      const Vec3 gravity = bone.gravity_dir * bone.gravity_power;
-      const double push_m_s = std::max(1e-6, length(shaft * (bone.stiffness / length_m) + gravity));
-      const BoneSpring own = spring_of_vrm(push_m_s, bone.drag, length_m, rate_hz);
-      const double k = own.k * std::max(1e-6, bone.stiffness) / push_m_s;
-      if (give == 0) chain.gravity_m_s2 = gravity * std::min(own.k * length_m / push_m_s, 1e6 / (1 + length(gravity)));
-      angle += 1 / (k * length_m);
-      give += angle * length_m;
-      spring = {1 / give, own.c * std::sqrt((1 / give + own.k - std::min(k, own.k)) / std::max(k, own.k))};
-    }
-    set_spring(spring, bone);
-  }
-}
-
 std::set<std::size_t> tops_of_chains(const rig::Rig& rig) {
   std::set<std::size_t> tops;
   for (const rig::Chain& chain : rig.chains) {
@@ -76,6 +53,29 @@ BoneSpring spring_of_vrm(double push_m_s, double drag, double length_m, double r
   }
   const double slow_per_s = std::max(0.0, -math::log((sum + std::sqrt(gap)) / 2) * rate_hz);
   return {std::max(1e-12, slow_per_s * (c - slow_per_s)), c};
+}
+
+// A vrm bone springs back to where its parent holds it, so their lags add up. A matched tail springs back to where the
+// whole chain would be at rest, so it gets the spring that gives as far as all those above it do together.
+void convert_chain(rig::Chain& chain, std::span<const rig::Frame> rest, double rate_hz) {
+  double angle = 0;  // This and the next are for each m/s^2 of the root.
+  double give = 0;
+  BoneSpring spring{1e4, 200};
+  for (std::size_t index = 0; index < chain.bones.size(); ++index) {
+    rig::BoneParams& bone = chain.bones[index];
+    const Vec3 shaft = rest[chain.joints[index + 1]].origin - rest[chain.joints[index]].origin;
+    if (const double length_m = length(shaft); length_m >= rig::least_bone_m) {
+      const Vec3 gravity = bone.gravity_dir * bone.gravity_power;
+      const double push_m_s = std::max(1e-6, length(shaft * (bone.stiffness / length_m) + gravity));
+      const BoneSpring own = spring_of_vrm(push_m_s, bone.drag, length_m, rate_hz);
+      const double k = own.k * std::max(1e-6, bone.stiffness) / push_m_s;
+      if (give == 0) chain.gravity_m_s2 = gravity * std::min(own.k * length_m / push_m_s, 1e6 / (1 + length(gravity)));
+      angle += 1 / (k * length_m);
+      give += angle * length_m;
+      spring = {1 / give, own.c * std::sqrt((1 / give + own.k - std::min(k, own.k)) / std::max(k, own.k))};
+    }
+    set_spring(spring, bone);
+  }
 }
 
 void make_matched(Scene& scene) {

@@ -16,6 +16,9 @@ struct BoneSpring {
 /// `push_m_s` is the length of its stiffness and its gravity together.
 BoneSpring spring_of_vrm(double push_m_s, double drag, double length_m, double rate_hz);
 
+/// Gives a vrm chain its values for the matched solver. `rest` has each node's world frame at rest.
+void convert_chain(rig::Chain& chain, std::span<const rig::Frame> rest, double rate_hz);
+
 /// Gives vrm chains to the matched solver, tuned to how they ring at the scene's rate. docs/chains.md has the method.
 void make_matched(Scene& scene);
 

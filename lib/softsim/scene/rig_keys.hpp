@@ -30,6 +30,8 @@ void require_chain_keys(const JsonNode& node, bool is_matched, std::vector<std::
 /// The node whose motion a matched chain has a share of, unless it names one: its hips, or else its top node.
 std::size_t usual_center(const rig::Rig& rig, const rig::Chain& chain);
 
+Json resolved_collider(const rig::Rig& rig, const rig::Collider& collider);
+
 /// Adds the keys of a resolved scene.
 void add_rig(const rig::Rig& rig, double rate_hz, Json& scene);
 

@@ -12,6 +12,21 @@
 namespace softsim {
 namespace {
 
+void parse_grab_times(const JsonNode& node, rig::Grab& grab) {
+  const bool has_times = node.find("from_s") || node.find("to_s");
+  if (has_times && (node.find("tick") || node.find("release_tick"))) {
+    throw Error(node.place(), "it has both times and ticks", "Give from_s and to_s, or tick and release_tick");
+  }
+  if (has_times) grab.span_s = {rig::amount_at(node, "from_s", 0, 1e9), rig::amount_at(node, "to_s", 1e9, 1e9)};
+  if (const auto tick = node.find("tick")) grab.tick = tick->integer();
+  if (const auto tick = node.find("release_tick")) grab.release_tick = tick->integer();
+  if (grab.tick < 1 || grab.release_tick <= grab.tick || (grab.span_s && (*grab.span_s)[1] <= (*grab.span_s)[0])) {
+    throw Error(node.place(), "it holds for no time", "Let go after taking hold, which is at tick 1 or later");
+  }
+}
+
+}  // namespace
+
 std::string checked_name(const JsonNode& node) {
   std::string name = node.text();
   if (name.empty() || name.size() > 256 || printable(name) != name) {
@@ -20,15 +35,15 @@ std::string checked_name(const JsonNode& node) {
   return name;
 }
 
-void parse_shape(const JsonNode& node, rig::Collider& collider) {
+void parse_shape(const JsonNode& node, std::vector<std::string> keys, rig::Collider& collider) {
   const JsonNode shape = node.at("shape", "Give sphere, capsule, plane or box");
   const auto* const name = std::ranges::find(rig::shape_names, shape.text());
   if (name == rig::shape_names.end()) shape.reject("sphere, capsule, plane or box");
   collider.shape = static_cast<rig::Shape>(name - rig::shape_names.begin());
   const std::array<std::vector<std::string>, 4> own_keys{
       {{"radius_m", "inside"}, {"radius_m", "inside", "tail_m"}, {"normal"}, {"size_m", "rotation"}}};
-  std::vector<std::string> keys = own_keys.at(static_cast<std::size_t>(collider.shape));
-  keys.insert(keys.end(), {"name", "shape", "node", "follow", "offset_m", "friction"});
+  std::ranges::copy(own_keys.at(static_cast<std::size_t>(collider.shape)), std::back_inserter(keys));
+  keys.emplace_back("shape");
   node.require_keys(keys);
   if (collider.shape == rig::Shape::box) {
     const JsonNode size = node.at("size_m", "Give the lengths of its sides");
@@ -44,21 +59,6 @@ void parse_shape(const JsonNode& node, rig::Collider& collider) {
     if (const auto inside = node.find("inside")) collider.inside = inside->boolean();
   }
 }
-
-void parse_grab_times(const JsonNode& node, rig::Grab& grab) {
-  const bool has_times = node.find("from_s") || node.find("to_s");
-  if (has_times && (node.find("tick") || node.find("release_tick"))) {
-    throw Error(node.place(), "it has both times and ticks", "Give from_s and to_s, or tick and release_tick");
-  }
-  if (has_times) grab.span_s = {rig::amount_at(node, "from_s", 0, 1e9), rig::amount_at(node, "to_s", 1e9, 1e9)};
-  if (const auto tick = node.find("tick")) grab.tick = tick->integer();
-  if (const auto tick = node.find("release_tick")) grab.release_tick = tick->integer();
-  if (grab.tick < 1 || grab.release_tick <= grab.tick || (grab.span_s && (*grab.span_s)[1] <= (*grab.span_s)[0])) {
-    throw Error(node.place(), "it holds for no time", "Let go after taking hold, which is at tick 1 or later");
-  }
-}
-
-}  // namespace
 
 RigParts::RigParts(rig::Rig& rig) : rig_(&rig), has_model_(!rig.nodes.empty()) {
   for (const rig::Node& node : rig.nodes) nodes_.emplace(node.name, nodes_.size());
@@ -148,7 +148,7 @@ void RigParts::add_collider(const JsonNode& node) {
                          .node = mount_of(node),
                          .offset_m = rig::vector_at(node, "offset_m"),
                          .friction = rig::amount_at(node, "friction", 0)};
-  parse_shape(node, collider);
+  parse_shape(node, {"name", "node", "follow", "offset_m", "friction"}, collider);
   if (collider.shape == rig::Shape::box && collider.node != rig::none) {
     throw Error(node.place(), "a box stands still in the world", "Leave out its node or follow, or make it a capsule");
   }

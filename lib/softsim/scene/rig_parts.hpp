@@ -9,6 +9,12 @@
 
 namespace softsim {
 
+/// Throws unless it has 1 to 256 bytes, and no control character.
+std::string checked_name(const JsonNode& node);
+
+/// A collider's `shape`, and the keys that go with it. Throws for any other key that is not among `keys`.
+void parse_shape(const JsonNode& node, std::vector<std::string> keys, rig::Collider& collider);
+
 /// Adds the parts that a scene writes to a rig, which may already have a model's. Each throws, naming the JSON path,
 /// for what the schema does not allow.
 class RigParts {

@@ -7,7 +7,7 @@
 namespace softsim {
 namespace {
 
-Json listed(const Vec3& v) { return {v.x, v.y, v.z}; }
+Json listed(const Vec3& v) { return to_json(v); }
 Json listed(const Quat& q) { return {q.x, q.y, q.z, q.w}; }
 
 template <typename Items, typename Make>
@@ -30,23 +30,6 @@ Json resolved_node(const rig::Rig& rig, const rig::Node& node) {
   if (node.follows) json["follow"] = node.follow;
   if (!node.bone.empty()) json["bone"] = node.bone;
   if (node.source != rig::none) json["source"] = node.source;
-  return json;
-}
-
-Json resolved_collider(const rig::Rig& rig, const rig::Collider& collider) {
-  Json json{{"name", collider.name},
-            {"node", node_name(rig, collider.node)},
-            {"shape", rig::shape_names.at(static_cast<std::size_t>(collider.shape))},
-            {"offset_m", listed(collider.offset_m)},
-            {"friction", collider.friction}};
-  if (collider.shape == rig::Shape::box) {
-    json.update({{"size_m", listed(collider.size_m)}, {"rotation", listed(collider.rotation)}});
-  } else if (collider.shape == rig::Shape::plane) {
-    json["normal"] = listed(collider.normal);
-  } else {
-    json.update({{"radius_m", collider.radius_m}, {"inside", collider.inside}});
-    if (collider.shape == rig::Shape::capsule) json["tail_m"] = listed(collider.tail_m);
-  }
   return json;
 }
 
@@ -88,6 +71,23 @@ Json resolved_chain(const rig::Rig& rig, const rig::Chain& chain) {
 }
 
 }  // namespace
+
+Json resolved_collider(const rig::Rig& rig, const rig::Collider& collider) {
+  Json json{{"name", collider.name},
+            {"node", node_name(rig, collider.node)},
+            {"shape", rig::shape_names.at(static_cast<std::size_t>(collider.shape))},
+            {"offset_m", listed(collider.offset_m)},
+            {"friction", collider.friction}};
+  if (collider.shape == rig::Shape::box) {
+    json.update({{"size_m", listed(collider.size_m)}, {"rotation", listed(collider.rotation)}});
+  } else if (collider.shape == rig::Shape::plane) {
+    json["normal"] = listed(collider.normal);
+  } else {
+    json.update({{"radius_m", collider.radius_m}, {"inside", collider.inside}});
+    if (collider.shape == rig::Shape::capsule) json["tail_m"] = listed(collider.tail_m);
+  }
+  return json;
+}
 
 std::array<std::int64_t, 2> grab_ticks(const rig::Grab& grab, double rate_hz) {
   if (!grab.span_s) return {grab.tick, grab.release_tick};

@@ -81,6 +81,11 @@ void require_point_count(std::size_t points, std::size_t bodies, std::string_vie
 
 void require_points(const Scene& scene, std::string_view what) {
   if (scene.has_points()) return;
+  if (scene.has_masses()) {
+    throw Error(scene.place, fmt::format("{} is for points, and the scene has none", what),
+                scene.tissues.empty() ? "For particles there are run, check, conservation and detail"
+                                      : "For a tissue there are run, check, ringdown, conservation, tune and detail");
+  }
   if (scene.rig.empty()) {
     throw Error(
         scene.place, fmt::format("{} is for points, and the scene has only a VR body", what),

@@ -8,9 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "softsim/bulk/tissue.hpp"
 #include "softsim/core/json.hpp"
 #include "softsim/math/vec.hpp"
 #include "softsim/rig/model_file.hpp"
+#include "softsim/scene/detail.hpp"
 #include "softsim/scene/limits.hpp"
 #include "softsim/solver/matched.hpp"
 #include "softsim/solver/q8_body.hpp"
@@ -122,8 +124,19 @@ struct Scene {
   std::shared_ptr<const rig::ModelFile> model;  ///< That the rig came from, if any.
   vr::Params vr;
   bool declines_vr_body = false;  ///< Even for a humanoid on a recording that has hands.
+  bulk::particles::Params particles;
+  std::vector<bulk::tissue::Params> tissues;
+  std::optional<Detail> detail;
 
   [[nodiscard]] bool has_points() const { return !points.empty() || !bodies.empty(); }
+  [[nodiscard]] bool has_masses() const { return !particles.empty() || !tissues.empty(); }
+
+  /// For a probe of other parts. Chains are then always at the level `fine`.
+  void leave_out_bulk() {
+    particles = {};
+    tissues.clear();
+    detail.reset();
+  }
 
   /// Whether any part asks for the adaptive count.
   [[nodiscard]] bool is_adaptive() const;
@@ -185,7 +198,8 @@ void require_points(const Scene& scene, std::string_view what);
 /// Throws for an option that would change nothing, and for a part that the solver asked for cannot stand in for.
 void apply(const SceneOptions& options, Scene& scene);
 
-/// As a resolved scene has it.
+/// As a resolved scene has them.
+Json to_json(const Vec3& v);
 Json to_json(const PointSpec& point);
 
 /// With every default written out, and without the limits and waivers.

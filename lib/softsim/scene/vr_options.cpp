@@ -45,7 +45,7 @@ void apply_to_vr_body(const SceneOptions& options, Scene& scene) {
   if (options.scale && params.has_avatar) {
     throw Error("--scale", "the VR body is already fitted to the model", R"(Give "scale" in the scene's "model")");
   }
-  if (scene.has_points()) return;
+  if (scene.has_points() || scene.has_masses()) return;
   if (!options.follow.empty() && (scene.rig.empty() || params.has_avatar)) {
     throw Error("--follow", "a VR body has a tracker for each part", R"(Give a hand its "follow" in a scene)");
   }

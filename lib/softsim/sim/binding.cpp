@@ -17,6 +17,13 @@ void resolve_trackers(Scene& scene, const Resolve& resolve) {
   for (rig::Node& node : scene.rig.nodes) {
     if (node.follows) node.follow = resolve(node.follow);
   }
+  for (bulk::particles::Group& group : scene.particles.groups) {
+    if (!group.follow.empty()) group.follow = resolve(group.follow);
+  }
+  for (bulk::tissue::Params& tissue : scene.tissues) tissue.follow = resolve(tissue.follow);
+  if (scene.detail && !scene.detail->policy.follow.empty()) {
+    scene.detail->policy.follow = resolve(scene.detail->policy.follow);
+  }
 }
 
 }  // namespace

@@ -74,6 +74,9 @@ void place_kicks(Scene& scene, const Frames& frames) {
     kick.tick = tick_at(*kick.time_s);
     kick.time_s.reset();
   }
+  for (LevelEvent& event : scene.detail ? std::span(scene.detail->events) : std::span<LevelEvent>()) {
+    if (event.time_s) event.tick = tick_at(*std::exchange(event.time_s, {})) - 1;
+  }
 }
 
 void add_frame_warnings(Job& job) {
@@ -110,10 +113,11 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
   }
   job.model = compile(scene);
   job.ticks = ticks;
+  if (job.has_variable_steps()) require_free_steps(job.model, "--variable-step");
   if (substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size()) > most_point_ticks) {
     throw Error(scene.place,
-                fmt::format("{} points{}{} for {} ticks and {} is too much for one run", job.model.points.size(),
-                            scene.vr.empty() ? "" : " and a VR body",
+                fmt::format("{} points{}{}{} for {} ticks and {} is too much for one run", job.model.points.size(),
+                            scene.vr.empty() ? "" : " and a VR body", scene.has_masses() ? " and its other masses" : "",
                             scene.rig.empty() ? "" : " and " + counted(job.model.chains.layout.bones.size(), "bone"),
                             ticks, counted(job.model.kicks.size(), "kick")),
                 fmt::format("Keep points times ticks times sub-steps to {:.0e}: use fewer points, or give --ticks",
@@ -127,6 +131,10 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
   }
   if (const std::size_t late = job.model.kicks.size() - job.model.kicks_in(1, ticks).size(); late > 0) {
     job.warnings.push_back(fmt::format("the run ends at tick {}, before {}", ticks, counted(late, "kick")));
+  }
+  if (const auto late = std::ranges::count_if(job.model.bulk.orders, [&](const auto& each) { return each.tick > ticks; })) {
+    job.warnings.push_back(fmt::format("the run ends at tick {}, before {} of the detail levels", ticks,
+                                       counted(static_cast<std::size_t>(late), "event")));
   }
   if (!scene.file.empty()) job.files.push_back(scene.file);
   if (scene.model) job.files.push_back(scene.model->path);
@@ -186,6 +194,11 @@ Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const st
 
 }  // namespace
 
+void require_free_steps(const Model& model, std::string_view place) {
+  if (!model.bulk.has_levels() || model.bulk.particles.empty()) return;
+  throw Error(place, "particles with detail levels need ticks of one length", "Use the scene's own step");
+}
+
 double substeps_in(const Job& job) {
   const Model& model = job.model;
   double substeps = 0;
@@ -197,9 +210,18 @@ double substeps_in(const Job& job) {
   // A bone costs several points, and more for each collider.
   const rig::Rig& rig = model.chains.layout.rig;
   auto steps = static_cast<double>(job.ticks * rig.substeps);
-  if (rig.is_matched) steps = std::max(steps, strands::least_rate_hz * job.time_s(job.ticks));
+  if (rig.is_matched) steps = std::max(steps, rig.least_rate_hz * job.time_s(job.ticks));
   for (const rig::Chain& chain : rig.chains) {
     substeps += steps * static_cast<double>(chain.bones.size() * (4 + chain.colliders.size()));
+  }
+  const bulk::particles::Model& particles = model.bulk.particles;
+  const auto count = static_cast<double>(particles.masses_kg.size());
+  substeps += static_cast<double>(job.ticks * particles.params.substeps) *
+              (count * (count / 8 + static_cast<double>(1 + particles.walls.size())) +
+               static_cast<double>(particles.params.springs.size()));
+  for (const bulk::tissue::Model& tissue : model.bulk.tissues) {
+    substeps += 25 * static_cast<double>(tissue.cells.size()) *
+                std::max(static_cast<double>(job.ticks), tissue.params.substeps_per_s * job.time_s(job.ticks));
   }
   const std::size_t of_vr =
       100 * model.vr.bodies.size() + 10 * model.vr.pairs.size() + model.vr.params.play_space.moves.size();
@@ -214,6 +236,9 @@ double memory_for_points(const Scene& scene) {
     return 11000 + of_solver + 36 * static_cast<double>(name.size());
   };
   double bytes = 8000 * static_cast<double>(scene.rig.nodes.size());
+  for (const bulk::tissue::Params& tissue : scene.tissues) {
+    bytes += 4000 * static_cast<double>(tissue.cells[0] * tissue.cells[1] * tissue.cells[2]);
+  }
   for (const PointSpec& point : scene.points) bytes += of_point(point.name);
   for (const BodySpec& body : scene.bodies) bytes += 6 * of_point(body.name);
   return bytes;

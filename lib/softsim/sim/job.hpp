@@ -64,8 +64,9 @@ struct Job {
     return has_variable_steps() ? time_s(tick) - time_s(tick - 1) : model.step_s();
   }
 
-  /// Of its run file (spec 6.7 to 6.9).
+  /// Of its run file (spec 6.7 to 6.10).
   [[nodiscard]] std::int64_t format_version() const {
+    if (model.has_bulk()) return 5;
     if (model.has_vr_body()) return 4;
     if (model.has_rig() || model.has_hanging_points) return 3;
     return scene.fits_format_1() && !frames ? 1 : 2;
@@ -94,6 +95,9 @@ inline std::int64_t ticks_at(std::int64_t ticks, double from_rate_hz, double to_
   return std::max<std::int64_t>(
       1, static_cast<std::int64_t>(static_cast<double>(ticks) / from_rate_hz * to_rate_hz + 1e-6));
 }
+
+/// Throws, naming `place`, if the model has particles with levels, whose windows count ticks of one length.
+void require_free_steps(const Model& model, std::string_view place);
 
 /// The most that its points can take between them.
 double substeps_in(const Job& job);

@@ -73,6 +73,15 @@ void restore_vr_body(const vr::Model& model, const JsonNode& saved, vr::State& s
   }
 }
 
+/// How many reals there are depends on the levels among them.
+void restore_bulk(const bulk::Model& model, const JsonNode& node, bulk::State& state) {
+  const std::vector<JsonNode> values = node.list();
+  std::size_t taken = 0;
+  bulk::for_each_real(model, state, [&](double& real) { real = taken++ < values.size() ? values[taken - 1].number() : 0; });
+  if (taken != values.size()) node.reject("the whole state of the particles, the tissues and the levels");
+  state.changes.clear();
+}
+
 }  // namespace
 
 void save_state(const Model& model, const State& state, Json& saved) {
@@ -80,6 +89,7 @@ void save_state(const Model& model, const State& state, Json& saved) {
   for (const auto& [p, v] : state.points) states.push_back({p[0], p[1], p[2], v[0], v[1], v[2]});
   if (model.has_rig()) saved["chains"] = chains::reals_of(model.chains, state.chains);
   if (model.has_vr_body()) save_vr_body(model.vr, state.vr, saved);
+  bulk::for_each_real(model.bulk, state.bulk, [&](double real) { saved["bulk"].push_back(real); });
   if (!model.has_paths) return;
   Json members = Json::array();
   for (std::size_t slot = 0; slot < model.matched_points.size(); ++slot) {
@@ -104,6 +114,7 @@ void restore_state(const Model& model, const JsonNode& saved, State& state) {
   for (std::size_t slot = 0; slot < states.size(); ++slot) restore_q8(states[slot], state.points[slot]);
   if (model.has_rig()) restore_chains(model.chains, at("chains"), state.chains);
   if (model.has_vr_body()) restore_vr_body(model.vr, saved, state.vr);
+  if (model.has_bulk()) restore_bulk(model.bulk, at("bulk"), state.bulk);
   if (!model.has_paths) return;
   const std::vector<JsonNode> members =
       at("state_m").list(model.matched_points.size(), "one state for each matched point");

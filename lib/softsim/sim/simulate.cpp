@@ -10,6 +10,14 @@
 namespace softsim {
 namespace {
 
+/// How many q8 points would take as much of a row.
+std::size_t bulk_width(const Model& model) {
+  std::size_t width = model.bulk.particles.masses_kg.size() * (model.bulk.has_levels() ? 12 : 2) +
+                      (model.bulk.has_levels() ? 4 * model.chains.layout.mounts.size() : 0);
+  for (const bulk::tissue::Model& tissue : model.bulk.tissues) width += 16 + 3 * tissue.homes_m.size();
+  return width;
+}
+
 class Simulation {
  public:
   Simulation(State state, const Job& job, const q8::Engine& engine)
@@ -31,7 +39,8 @@ class Simulation {
         postures_(job.model.has_rig() ? most_rows_ : 0),
         chain_reals_(most_rows_),
         posed_(job.model.has_vr_body() ? poses_.size() : 0),
-        vr_(job.model.has_vr_body() ? most_rows_ : 0) {}
+        vr_(job.model.has_vr_body() ? most_rows_ : 0),
+ bulk_(job.model.has_bulk() ? most_rows_ : 0) {}
 
   Block start() {
     read_rows(state_.tick, 1);
@@ -89,6 +98,7 @@ class Simulation {
       std::ranges::copy(state_.vr.row, rows_of(posed_, row).begin());
       vr_[row] = state_.vr;
     }
+    if (model_->has_bulk()) bulk_[row] = static_cast<const bulk::Row&>(state_.bulk);
     if (!model_->has_rig()) return;
     chains::read(model_->chains, state_.chains, poses_of(row), postures_[row]);
     chain_reals_[row] = chains::reals_of(model_->chains, state_.chains);
@@ -98,7 +108,7 @@ class Simulation {
   template <typename Work>
   void for_each_row(std::size_t rows, const Work& work) const {
     const std::size_t lot = std::max<std::size_t>(
-        1, 4096 / (model_->points.size() + 4 * model_->vr.bodies.size() + model_->chains.layout.bones.size()));
+        1, 4096 / (model_->points.size() + 4 * model_->vr.bodies.size() + model_->chains.layout.bones.size() + bulk_width(*model_)));
     parallel_for((rows + lot - 1) / lot, engine_.threads, [&](std::size_t index) {
       for (std::size_t row = index * lot; row < std::min(rows, (index + 1) * lot); ++row) work(row);
     });
@@ -150,11 +160,11 @@ class Simulation {
                       &state_,
                       rows_of(postures_, 0, rows),
                       input_of(0, rows),
-                      rows_of(vr_, 0, rows)};
+                      rows_of(vr_, 0, rows), rows_of(bulk_, 0, rows)};
     for_each_row(rows, [&](std::size_t row) {
       hashes_[row] =
           state_hash({block.tick_of(row), rows_of(states_, row), rows_of(matched_, row), rows_of(paths_, row),
-                      steps_s_[row], chain_reals_[row], &model_->vr, vr_.empty() ? nullptr : &vr_[row]});
+                      steps_s_[row], chain_reals_[row], &model_->vr, vr_.empty() ? nullptr : &vr_[row], &model_->bulk, bulk_.empty() ? nullptr : &bulk_[row]});
     });
     std::ranges::copy(block.anchors.last(points_), anchors_.begin());
     return block;
@@ -179,6 +189,7 @@ class Simulation {
   std::vector<std::vector<double>> chain_reals_;
   std::vector<Pose> posed_;
   std::vector<vr::State> vr_;
+  std::vector<bulk::Row> bulk_;
 };
 
 }  // namespace
@@ -186,7 +197,7 @@ class Simulation {
 std::size_t block_rows(const Model& model) {
   const std::size_t width = model.points.size() + (model.has_paths ? 10 * model.trackers.size() : 0) +
                             8 * (model.chains.layout.mounts.size() + model.chains.layout.rig.colliders.size()) +
-                            32 * model.vr.bodies.size() + model.vr.pairs.size();
+                            32 * model.vr.bodies.size() + model.vr.pairs.size() + bulk_width(model);
   return std::clamp<std::size_t>(131072 / width, 1, 4096);
 }
 

@@ -39,10 +39,28 @@ void require_rig_in_range(const Model& model, std::span<const Pose> poses, std::
 
 void step_chains(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace) {
   require_rig_in_range(model, poses, state.tick);
+  const bulk::chain_levels::Rigging rigging = setting_of(model, state).rigging();
   for (const Reseat& each : model.reseats_in(state.tick, state.tick)) {
     chains::reseat(model.chains, state.chains, each.tracker, poses);
+    if (model.bulk.has_levels()) bulk::chain_levels::reseat(rigging, each.tracker, poses);
   }
-  chains::step(model.chains, state.chains, poses, state.last_step_s, state.tick, pace.kernels.vrm);
+  if (model.bulk.has_levels()) {
+    bulk::chain_levels::step(rigging, poses, state.last_step_s, state.tick, pace.kernels.vrm);
+  } else {
+    chains::step(model.chains, state.chains, poses, state.last_step_s, state.tick, pace.kernels.vrm);
+  }
+}
+
+void step_bulk(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace) {
+  for (const Reseat& each : model.reseats_in(state.tick, state.tick)) {
+    bulk::reseat(model.bulk, state.bulk, each.tracker, poses[each.tracker]);
+  }
+  const bulk::Setting setting = setting_of(model, state, pace.keeps_books);
+  if (const std::string* const name = bulk::step(setting, poses)) {
+    throw Error(fmt::format("tick {}, part {}", state.tick, in_quotes(*name)), "the motion has grown past 1e50 m",
+                "Take more sub-steps, or check the input at that tick");
+  }
+  if (model.bulk.chooses_levels) bulk::choose_levels(setting, poses);
 }
 
 void reseat(const Model& model, State& state, std::span<const Pose> poses) {
@@ -136,7 +154,13 @@ State seat(const Model& model, std::span<const Pose> input) {
     chains::seat(model.chains, state.chains, poses);
     state.chains.strands.last_step_s = model.step_s();
   }
+  bulk::seat(setting_of(model, state), poses);
+  if (model.bulk.chooses_levels) bulk::choose_levels(setting_of(model, state), poses);
   return state;
+}
+
+bulk::Setting setting_of(const Model& model, State& state, bool keeps_books) {
+  return {&model.bulk, &state.bulk, &model.chains, &state.chains, state.last_step_s, state.tick, keeps_books};
 }
 
 void apply_kick(const Model& model, const Kick& kick, State& state, std::span<const Pose> poses) {
@@ -173,6 +197,7 @@ void finish_tick(const Model& model, State& state, std::span<const Pose> poses, 
   step_q8_points(model, state, poses, refused);
   if (refusal) refuse_matched(refusal->is_of_anchor, state.tick, model.points[refused].name);
   if (model.has_rig()) step_chains(model, state, poses, pace);
+  if (model.has_bulk()) step_bulk(model, state, poses, pace);
 }
 
 std::span<const Pose> step_vr_body(const Model& model, State& state, std::span<const Pose> input, const Pace& pace) {
@@ -224,6 +249,7 @@ std::uint64_t state_hash(const Hashed& row) {
   if (!row.paths.empty()) add_reals(hash, {row.last_step_s});
   for (const double real : row.chains) add_reals(hash, {real});
   if (row.vr != nullptr) vr::for_each_real(*row.vr_model, *row.vr, [&](double real) { add_reals(hash, {real}); });
+  if (row.bulk != nullptr) bulk::for_each_real(*row.bulk_model, *row.bulk, [&](double real) { add_reals(hash, {real}); });
   return hash.value();
 }
 
@@ -232,7 +258,7 @@ std::uint64_t state_hash(const Model& model, const State& state) {
   for (std::size_t slot = 0; slot < members.size(); ++slot) members[slot] = model.crowd.read(state.crowd, slot);
   return state_hash({state.tick, state.points, members, state.paths, state.last_step_s,
                      chains::reals_of(model.chains, state.chains), &model.vr,
-                     model.has_vr_body() ? &state.vr : nullptr});
+                     model.has_vr_body() ? &state.vr : nullptr, &model.bulk, &state.bulk});
 }
 
 }  // namespace softsim

@@ -18,6 +18,7 @@ struct State {
   double last_step_s = 0;
   chains::State chains;
   vr::State vr;
+  bulk::State bulk;
 
   // What the last tick found. No later tick's result depends on these.
   std::vector<Marks> marks;  ///< For each q8 slot.
@@ -42,6 +43,7 @@ struct Kernels {
 struct Pace {
   double step_s = 0;  ///< 0 for the model's own.
   Kernels kernels;
+  bool keeps_books = true;  ///< Of each change of level. They change no result.
 };
 
 /// Row 0: every point at rest on its anchor. `input` has one pose for each of the model's trackers.
@@ -51,6 +53,9 @@ State seat(const Model& model, std::span<const Pose> input);
 inline std::span<const Pose> poses_in(const Model& model, const State& state, std::span<const Pose> input) {
   return model.has_vr_body() ? state.vr.row : input;
 }
+
+/// What a change of level acts on, in the state's row.
+bulk::Setting setting_of(const Model& model, State& state, bool keeps_books = true);
 
 /// Takes the next tick of the VR body, if there is one. Returns the poses for the rest of that tick.
 std::span<const Pose> step_vr_body(const Model& model, State& state, std::span<const Pose> input, const Pace& pace);
@@ -64,8 +69,8 @@ void start_tick(const Model& model, State& state, std::span<const Pose> poses);
 /// The rest of that tick.
 void finish_tick(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace);
 
-/// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O, and allocates only for a q8 count,
-/// or a number of contacts, that is greater than any before. Throws, naming the tick and the point, where the
+/// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O, and allocates only for a change of level,
+/// a coarse group's window, and a q8 count or a number of contacts that is greater than any before. Throws, naming the tick and the point, where the
 /// arithmetic would overflow.
 void step(const Model& model, State& state, std::span<const Pose> input, const Pace& pace = {});
 
@@ -89,6 +94,8 @@ struct Hashed {
   std::span<const double> chains;
   const vr::Model* vr_model = nullptr;
   const vr::State* vr = nullptr;  ///< Null for none.
+  const bulk::Model* bulk_model = nullptr;
+  const bulk::Row* bulk = nullptr;  ///< Likewise.
 };
 
 std::uint64_t state_hash(const Hashed& row);

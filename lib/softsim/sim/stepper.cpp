@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "softsim/core/choice.hpp"
 #include "softsim/core/error.hpp"
 #include "softsim/core/hash.hpp"
 #include "softsim/core/json_node.hpp"
@@ -108,8 +109,9 @@ void Stepper::step(std::span<const Pose> poses) { step_for(parts_->model().step_
 
 void Stepper::step_for(double step_s, std::span<const Pose> poses) {
   require_in(variable_step_range, step_s, "step_s");
+  if (step_s != parts_->model().step_s()) require_free_steps(parts_->model(), "step_s");
   parts_->start_draft(poses, tick() + 1);
-  softsim::step(parts_->model(), parts_->draft.state, parts_->draft.poses, {step_s, parts_->kernels});
+  softsim::step(parts_->model(), parts_->draft.state, parts_->draft.poses, {step_s, parts_->kernels, false});
   parts_->keep_draft();
 }
 
@@ -210,6 +212,48 @@ std::vector<Stepper::Body> Stepper::read_bodies() const {
   return bodies;
 }
 
+std::vector<std::string> Stepper::particles() const {
+  const bulk::particles::Model& model = parts_->model().bulk.particles;
+  std::vector<std::string> names;
+  while (names.size() < model.masses_kg.size()) names.push_back(model.name_of(names.size()));
+  return names;
+}
+
+std::vector<Stepper::Mass> Stepper::read_particles() const {
+  const bulk::particles::State& state = parts_->now.state.bulk.particles;
+  std::vector<Mass> masses(state.positions_m.size());
+  std::ranges::transform(state.positions_m, state.velocities_m_s, masses.begin(),
+                         [](const Vec3& x, const Vec3& v) { return Mass{to_array(x), to_array(v)}; });
+  return masses;
+}
+
+std::vector<std::string> Stepper::tissues() const {
+  std::vector<std::string> names;
+  for (const bulk::tissue::Params& tissue : parts_->job->scene.tissues) names.push_back(tissue.name);
+  return names;
+}
+
+std::vector<Stepper::Mass> Stepper::read_tissue(const std::string& name) const {
+  const std::vector<bulk::tissue::Params>& all = parts_->job->scene.tissues;
+  const auto index = static_cast<std::size_t>(&choose(all, name, "tissue") - all.data());
+  std::vector<Mass> masses;
+  for (const bulk::tissue::Vertex& vertex :
+       bulk::tissue::vertices_of(parts_->model().bulk.tissues[index], parts_->now.state.bulk.tissues[index])) {
+    masses.push_back({to_array(vertex.position_m), to_array(vertex.velocity_m_s)});
+  }
+  return masses;
+}
+
+std::vector<Stepper::Level> Stepper::levels() const {
+  const bulk::Model& model = parts_->model().bulk;
+  std::vector<Level> all;
+  for (const bulk::Part& part : model.parts) {
+    const bulk::Level level = bulk::level_of(model, parts_->now.state.bulk, all.size());
+    all.push_back({part.name, std::string(part.level_names()[bulk::rank_of(level)])});
+  }
+  return all;
+}
+
 std::int64_t Stepper::tick() const { return parts_->now.state.tick; }
 std::uint64_t Stepper::hash() const { return state_hash(parts_->model(), parts_->now.state); }
 double Stepper::rate_hz() const { return parts_->model().rate_hz; }
@@ -242,9 +286,9 @@ Stepper Stepper::restore(std::string_view saved) {
   const auto at = [&](const char* key) { return root.at(key, "Give what save returned"); };
   if (at("format").text() != "softsim-stepper") at("format").reject("softsim-stepper");
   const std::int64_t version = at("format_version").integer();
-  if (version < 1 || version > 4) at("format_version").reject("1 to 4, or else a newer softsim");
+  if (version < 1 || version > 5) at("format_version").reject("1 to 5, or else a newer softsim");
   root.require_keys({"format", "format_version", "scene", "tick", "poses", "state_q8", "state_m", "paths",
-                     "last_step_s", "chains", "vr_body", "vr_row", "hash"});
+                     "last_step_s", "chains", "vr_body", "vr_row", "bulk", "hash"});
   Stepper stepper = parse(document.value("scene", Json()).dump());
 
   std::vector<Pose> poses;

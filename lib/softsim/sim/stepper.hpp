@@ -48,6 +48,18 @@ class SOFTSIM_PUBLIC Stepper {
     std::string holds;  ///< The prop that a hand holds, or nothing.
   };
 
+  /// A particle, or a vertex of a tissue, in world space.
+  struct Mass {
+    std::array<double, 3> position_m{};
+    std::array<double, 3> velocity_m_s{};
+  };
+
+  /// The detail level that a part is at.
+  struct Level {
+    std::string part;
+    std::string level;
+  };
+
   /// From a preset's name or a file's path. The points start seated, with every tracker at the origin.
   static Stepper load(const std::string& scene);
 
@@ -89,6 +101,16 @@ class SOFTSIM_PUBLIC Stepper {
   /// Those of the VR body: its hands, props, pads and torso.
   [[nodiscard]] std::vector<std::string> bodies() const;
   [[nodiscard]] std::vector<Body> read_bodies() const;
+
+  /// Those of each group in turn.
+  [[nodiscard]] std::vector<std::string> particles() const;
+  [[nodiscard]] std::vector<Mass> read_particles() const;
+
+  [[nodiscard]] std::vector<std::string> tissues() const;
+  [[nodiscard]] std::vector<Mass> read_tissue(const std::string& name) const;
+
+  /// Empty unless the scene has detail levels.
+  [[nodiscard]] std::vector<Level> levels() const;
 
   [[nodiscard]] std::int64_t tick() const;
 

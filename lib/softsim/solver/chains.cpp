@@ -35,18 +35,37 @@ void step(const Model& model, State& state, std::span<const Pose> poses, double 
   }
 }
 
+rig::Bend bend_of(const Model& model, const State& state, std::size_t bone) {
+  return model.is_matched() ? state.strands.tails[bone].bend : vrm::bend_of(model.vrm, state.vrm, bone);
+}
+
+void set_turn(const Model& model, State& state, std::size_t bone, const Quat& turn) {
+  if (model.is_matched()) {
+    state.strands.tails[bone].bend = {turn};
+    return;
+  }
+  const auto [pack, lane] = model.vrm.slots[bone];
+  vrm::StatePack& held = state.vrm.bones[pack];
+  held.turn.set(lane, {turn.x, turn.y, turn.z});
+  held.turn_w[lane] = turn.w;
+}
+
+void clear_touches(State& state) {
+  for (strands::Mass& mass : state.strands.masses) mass.is_touched = false;
+  for (vrm::StatePack& pack : state.vrm.bones) pack.touched = {};
+}
+
 void read(const Model& model, const State& state, std::span<const Pose> poses, rig::Posture& posture) {
   posture.bends.clear();
   posture.is_touched.clear();
   for (std::size_t chain = 0; chain < model.layout.strands.size(); ++chain) {
     const rig::Strand& strand = model.layout.strands[chain];
     for (std::size_t bone = strand.first; bone < strand.first + strand.count; ++bone) {
+      posture.bends.push_back(bend_of(model, state, bone));
       if (model.is_matched()) {
-        posture.bends.push_back(state.strands.tails[bone].bend);
         posture.is_touched.push_back(state.strands.masses[bone + chain + 1].is_touched);
       } else {
         const auto [pack, lane] = model.vrm.slots[bone];
-        posture.bends.push_back(vrm::bend_of(model.vrm, state.vrm, bone));
         posture.is_touched.push_back(state.vrm.bones[pack].touched[lane] > 0);
       }
     }

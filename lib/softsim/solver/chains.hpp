@@ -39,6 +39,14 @@ void reseat(const Model& model, State& state, std::size_t tracker, std::span<con
 void step(const Model& model, State& state, std::span<const Pose> poses, double step_s, std::int64_t tick,
           vrm::Kernel kernel);
 
+rig::Bend bend_of(const Model& model, const State& state, std::size_t bone);
+
+/// Turns a bone without moving the solver's own tail. It is then not extended.
+void set_turn(const Model& model, State& state, std::size_t bone, const Quat& turn);
+
+/// For a tick that the solver does not take.
+void clear_touches(State& state);
+
 /// `poses` are those of the state's row.
 void read(const Model& model, const State& state, std::span<const Pose> poses, rig::Posture& posture);
 

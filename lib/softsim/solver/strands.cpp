@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "softsim/math/elementary.hpp"
-#include "softsim/solver/matched.hpp"
 #include "softsim/solver/strands_contacts.hpp"
 #include "softsim/solver/strands_rounds.hpp"
 
@@ -110,10 +109,9 @@ void set_coefficients(const rig::Layout& layout, State& state, double span_s) {
     auto mass = state.masses_of(layout, chain).begin();
     for (const rig::BoneParams& params : layout.rig.chains[chain].bones) {
       const matched::Branch branch = branch_of(params);
-      const matched::Response r = matched::response(branch, span_s);
       ++mass;
       mass->keep = math::exp(-(branch.c * span_s));
-      mass->gain = (r[1] * (branch.k * r[1] + branch.c * r[0]) + r[0] * r[0]) / (span_s * span_s);
+      mass->gain = gain_of(branch, span_s);
       mass->soft = params.stretch / ((branch.k * span_s) * span_s);
     }
   }
@@ -198,8 +196,24 @@ void reseat_course(const rig::Layout& layout, State& state, std::size_t tracker,
   }
 }
 
+void resume_courses(const rig::Layout& layout, State& state, std::span<const Pose> before, std::span<const Pose> poses,
+                    double step_s) {
+  for (std::size_t index = 0; index < state.courses.size(); ++index) {
+    state.courses[index].pose = seven_of(before[layout.trackers[index]]);
+  }
+  extend_courses(layout, state, poses, step_s);
+  std::swap(state.courses, state.ends);
+  for (Course& course : state.courses) course.tangent = course.slope;
+  state.last_step_s = step_s;
+}
+
+double gain_of(const matched::Branch& branch, double span_s) {
+  const matched::Response r = matched::response(branch, span_s);
+  return (r[1] * (branch.k * r[1] + branch.c * r[0]) + r[0] * r[0]) / (span_s * span_s);
+}
+
 std::int64_t substeps_for(const rig::Layout& layout, double step_s) {
-  return std::max(layout.rig.substeps, static_cast<std::int64_t>(std::ceil(step_s * least_rate_hz - 0.001)));
+  return std::max(layout.rig.substeps, static_cast<std::int64_t>(std::ceil(step_s * layout.rig.least_rate_hz - 0.001)));
 }
 
 void step(const rig::Layout& layout, const Model& model, State& state, std::span<const Pose> poses, double step_s,

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "softsim/solver/bone.hpp"
+#include "softsim/solver/matched.hpp"
 
 /// The matched solver for chains (spec 15).
 namespace softsim::strands {
 
-inline constexpr double least_rate_hz = 720;    ///< Of sub-steps. The usual frame rates all divide it.
 inline constexpr double fastest_walk_m_s = 12;  ///< A jump is a teleport only if it is faster than this too.
 
 /// Two masses, and the colliders that the line between them meets. Masses are numbered chain by chain.
@@ -127,6 +127,13 @@ void seat(const rig::Layout& layout, State& state, std::span<const Pose> poses);
 
 /// For a tracker that no chain hangs from.
 void reseat_course(const rig::Layout& layout, State& state, std::size_t tracker, const Pose& pose);
+
+/// After ticks that another level took: each course goes on in a straight line through the last two rows.
+void resume_courses(const rig::Layout& layout, State& state, std::span<const Pose> before, std::span<const Pose> poses,
+                    double step_s);
+
+/// The share of an impulse that gives a step of `span_s` the poles of the continuous spring (spec 15.2).
+double gain_of(const matched::Branch& branch, double span_s);
 
 std::int64_t substeps_for(const rig::Layout& layout, double step_s);
 

@@ -31,16 +31,39 @@ std::uint64_t hash_of_recording(const Job& job) {
   return hash_of(text);
 }
 
+template <typename... Values>
+void pass_each(Archive& archive, Values&... values) {
+  (archive.pass_bytes(std::as_writable_bytes(std::span(&values, 1))), ...);
+}
+
+template <typename... Lists>
+void pass_all(Archive& archive, Lists&... lists) {
+  (archive.pass_bytes(std::as_writable_bytes(std::span(lists))), ...);
+}
+
+/// For a list whose length the model does not fix.
+template <typename Item>
+void pass_grown(Archive& archive, std::vector<Item>& list) {
+  std::size_t size = list.size();
+  archive.pass(size);
+  list.resize(std::min(size, std::max(list.size(), archive.bytes().size() / sizeof(Item))));
+  pass_all(archive, list);
+}
+
 void pass_vr_body(Archive& archive, const vr::Model& model, vr::State& state, VrTally& tally) {
-  const auto pass_each = [&](auto&... values) {
-    (archive.pass_bytes(std::as_writable_bytes(std::span(&values, 1))), ...);
-  };
-  const auto pass_all = [&](auto&... lists) { (archive.pass_bytes(std::as_writable_bytes(std::span(lists))), ...); };
-  vr::for_each_real(model, state, pass_each);
-  std::size_t events = tally.events.size();
-  pass_each(events, tally.ledger, tally.unswept_ticks);
-  tally.events.resize(std::min(events, std::max(tally.events.size(), archive.bytes().size() / sizeof(vr::Event))));
-  pass_all(state.row, tally.chasers, tally.trails, tally.bodies, tally.events);
+  vr::for_each_real(model, state, [&](double& real) { pass_each(archive, real); });
+  pass_each(archive, tally.ledger, tally.unswept_ticks);
+  pass_all(archive, state.row, tally.chasers, tally.trails, tally.bodies);
+  pass_grown(archive, tally.events);
+}
+
+void pass_bulk(Archive& archive, const bulk::Model& model, bulk::State& state, BulkTally& tally) {
+  bulk::for_each_real(model, state, [&](double& real) { pass_each(archive, real); });
+  pass_each(archive, tally.particles);
+  pass_all(archive, tally.tissues, tally.level_ticks);
+  pass_grown(archive, tally.impacts);
+  pass_grown(archive, tally.changes);
+  pass_grown(archive, tally.samples);
 }
 
 }  // namespace
@@ -154,16 +177,16 @@ void Checkpoint::pass(Archive& archive, Midpoint& midpoint, FileSink& sink) {
   if (!job_->model.is_plain()) {
     State& state = midpoint.state;
     archive.pass(state.adaptive_count);
-    const auto pass_all = [&](auto&... lists) { (archive.pass_bytes(std::as_writable_bytes(std::span(lists))), ...); };
-    archive.pass_bytes(std::as_writable_bytes(std::span(&state.last_step_s, 1)));
-    pass_all(state.crowd, state.paths, state.marks, books.cap_ticks, books.matched_ledgers, books.matched_excursions,
+    pass_each(archive, state.last_step_s);
+    pass_all(archive, state.crowd, state.paths, state.marks, books.cap_ticks, books.matched_ledgers, books.matched_excursions,
              books.adaptive_ticks, midpoint.chains, state.chains.vrm.bones);
     if (job_->model.chains.is_matched()) {
       chains::for_each_real(job_->model.chains, state.chains,
-                            [&](double& real) { archive.pass_bytes(std::as_writable_bytes(std::span(&real, 1))); });
+                            [&](double& real) { pass_each(archive, real); });
     }
   }
   if (job_->model.has_vr_body()) pass_vr_body(archive, job_->model.vr, midpoint.state.vr, midpoint.vr);
+  if (job_->model.has_bulk()) pass_bulk(archive, job_->model.bulk, midpoint.state.bulk, midpoint.bulk);
   sink.pass(archive);
 }
 

@@ -14,6 +14,7 @@
 #include "softsim/store/chain_fields.hpp"
 #include "softsim/store/run_trajectory.hpp"
 #include "softsim/store/verify.hpp"
+#include "softsim/store/wave_file.hpp"
 
 namespace softsim {
 namespace {
@@ -21,7 +22,7 @@ namespace {
 struct Source {
   const Job* job;
   const Model* model;
-  std::span<const Trajectory::Part> parts;  ///< The points, then the joints, and then the VR body's bodies.
+  std::span<const Trajectory::Part> parts;  ///< The points, then the joints, the VR body's bodies, the particles and the vertices.
   std::vector<std::size_t> points;          ///< Those of them that are asked for.
   std::function<bool(Frame&)> next;
   RunFile* file;
@@ -131,25 +132,28 @@ void write_glb(const Source& source, const AtomicFile& output) {
 }
 
 std::string_view noun_for_parts(const Model& model) {
-  if (model.has_vr_body()) return "part";
+  if (model.has_vr_body() || !model.bulk.particles.empty() || !model.bulk.tissues.empty()) return "part";
   return model.has_rig() ? "point or joint" : "point";
 }
 
 struct Format {
   std::string_view name;
-  void (*write)(const Source&, const AtomicFile&);
+  void (*write)(const Source&, const AtomicFile&);  ///< Null for sound, which is not of a trajectory.
 };
 
-constexpr std::array formats{Format{"csv", write_csv}, Format{"vectors", write_vectors}, Format{"glb", write_glb}};
+constexpr std::array formats{Format{"csv", write_csv}, Format{"vectors", write_vectors}, Format{"glb", write_glb}, Format{"wav", nullptr}};
 
 const Format& format_for(const std::filesystem::path& output, const std::string& asked) {
   const std::string ending = lower(output.extension().string());
   if (ending == ".h5" || ending == ".hdf5")
-    throw Error(output.string(), "export writes text or a GLB, not HDF5", "Name it .csv, .json or .glb");
+    throw Error(output.string(), "export writes text, a GLB or sound, not HDF5", "Name it .csv, .json, .glb or .wav");
   if (!asked.empty()) return choose(formats, asked, "format", "--format");
   if (ending == ".gltf" || ending == ".vrm" || ending == ".vrma")
     throw Error(output.string(), "the motion is baked into a GLB", "Name it .glb");
+  if (std::ranges::count(std::array{".mp3", ".ogg", ".flac", ".aiff"}, ending) > 0)
+    throw Error(output.string(), "sound is written as a WAV file", "Name it .wav");
   if (ending == ".glb") return formats[2];
+  if (ending == ".wav") return formats[3];
   return formats[ending == ".json" ? 1 : 0];
 }
 
@@ -161,7 +165,15 @@ Json export_run(const std::filesystem::path& run, const std::filesystem::path& o
   const Job job = stored_job(file);
   require_distinct(output, {&run, 1});
   const Format& format = format_for(output, options.format);
+  if (options.sample_rate_hz && format.write != nullptr) throw Error("--sample-rate", "it is for sound", "Name the output .wav");
   AtomicFile written(output);
+  if (format.write == nullptr) {
+    require_verified(file, {}, progress);
+    Json report{{"file", printable(output.string())}, {"format", format.name}, {"trajectory", "replayed"}, {"ticks", job.ticks}};
+    report.update(write_wave(job, options.part, options.sample_rate_hz, written, progress));
+    written.publish();
+    return report;
+  }
   const Trajectory trajectory = run_trajectory(file, job, progress);
   const std::vector<Trajectory::Part>& parts = trajectory.parts;
   std::vector<std::size_t> points(parts.size());

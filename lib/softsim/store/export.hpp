@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "softsim/core/json.hpp"
@@ -9,8 +11,9 @@
 namespace softsim {
 
 struct ExportOptions {
-  std::string format;  ///< csv, vectors (spec 9) or glb. By default by the output's ending, and else csv.
-  std::string part;    ///< Only this point or joint.
+  std::string format;  ///< csv, vectors (spec 9), glb or wav (spec 21). By default by the output's ending, and else csv.
+  std::string part;    ///< Only this part.
+  std::optional<std::int64_t> sample_rate_hz;  ///< For wav.
 };
 
 /// Writes every tick of a run, atomically, and returns the object that `export --json` prints. The run is verified

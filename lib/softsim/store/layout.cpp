@@ -121,6 +121,7 @@ Measurements emit_replay(const Job& job, const RunOptions& options, const RunDim
   Measurements measurements =
       simulate_and_measure(job, options.engine, [&](const Block& block) { rows.add(block); }, progress, relay);
   emit_vr_events(job.model.vr, measurements.vr.events, dimensions, out);
+  emit_bulk_events(job.model.bulk, measurements.bulk, out);
   emit_measurements(job.model, measurements, dimensions, out);
   return measurements;
 }
@@ -131,9 +132,11 @@ double run_bytes(const Job& job, std::int64_t every) {
   require_every(every);
   const std::int64_t rows = job.ticks / every + 1;
   const rig::Rig& rig = job.scene.rig;
-  const std::size_t of_rig = 10 * rig.nodes.size() + 6 * rig.colliders.size() + 45 * job.model.vr.bodies.size();
+  std::size_t of_others = 10 * rig.nodes.size() + 6 * rig.colliders.size() + 45 * job.model.vr.bodies.size() +
+                       6 * job.model.bulk.particles.masses_kg.size() + job.model.bulk.parts.size();
+  for (const bulk::tissue::Model& tissue : job.model.bulk.tissues) of_others += 6 + 3 * tissue.homes_m.size();
   return 8 * (static_cast<double>(rows) * static_cast<double>(15 * job.model.q8_points.size() +
-                                                              13 * job.model.matched_points.size() + 5 + of_rig) +
+                                                              13 * job.model.matched_points.size() + 5 + of_others) +
               static_cast<double>(job.ticks + 1) * static_cast<double>(7 * job.model.trackers.size() + 2));
 }
 

@@ -25,6 +25,7 @@ RowFields::RowFields(const Job& job, std::int64_t every, const RunDimensions& d,
   anchor_m_ = out.declare<double>("/points/anchor_m", {d.tick, d.point, d.xyz}, "m");
   position_m_ = out.declare<double>("/points/position_m", {d.tick, d.point, d.xyz}, "m");
   if (job.model.has_rig()) chains_.emplace(job, d, has_analysis, out);
+  if (job.model.has_bulk()) bulk_.emplace(job.model.bulk, d, out);
   checksum_ = out.declare<std::int64_t>("/points/checksum", {d.tick});
   time_ = out.declare<double>("/time", {d.tick}, "s");
   hash_ = out.declare<std::uint64_t>("/hash", {d.tick});
@@ -86,6 +87,7 @@ void RowFields::add(const Block& block) {
     return std::array{has(member(row, slot).marks, mark::asleep) ? 1 : 0};
   });
   if (chains_) chains_->add(block, kept_);
+  if (bulk_) bulk_->add(block, kept_);
   add_kept(checksum_, 1, [&](std::size_t row, std::size_t) {
     return std::array{q8::checksum(block.states.subspan(row * slots, slots))};
   });

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "softsim/store/bulk_fields.hpp"
 #include "softsim/store/chain_fields.hpp"
 #include "softsim/store/vr_fields.hpp"
 
@@ -47,6 +48,7 @@ class RowFields {
   Handle<double> input_position_;
   Handle<double> input_rotation_;
   std::optional<ChainFields> chains_;
+  std::optional<BulkFields> bulk_;
   std::vector<std::size_t> kept_;  ///< The rows of the block that are stored.
 };
 

@@ -6,7 +6,7 @@
 
 namespace softsim {
 
-inline constexpr FileKind run_file_kind{"softsim-run", 4, "run", "softsim run -o", true, Error::Kind::damaged};
+inline constexpr FileKind run_file_kind{"softsim-run", 5, "run", "softsim run -o", true, Error::Kind::damaged};
 
 /// A run file open for reading.
 class RunFile : public StoredFile {

@@ -5,6 +5,7 @@
 
 #include "softsim/probe/dump.hpp"
 #include "softsim/sim/player.hpp"
+#include "softsim/store/bulk_fields.hpp"
 #include "softsim/store/verify.hpp"
 
 namespace softsim {
@@ -99,6 +100,13 @@ class ReplayedFrames {
     for (const std::size_t node : joints_) frame.parts.emplace_back(words_of({}, {}, {}, posture_.world[node].origin));
     for (const vr::BodyState& body : player_.state().vr.bodies)
       frame.parts.emplace_back(words_of({}, {}, {}, body.pose.position_m));
+    const bulk::State& masses = player_.state().bulk;
+    for (const Vec3& position_m : masses.particles.positions_m) frame.parts.emplace_back(words_of({}, {}, {}, position_m));
+    for (std::size_t index = 0; index < masses.tissues.size(); ++index) {
+      for (const auto& vertex : bulk::tissue::vertices_of(model.bulk.tissues[index], masses.tissues[index])) {
+        frame.parts.emplace_back(words_of({}, {}, {}, vertex.position_m));
+      }
+    }
     return true;
   }
 
@@ -114,7 +122,7 @@ class ReplayedFrames {
 
 Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progress) {
   const bool is_replayed = file.attributes().every > 1 || !job.model.matched_points.empty() || job.model.has_rig() ||
-                           job.model.has_vr_body();
+                           job.model.has_vr_body() || job.model.has_bulk();
   Trajectory run{.place = file.place(),
                  .kind = is_replayed ? "replayed" : "stored",
                  .unit_m = job.model.unit_m,
@@ -124,11 +132,15 @@ Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progres
     run.parts.push_back(
         {point.name, std::bitset<word_count>().set() << (point.is_matched() ? first_word_in_metres : 0)});
   }
-  for (const std::size_t node : joints_of(job.scene.rig)) {
-    run.parts.push_back({job.scene.rig.nodes[node].name, std::bitset<word_count>().set() << (word_count - 3)});
-  }
-  for (const vr::Part& body : std::span(job.model.vr.parts).first(job.model.vr.bodies.size())) {
-    run.parts.push_back({body.name, std::bitset<word_count>().set() << (word_count - 3)});
+  const auto add_placed = [&](std::string name) {
+    run.parts.push_back({std::move(name), std::bitset<word_count>().set() << (word_count - 3)});
+  };
+  for (const std::size_t node : joints_of(job.scene.rig)) add_placed(job.scene.rig.nodes[node].name);
+  for (const vr::Part& body : std::span(job.model.vr.parts).first(job.model.vr.bodies.size())) add_placed(body.name);
+  const bulk::particles::Model& particles = job.model.bulk.particles;
+  for (std::size_t index = 0; index < particles.masses_kg.size(); ++index) add_placed(particles.name_of(index));
+  for (const bulk::tissue::Model& tissue : job.model.bulk.tissues) {
+    for (std::size_t vertex = 0; vertex < tissue.homes_m.size(); ++vertex) add_placed(vertex_name(tissue, vertex));
   }
   if (is_replayed) {
     require_verified(file, {}, progress);

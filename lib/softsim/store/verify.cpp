@@ -124,6 +124,8 @@ Verdict verify(RunFile& file, const q8::Engine& engine, const Progress& progress
   const Job job = stored_job(file);
   Verdict verdict{std::nullopt, job.ticks, job.model.points.size(), job.scene.rig.chains.size()};
   verdict.bodies = job.model.vr.bodies.size();
+  verdict.particles = job.model.bulk.particles.masses_kg.size();
+  verdict.tissues = job.scene.tissues.size();
   Comparer comparer(file, verdict);
   try {
     verdict.final_hash = record_replay(job, {file.attributes().every, engine}, comparer, progress).final_hash;
@@ -157,6 +159,8 @@ Json to_json(const Verdict& verdict) {
           {"points", verdict.points},
           {"chains", verdict.chains},
           {"rigid_bodies", verdict.bodies},
+{"particles", verdict.particles},
+{"tissues", verdict.tissues},
           {"values_compared", verdict.values_compared},
           {"final_hash", hash_text(verdict.final_hash)}};
 }
@@ -164,7 +168,7 @@ Json to_json(const Verdict& verdict) {
 std::string describe(const Mismatch& mismatch) {
   std::string noun = "point ";
   for (const auto& [group, word] :
-       {std::pair("/chains", "joint "), {"/colliders", "collider "}, {"/humanoid", "bone "}, {"/vr", "body "}}) {
+       {std::pair("/chains", "joint "), {"/colliders", "collider "}, {"/humanoid", "bone "}, {"/vr", "body "}, {"/particles", "particle "}, {"/tissues", "part "}, {"/detail", "part "}}) {
     if (mismatch.field.starts_with(group)) noun = word;
   }
   return fmt::format("{}{}{}: stored {}, replayed {}", mismatch.tick ? fmt::format("tick {}, ", *mismatch.tick) : "",

@@ -26,6 +26,8 @@ struct Verdict {
   std::size_t points = 0;
   std::size_t chains = 0;
   std::size_t bodies = 0;  ///< Of a VR body.
+  std::size_t particles = 0;
+  std::size_t tissues = 0;
   std::size_t values_compared = 0;
   std::uint64_t final_hash = 0;  ///< Of the replay.
 };
