@@ -22,10 +22,11 @@ void print_particles(const Json& particles) {
                          counted(particles["groups"].size(), "group"),
                          counted(particles["substeps"].get<std::size_t>(), "sub-step"),
                          counted(particles["impacts"].get<std::size_t>(), "impact")));
-  print_table("lrl", std::vector<Row>{{"", "greatest error", "of"},
-                                      {"momentum", tiny(ledger["momentum_error"]), "the sum of m |v|"},
-                                      {"angular momentum", tiny(ledger["angular_momentum_error"]), "that, times the furthest place"},
-                                      {"energy", tiny(particles["energy_error"]), "the peak kinetic energy"}});
+  print_table("lrl", std::vector<Row>{
+                         {"", "greatest error", "of"},
+                         {"momentum", tiny(ledger["momentum_error"]), "the sum of m |v|"},
+                         {"angular momentum", tiny(ledger["angular_momentum_error"]), "that, times the furthest place"},
+                         {"energy", tiny(particles["energy_error"]), "the peak kinetic energy"}});
   if (particles["peak_owed_n_s"] > 0) {
     print_line(fmt::format("  Coarse groups were owed up to {} N s, and jumped by up to {} mm when they were paid.",
                            figure(particles["peak_owed_n_s"], 3), millimetres(particles["refit_pop_m"])));
@@ -48,13 +49,15 @@ void print_tissues(const Json& tissues) {
 /// A column for each axis of each quantity, and a row for each term that is not all zeros.
 void print_account(const std::string& title, const Json& ledger) {
   std::vector<std::pair<std::string, Json>> columns;
-  for (const auto& [key, name] : {std::pair("momentum_n_s", "N s"), {"angular_momentum_n_m_s", "N m s"}, {"energy_j", "energy J"}}) {
+  for (const auto& [key, name] :
+       {std::pair("momentum_n_s", "N s"), {"angular_momentum_n_m_s", "N m s"}, {"energy_j", "energy J"}}) {
     if (ledger.contains(key)) columns.emplace_back(name, ledger[key]);
   }
   std::vector<Row> rows{{""}};
   for (const auto& [name, sums] : columns) {
     if (sums["start"].is_number()) rows[0].push_back(name);
-    for (std::size_t axis = 0; sums["start"].is_array() && axis < 3; ++axis) rows[0].push_back(fmt::format("{} {}", "xyz"[axis], name));
+    for (std::size_t axis = 0; sums["start"].is_array() && axis < 3; ++axis)
+      rows[0].push_back(fmt::format("{} {}", "xyz"[axis], name));
   }
   const auto add_row = [&](const std::string& name, bool is_term) {
     Row row{name};
@@ -85,7 +88,8 @@ void print_expansions(const Json& detail) {
     }
   }
   if (rows.size() == 1) return;
-  print_line(fmt::format("\nThe error of each rebuilt group, as a share of its scale. They close on {}", text_of(detail["close_on"])));
+  print_line(fmt::format("\nThe error of each rebuilt group, as a share of its scale. They close on {}",
+                         text_of(detail["close_on"])));
   print_table("rl" + std::string(rows[0].size() - 2, 'r'), rows);
 }
 
@@ -103,8 +107,8 @@ void print_changes(const Json& detail) {
   for (const Json& change : changes) {
     if (rows.size() > most_change_rows) break;
     const Json& removed = change["energy_removed_j"];
-    rows.push_back({change["tick"].dump(), text_of(change["part"]), text_of(change["from_level"]), text_of(change["to_level"]),
-                    text_of(change["cause"]), millimetres(change["pop_m"]),
+    rows.push_back({change["tick"].dump(), text_of(change["part"]), text_of(change["from_level"]),
+                    text_of(change["to_level"]), text_of(change["cause"]), millimetres(change["pop_m"]),
                     std::abs(removed.get<double>()) < 1e-12 ? "0" : figure(removed, 3)});
   }
   print_line("\nChanges of level");
@@ -112,7 +116,8 @@ void print_changes(const Json& detail) {
   if (const std::size_t more = detail["change_count"].get<std::size_t>() + 1 - rows.size(); more > 0) {
     print_line(fmt::format("  and {} more. The greatest pop of all is {} mm", more, millimetres(detail["pop_m"])));
   }
-  if (std::ranges::any_of(detail["parts"], [](const Json& part) { return part["name"] == "chains" && part["changes"] > 0; })) {
+  if (std::ranges::any_of(detail["parts"],
+                          [](const Json& part) { return part["name"] == "chains" && part["changes"] > 0; })) {
     print_line("  The energy of chains is for 1 kg at each tail.");
   }
   print_expansions(detail);
@@ -129,7 +134,8 @@ void print_bulk_ledgers(const Json& report) {
     print_account("The particles", report["particles"]["ledger"]);
     print_particles(report["particles"]);
   }
-  for (const Json& tissue : report.value("tissues", Json::array())) print_account(text_of(tissue["name"]), tissue["ledger"]);
+  for (const Json& tissue : report.value("tissues", Json::array()))
+    print_account(text_of(tissue["name"]), tissue["ledger"]);
   if (report.contains("detail")) print_changes(report["detail"]);
 }
 
@@ -137,15 +143,16 @@ void print_bulk_verdict(const Json& report) {
   const auto judge = [](const std::string& name, const Json& ledger) {
     print_line(ledger["closes"] == true
                    ? fmt::format("The momentum ledger of {} {} on every tick.", name, paint(Tone::good, "closes"))
-                   : fmt::format("{} The ledger of {} first fails at tick {}.", paint(Tone::bad, "Does not close."), name,
-                                 ledger["first_imbalance_tick"].dump()));
+                   : fmt::format("{} The ledger of {} first fails at tick {}.", paint(Tone::bad, "Does not close."),
+                                 name, ledger["first_imbalance_tick"].dump()));
   };
   if (report.contains("particles")) judge("the particles", report["particles"]["ledger"]);
   for (const Json& tissue : report.value("tissues", Json::array())) judge(text_of(tissue["name"]), tissue["ledger"]);
   if (!report.contains("detail") || report["detail"]["change_count"] == 0) return;
   const Json& detail = report["detail"];
   print_line(detail["balanced"] == true
-                 ? fmt::format("Each change of level {} over, or hands it to the tracker.", paint(Tone::good, "carries its momentum"))
+                 ? fmt::format("Each change of level {} over, or hands it to the tracker.",
+                               paint(Tone::good, "carries its momentum"))
                  : fmt::format("{} A change of level loses {} of its momentum.", paint(Tone::bad, "Does not close."),
                                tiny(detail["momentum_error"])));
 }

@@ -27,10 +27,11 @@ int run(const ExportArguments& arguments) {
   });
   present(report, arguments.json, [&] {
     if (report["format"] == "wav") {
-      print_line(fmt::format("Wrote {}: {} in {:.2f} s, as {} samples at {} Hz. Their hash is {}.", text_of(report["file"]),
-                             counted(report["strikes"].get<std::size_t>(), "contact"),
-                             report["samples"].get<double>() / report["sample_rate_hz"].get<double>(), report["samples"].dump(),
-                             report["sample_rate_hz"].dump(), text_of(report["sample_hash"])));
+      print_line(fmt::format("Wrote {}: {} in {:.2f} s, as {} samples at {} Hz. Their hash is {}.",
+                             text_of(report["file"]), counted(report["strikes"].get<std::size_t>(), "contact"),
+                             report["samples"].get<double>() / report["sample_rate_hz"].get<double>(),
+                             report["samples"].dump(), report["sample_rate_hz"].dump(),
+                             text_of(report["sample_hash"])));
       return;
     }
     if (report["format"] == "glb") {
@@ -61,7 +62,7 @@ Command export_command() {
        {"--format", "csv|vectors|glb|wav", "By default by the file's ending, with .json for vectors",
         &arguments->options.format},
        {"--part", "NAME", "Only this part", &arguments->options.part},
-{"--sample-rate,--sample-rate-hz", "HZ", "Of sound (default: 65536)", &arguments->options.sample_rate_hz},
+       {"--sample-rate,--sample-rate-hz", "HZ", "Of sound (default: 65536)", &arguments->options.sample_rate_hz},
        json_option(arguments->json)},
       [arguments] { return run(*arguments); }};
 }

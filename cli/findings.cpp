@@ -205,7 +205,8 @@ void print_findings(const Json& findings) {
       "{}, {} at {} ({:.1f} s){}",
       parts_phrase(findings.at("summary").size(), findings.contains("rig") ? findings["rig"]["chains"].size() : 0,
                    findings.contains("vr") ? findings["vr"]["bodies"].size() : 0,
- findings.contains("particles") ? findings["particles"]["count"].get<std::size_t>() : 0, findings.value("tissues", Json::array()).size()),
+                   findings.contains("particles") ? findings["particles"]["count"].get<std::size_t>() : 0,
+                   findings.value("tissues", Json::array()).size()),
       counted(findings.at("ticks").get<std::size_t>(), "tick"), rate_phrase(findings),
       findings.at("duration_s").get<double>(), has_q8 ? anchors : ""));
   print_pace(findings);

@@ -82,12 +82,12 @@ const CLI::App& named_command(const CLI::App& app) {
 }
 
 int dispatch(int argc, char** argv) {
-  const std::vector<Command> commands{run_command(),           ringdown_command(),      deadzone_command(),
-                                      conservation_command(),  response_command(),      check_command(),
-                                      rates_command(),         tune_command(), detail_command(), sweep_command(),
-                                      report_command(),        info_command(),          verify_command(),
-                                      diff_command(),          export_command(),        trace_info_command(),
-                                      trace_convert_command(), trace_generate_command()};
+  const std::vector<Command> commands{run_command(),          ringdown_command(),      deadzone_command(),
+                                      conservation_command(), response_command(),      check_command(),
+                                      rates_command(),        tune_command(),          detail_command(),
+                                      sweep_command(),        report_command(),        info_command(),
+                                      verify_command(),       diff_command(),          export_command(),
+                                      trace_info_command(),   trace_convert_command(), trace_generate_command()};
   const std::vector<std::string> words(argv, argv + argc);
   if (!words.empty()) set_program_name(words[0]);
   for (const Command& command : commands) {

@@ -27,7 +27,8 @@ std::string points_phrase(const Json& names) {
   return text_of(names.at(0)) + (names.size() == 2 ? ", " + text_of(names.at(1)) : "");
 }
 
-std::string parts_phrase(std::size_t points, std::size_t chains, std::size_t bodies, std::size_t particles, std::size_t tissues) {
+std::string parts_phrase(std::size_t points, std::size_t chains, std::size_t bodies, std::size_t particles,
+                         std::size_t tissues) {
   std::vector<std::string> kinds;
   if (points > 0) kinds.push_back(counted(points, "point"));
   if (chains > 0) kinds.push_back(counted(chains, "chain"));

@@ -20,7 +20,8 @@ std::string branches_phrase(const Json& branches);
 std::string points_phrase(const Json& names);
 
 /// "6 points", "8 chains", "3 rigid bodies", or several of those.
-std::string parts_phrase(std::size_t points, std::size_t chains, std::size_t bodies, std::size_t particles, std::size_t tissues);
+std::string parts_phrase(std::size_t points, std::size_t chains, std::size_t bodies, std::size_t particles,
+                         std::size_t tissues);
 
 /// "hair: q8, K 200, C 60, clamp 6 units (93.8 mm), snap on, 60 Hz".
 std::string plant_phrase(const Json& plant);

@@ -30,7 +30,8 @@ int run(const RingdownArguments& arguments) {
   const std::optional<Signal> signal = arguments.signal.resolved(arguments.plant);
   const PlantOptions plant = arguments.plant.gathered();
   if (is_of_tissue(plant)) {
-    const Json report = with_progress([&](const Progress& progress) { return tissue_ringdown_report(plant, arguments.options, progress); });
+    const Json report = with_progress(
+        [&](const Progress& progress) { return tissue_ringdown_report(plant, arguments.options, progress); });
     present(report, arguments.json, [&] { print_tissue_ringdown(report); });
     arguments.plot.draw("TissueRingdown", report);
     return report["status"] == "unstable" ? exit_status::check_failed : exit_status::passed;

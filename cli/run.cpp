@@ -98,7 +98,9 @@ Command run_command() {
       "  softsim run body --solver matched --trace take.bsor --frames hitching\n"
       "  softsim run scene.json --trace dance.bvh --from 10 --to 40 --breaks reseat --every 4 -o run.h5",
       joined(
-          {{{"SCENE", "", "A JSON scene; a .vrm, .glb or .gltf model; or a preset: body, cluster, recoil, suspension, tissue or vr-body",
+          {{{"SCENE", "",
+             "A JSON scene; a .vrm, .glb or .gltf model; or a preset: body, cluster, recoil, suspension, tissue or "
+             "vr-body",
              &arguments->scene, true},
             {"-o,--output", "FILE", "The HDF5 run file to write", &arguments->output},
             {"--every", "N", "Store every Nth tick of the trajectory. The probes still see them all",

@@ -143,7 +143,8 @@ int run(TuneArguments arguments) {
     return exit_status::passed;
   }
   const auto print = report.contains("max_lag_m") ? print_vr_tune : print_tune;
-  present(report, arguments.json, [&] { (report.contains("tissue") ? print_tissue_tune : print)(report, arguments.output); });
+  present(report, arguments.json,
+          [&] { (report.contains("tissue") ? print_tissue_tune : print)(report, arguments.output); });
   return report["passed"].get<bool>() ? exit_status::passed : exit_status::check_failed;
 }
 
@@ -187,7 +188,8 @@ Command tune_command() {
            without(arguments->signal.options(), {"--time-unit", "--from", "--to"}),
            {{"--trace", "FILE", "A recording of a marker and its anchor, or one to drive a scene",
              &arguments->input.trace},
-            {"--test", "FILE", "Another, to test a tissue's spring on (default: the second half of --trace)", &arguments->test},
+            {"--test", "FILE", "Another, to test a tissue's spring on (default: the second half of --trace)",
+             &arguments->test},
             {"--marker", "TRACKER", "The one that swings", &options.marker},
             {"--follow", "TRACKER", "The one that it hangs from", &arguments->plant.settings.settings.follow}},
            arguments->plant.settings.hand_options(),

@@ -34,11 +34,11 @@ int verify_one(const std::string& path, const q8::Engine& engine, bool quiet, Js
       return exit_status::check_failed;
     }
     if (!quiet) {
-      print_line(fmt::format("{} {}: a replay of {} and {} reproduces all {} values; final hash {}",
-                             paint(Tone::good, "PASS"), printable(path),
-                             counted(static_cast<std::size_t>(verdict.ticks), "tick"),
-                             parts_phrase(verdict.points, verdict.chains, verdict.bodies, verdict.particles, verdict.tissues), verdict.values_compared,
-                             hash_text(verdict.final_hash)));
+      print_line(
+          fmt::format("{} {}: a replay of {} and {} reproduces all {} values; final hash {}", paint(Tone::good, "PASS"),
+                      printable(path), counted(static_cast<std::size_t>(verdict.ticks), "tick"),
+                      parts_phrase(verdict.points, verdict.chains, verdict.bodies, verdict.particles, verdict.tissues),
+                      verdict.values_compared, hash_text(verdict.final_hash)));
     }
     return exit_status::passed;
   } catch (const Error& error) {

@@ -180,7 +180,8 @@ TuneOptions tune_options(const py::dict& arguments) {
                       .files = {text_from(arguments, "scene"), text_from(arguments, "signal"),
                                 text_from(arguments, "trace"), text_from(arguments, "map")},
                       .max_lag_m = real_from(arguments, "max_lag_m"),
-                      .percentile = real_from(arguments, "percentile"), .test = text_from(arguments, "test")};
+                      .percentile = real_from(arguments, "percentile"),
+                      .test = text_from(arguments, "test")};
   const SignalOptions reading{text_from(arguments, "column"), text_from(arguments, "time_column")};
   if (has_signal(arguments)) {
     options.signal = load_signal(arguments, take_signal_options(reading, options));
@@ -191,9 +192,15 @@ TuneOptions tune_options(const py::dict& arguments) {
 }
 
 DetailOptions detail_options(const py::dict& arguments) {
-  return {engine_from(arguments), reals_from(arguments, "distances_m"), reals_from(arguments, "sizes_rad"),
-          real_from(arguments, "hysteresis"), integer_from(arguments, "budget_joints"), integer_from(arguments, "budget_checks"),
-          integer_from(arguments, "crowd"), real_from(arguments, "spacing_m"), real_from(arguments, "duration_s")};
+  return {engine_from(arguments),
+          reals_from(arguments, "distances_m"),
+          reals_from(arguments, "sizes_rad"),
+          real_from(arguments, "hysteresis"),
+          integer_from(arguments, "budget_joints"),
+          integer_from(arguments, "budget_checks"),
+          integer_from(arguments, "crowd"),
+          real_from(arguments, "spacing_m"),
+          real_from(arguments, "duration_s")};
 }
 
 std::optional<Scene> scene_from(const py::dict& arguments) {

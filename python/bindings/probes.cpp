@@ -116,7 +116,8 @@ std::string diff(const py::dict& arguments) {
 std::string export_to(const py::dict& arguments) {
   const std::string run = text_from(arguments, "run");
   const std::string output = text_from(arguments, "output");
-  const ExportOptions options{text_from(arguments, "format"), text_from(arguments, "part"), integer_from(arguments, "sample_rate_hz")};
+  const ExportOptions options{text_from(arguments, "format"), text_from(arguments, "part"),
+                              integer_from(arguments, "sample_rate_hz")};
   const py::gil_scoped_release released;
   return export_run(run, output, options, interruptible()).dump();
 }

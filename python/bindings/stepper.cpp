@@ -112,7 +112,8 @@ void bind_stepper(py::module_& module) {
       .def("particles", &Stepper::particles)
       .def("read_particles", [](const Stepper& stepper) { return as_arrays(stepper.read_particles()); })
       .def("tissues", &Stepper::tissues)
-      .def("read_tissue", [](const Stepper& stepper, const std::string& name) { return as_arrays(stepper.read_tissue(name)); })
+      .def("read_tissue",
+           [](const Stepper& stepper, const std::string& name) { return as_arrays(stepper.read_tissue(name)); })
       .def("levels", read_levels)
       .def("tick", &Stepper::tick)
       .def("hash", &Stepper::hash)

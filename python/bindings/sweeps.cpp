@@ -102,7 +102,8 @@ constexpr std::array probes{NamedProbe{"ringdown", ringdown_probe},
 
 void require_sweepable(const Scene& scene) {
   if (scene.has_masses()) {
-    throw Error(scene.place, "a sweep is of points, and the scene has particles or tissues", "Call run or check in a loop");
+    throw Error(scene.place, "a sweep is of points, and the scene has particles or tissues",
+                "Call run or check in a loop");
   }
   if (scene.rig.empty()) return;
   throw Error(scene.place, "a sweep is of points, and the scene has chains", "Call run or check in a loop");

@@ -124,7 +124,8 @@ void choose_levels(const Setting& setting, std::span<const Pose> poses) {
     state.standings[order.part].held = order.level.value_or(Level::fine);
   }
   Vec3 eye_m = model.policy.position_m;
-  if (model.observer != rig::none) eye_m = poses[model.observer].position_m + rotate(poses[model.observer].rotation, eye_m);
+  if (model.observer != rig::none)
+    eye_m = poses[model.observer].position_m + rotate(poses[model.observer].rotation, eye_m);
   state.claims.clear();
   for (std::size_t part = 0; part < model.parts.size(); ++part) {
     state.claims.push_back(claim_of(model, state, part, poses, eye_m));

@@ -29,7 +29,7 @@ struct Model {
   std::vector<Part> parts;
   std::vector<Order> orders;  ///< By tick, and within a tick as listed.
   Policy policy;
-  bool chooses_levels = false;  ///< In each tick. A crowd chooses for all of its members instead.
+  bool chooses_levels = false;       ///< In each tick. A crowd chooses for all of its members instead.
   std::size_t observer = rig::none;  ///< The tracker that carries it.
   chain_levels::Model chains;
   std::size_t chains_tracker = 0;  ///< This and the next give the chains a place: that of the first node to follow.

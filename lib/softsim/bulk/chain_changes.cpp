@@ -91,7 +91,8 @@ void scatter(const Rigging& rigging, std::size_t chain, std::size_t bone, Level 
   const std::size_t center = layout.strands[chain].center;
   const Tail tail = tail_of(rigging, chain, bone);
   if (rigging.fine->is_matched()) {
-    const Vec3 moved_m = rig::at(state.world[center], rig::into(state.world_before[center], tail.target_m)) - tail.target_m;
+    const Vec3 moved_m =
+        rig::at(state.world[center], rig::into(state.world_before[center], tail.target_m)) - tail.target_m;
     strands::Tail& own = rigging.solver->strands.tails[bone];
     own = {tail.position_m, tail.velocity_m_s - tail.target_m_s, tail.target_m_s,
            moved_m * ((1 - layout.rig.chains[chain].inertia) / state.step_s), own.bend};

@@ -25,7 +25,7 @@ struct Arm {
   std::vector<double> shares;  ///< For each tail: how far it moves for a unit offset of the spring.
   double mass_kg = 0;          ///< The sum of those, which is also the sum of their squares.
   Vec3 lever_m;  ///< From the first joint to where the spring acts, in the first bone's frame with no turn.
-  Vec3 home_m;                 ///< Of the spring's anchor, in the frame of the chain's parent.
+  Vec3 home_m;   ///< Of the spring's anchor, in the frame of the chain's parent.
 };
 
 struct Model {

@@ -41,7 +41,8 @@ Vec3 move_anchor(const Rigging& rigging, std::size_t chain) {
   Bob& bob = state.bobs[chain];
   const rig::Frame& center = state.world[strand.center];
   const Vec3 anchor_m = rig::at(state.world[strand.parent], arm.home_m);
-  const Vec3 moved_m = (anchor_m - bob.anchor_m) - (rig::at(center, bob.held_m) - bob.anchor_m) * (1 - arm.spring.inertia);
+  const Vec3 moved_m =
+      (anchor_m - bob.anchor_m) - (rig::at(center, bob.held_m) - bob.anchor_m) * (1 - arm.spring.inertia);
   bob.anchor_m = anchor_m;
   bob.held_m = rig::into(center, anchor_m);
   return moved_m * (1 / state.step_s);

@@ -17,7 +17,8 @@ std::vector<Body> standing_for(const Model& model, const State& state, std::size
   }
   std::vector<Body> bodies;
   for (std::size_t index = span.first; index < span.end; ++index) {
-    bodies.push_back({state.positions_m[index], state.velocities_m_s[index], {}, {}, {}, {}, {}, model.masses_kg[index]});
+    bodies.push_back(
+        {state.positions_m[index], state.velocities_m_s[index], {}, {}, {}, {}, {}, model.masses_kg[index]});
   }
   return bodies;
 }
@@ -58,7 +59,8 @@ Holding holding_of(const Model& model, const State& state) {
     }
   }
   for (const Spring& spring : model.params.springs) {
-    const double stretch_m = length(state.positions_m[spring.ends[1]] - state.positions_m[spring.ends[0]]) - spring.rest_m;
+    const double stretch_m =
+        length(state.positions_m[spring.ends[1]] - state.positions_m[spring.ends[0]]) - spring.rest_m;
     holding.energy_j += 0.5 * spring.stiffness_n_m * stretch_m * stretch_m;
   }
   return holding;

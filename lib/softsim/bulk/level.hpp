@@ -40,7 +40,7 @@ struct Holding : Totals {
   double mass_kg = 0;
   double kinetic_j = 0;
   double momentum_scale = 0;  ///< The sum of m |v|.
-  double reach_m = 0;   ///< Of the mass that is furthest from the origin.
+  double reach_m = 0;         ///< Of the mass that is furthest from the origin.
 
   void add_mass(double kg, const Vec3& position_m, const Vec3& velocity_m_s) {
     add_impulse(velocity_m_s * kg, position_m);

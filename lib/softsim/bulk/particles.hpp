@@ -76,8 +76,8 @@ struct Span {
 struct Model {
   Params params;
   Coarsening coarsening;
-  std::vector<Span> spans;            ///< For each group.
-  std::vector<double> masses_kg;      ///< This and the next are for each particle.
+  std::vector<Span> spans;        ///< For each group.
+  std::vector<double> masses_kg;  ///< This and the next are for each particle.
   std::vector<std::size_t> group_of;
   std::vector<rig::Placed> walls;
   bool has_levels = false;

@@ -60,7 +60,8 @@ class ContactRound {
     state_->ledger.overlap_m = std::max(state_->ledger.overlap_m, -meeting.gap_m);
     if (!(approach > allowed + 1e-12)) return;
     const bool is_impact = tick_ > 0 && approach > model_->params.bounce_m_s;
-    const double size = (is_impact ? approach * (1 + model_->params.restitution) : approach - allowed) / (a.weight + b.weight);
+    const double size =
+        (is_impact ? approach * (1 + model_->params.restitution) : approach - allowed) / (a.weight + b.weight);
     const Vec3 impulse = meeting.normal * size;
     a.velocity_m_s = a.velocity_m_s + impulse * a.weight;
     b.velocity_m_s = b.velocity_m_s - impulse * b.weight;

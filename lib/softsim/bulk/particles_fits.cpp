@@ -56,7 +56,8 @@ void fit(const Model& model, State& state, std::size_t group, double step_s) {
       for (std::size_t index = 0; index < fits.size(); ++index) {
         Fit& each = fits[index];
         each.position_m[term] = each.position_m[term] + (bodies[index].position_m - positions_m[index]) * share;
-        each.velocity_m_s[term] = each.velocity_m_s[term] + (bodies[index].velocity_m_s - velocities_m_s[index]) * share;
+        each.velocity_m_s[term] =
+            each.velocity_m_s[term] + (bodies[index].velocity_m_s - velocities_m_s[index]) * share;
       }
     }
   }

@@ -79,9 +79,8 @@ class Leapfrog {
     }
     for (std::size_t index = troop.first; index < troop.end; ++index) {
       const double mass_kg = level == Level::collapsed ? span.mass_kg : model_->masses_kg[index];
-      Body& body = scratch_->bodies[index] = {.position_m = state_->positions_m[index],
-                                              .mass_kg = mass_kg,
-                                              .weight = params.is_frozen ? 0 : 1 / mass_kg};
+      Body& body = scratch_->bodies[index] = {
+          .position_m = state_->positions_m[index], .mass_kg = mass_kg, .weight = params.is_frozen ? 0 : 1 / mass_kg};
       if (troop.kind == Kind::active) {
         body.velocity_m_s = state_->velocities_m_s[index];
       } else if (troop.kind == Kind::frozen) {

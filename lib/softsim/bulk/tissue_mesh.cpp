@@ -30,7 +30,8 @@ Vec3 home_of(const Params& params, const Index& index) {
     const double b = square[(axis + 2) % 3];
     const double rounding = params.is_dome ? std::sqrt((1 - (a + b) * 0.5) + (a * b) / 3) : 1;
     const double outward = params.facing < 3 ? 1 : -1;
-    home[axis] = params.offset_m[axis] + (in_cube[axis] * rounding) * (params.size_m[axis] * (axis == out ? outward : 0.5));
+    home[axis] =
+        params.offset_m[axis] + (in_cube[axis] * rounding) * (params.size_m[axis] * (axis == out ? outward : 0.5));
   }
   return home;
 }

@@ -52,7 +52,8 @@ std::vector<Vec3> stiffness_times(const Model& model, std::span<const Vec3> move
           shear = shear + (move * dot(part.slopes[j], own) + part.slopes[j] * dot(move, own));
         }
         Vec3& force = forces[part.corners[i]];
-        if (model.masses_kg[part.corners[i]] > 0) force = force + (shear * model.shear_pa + own * pressure) * part.volume_m3;
+        if (model.masses_kg[part.corners[i]] > 0)
+          force = force + (shear * model.shear_pa + own * pressure) * part.volume_m3;
       }
     }
   }

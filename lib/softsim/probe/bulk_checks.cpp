@@ -13,7 +13,8 @@ Finding BulkEvidence::find(Subject subject, const std::string& name, const Limit
   const std::string metric(limit.metric->name);
   if (subject == Subject::particles) return {report_["particles"][metric]};
   if (subject == Subject::detail) {
-    if (report_["detail"]["change_count"] == 0) return {nullptr, "no level changes in this run. Give a --trace in which one does"};
+    if (report_["detail"]["change_count"] == 0)
+      return {nullptr, "no level changes in this run. Give a --trace in which one does"};
     return {report_["detail"][metric]};
   }
   const std::vector<bulk::tissue::Params>& tissues = job_->scene.tissues;

@@ -107,7 +107,8 @@ Json unmet_targets(const bulk::Closure& closure, bulk::particles::CloseOn close_
   Json unmet = Json::array();
   for (std::size_t index = 0; index < closure.errors.size(); ++index) {
     const std::string_view name = bulk::Closure::names.at(index);
-    const bool is_target = std::ranges::count(chosen, name) == 0 || name == chosen.at(static_cast<std::size_t>(close_on));
+    const bool is_target =
+        std::ranges::count(chosen, name) == 0 || name == chosen.at(static_cast<std::size_t>(close_on));
     if (is_target && !(closure.errors.at(index) <= closure_tolerance)) unmet.push_back(name);
   }
   return unmet;
@@ -143,7 +144,8 @@ Json detail_findings(const Job& job, const BulkTally& tally) {
     for (std::size_t rank = 0; rank <= bulk::rank_of(part.deepest); ++rank) {
       ticks[std::string(part.level_names()[rank])] = tally.level_ticks[parts.size()].at(rank);
     }
-    parts.push_back({{"name", part.name}, {"ticks", std::move(ticks)}, {"changes", 0}, {"pop_m", 0.0}, {"energy_removed_j", 0.0}});
+    parts.push_back(
+        {{"name", part.name}, {"ticks", std::move(ticks)}, {"changes", 0}, {"pop_m", 0.0}, {"energy_removed_j", 0.0}});
   }
   Json changes = Json::array();
   double worst = 0;
@@ -161,14 +163,15 @@ Json detail_findings(const Job& job, const BulkTally& tally) {
     if (!own.value("out_of_reach", Json()).empty()) ++unclosed;
     if (changes.size() < most_listed_changes) changes.push_back(std::move(own));
   }
-  return {{"parts", std::move(parts)},
-          {"change_count", tally.changes.size()},
-          {"pop_m", std::max(pop_m, tally.particles.refit_pop_m)},
-          {"balanced", worst <= bulk_tolerance},
-          {"momentum_error", worst},
-          {"close_on", bulk::particles::close_on_names.at(static_cast<std::size_t>(model.particles.coarsening.close_on))},
-          {"unclosed_expansions", unclosed},
-          {"changes", std::move(changes)}};
+  return {
+      {"parts", std::move(parts)},
+      {"change_count", tally.changes.size()},
+      {"pop_m", std::max(pop_m, tally.particles.refit_pop_m)},
+      {"balanced", worst <= bulk_tolerance},
+      {"momentum_error", worst},
+      {"close_on", bulk::particles::close_on_names.at(static_cast<std::size_t>(model.particles.coarsening.close_on))},
+      {"unclosed_expansions", unclosed},
+      {"changes", std::move(changes)}};
 }
 
 }  // namespace
@@ -189,7 +192,8 @@ std::vector<std::string> bulk_findings_warnings(const Json& report) {
   if (const auto particles = report.find("particles"); particles != report.end()) {
     if (const auto error = particles->at("energy_error").get<double>(); error > 0.01) {
       warnings.push_back(fmt::format(
-          "the particles' energy is out by up to {:.3g}% of their peak kinetic energy. Take more --substeps", 100 * error));
+          "the particles' energy is out by up to {:.3g}% of their peak kinetic energy. Take more --substeps",
+          100 * error));
     }
     if (const auto overlap_m = particles->at("overlap_m").get<double>(); overlap_m > 0.001) {
       warnings.push_back(fmt::format("a particle is up to {:.3g} mm inside a wall or another. Nothing pushes it out",
@@ -199,7 +203,8 @@ std::vector<std::string> bulk_findings_warnings(const Json& report) {
   for (const Json& tissue : report.value("tissues", Json::array())) {
     if (tissue["inverted_ticks"] == 0) continue;
     warnings.push_back(fmt::format("{} has a tetrahedron inside out in {}: it is shaken past what its material models",
-                                   tissue["name"].get<std::string>(), counted(tissue["inverted_ticks"].get<std::size_t>(), "tick")));
+                                   tissue["name"].get<std::string>(),
+                                   counted(tissue["inverted_ticks"].get<std::size_t>(), "tick")));
   }
   if (const auto detail = report.find("detail"); detail != report.end() && detail->at("unclosed_expansions") > 0) {
     warnings.push_back(fmt::format("a target was out of reach in {}. Each change's out_of_reach says which",

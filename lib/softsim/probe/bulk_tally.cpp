@@ -142,7 +142,8 @@ void BulkWatcher::note(const bulk::Row& row, std::int64_t tick) {
   for (const TissueTally& tissue : tally_->tissues) sample(tissue.account, 0);
 }
 
-void BulkWatcher::add_row(const bulk::Row& before, const bulk::Row& now, std::span<const Pose> poses, std::int64_t tick) {
+void BulkWatcher::add_row(const bulk::Row& before, const bulk::Row& now, std::span<const Pose> poses,
+                          std::int64_t tick) {
   const bulk::Model& model = job_->model.bulk;
   if (!model.particles.empty()) add_particles(before, now, poses, tick);
   for (std::size_t index = 0; index < model.tissues.size(); ++index) add_tissue(index, before, now, tick);
@@ -159,13 +160,17 @@ void BulkWatcher::add_particles(const bulk::Row& before, const bulk::Row& now, s
   Account& account = tally.account;
   if (const std::span<const Reseat> reseats = job_->model.reseats_in(tick, tick); !reseats.empty()) {
     bulk::particles::State seated = before.particles;
-    for (const Reseat& each : reseats) bulk::particles::reseat(model.particles, seated, each.tracker, poses[each.tracker]);
+    for (const Reseat& each : reseats)
+      bulk::particles::reseat(model.particles, seated, each.tracker, poses[each.tracker]);
     book_reseat(bulk::particles::holding_of(model.particles, seated), account);
   }
   const Holding last = account.now;
   const bulk::particles::Ledger& ledger = now.particles.ledger;
-  const auto is_own = [&](const bulk::Change& change) { return model.parts[change.part].kind == bulk::Part::Kind::group; };
-  Totals left = book_tick(ledger.terms, now.changes, is_own, bulk::particles::holding_of(model.particles, now.particles), account);
+  const auto is_own = [&](const bulk::Change& change) {
+    return model.parts[change.part].kind == bulk::Part::Kind::group;
+  };
+  Totals left = book_tick(ledger.terms, now.changes, is_own,
+                          bulk::particles::holding_of(model.particles, now.particles), account);
 
   const Vec3 owed_n_s = bulk::particles::owed_n_s(model.particles, now.particles);
   Totals drift{std::exchange(tally.owed_n_s, owed_n_s) - owed_n_s};

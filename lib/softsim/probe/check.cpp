@@ -210,7 +210,8 @@ Json check_bulk(const Job& job, const Checked& checked, const q8::Engine& engine
   for (std::size_t part = 0; part < checked.names.size(); ++part) {
     if (checked.subjects[part] <= Subject::vr_body) continue;
     for (const Limit& limit : checked.limits[part]) {
-      checks.push_back(check_one(checked.names[part], limit, evidence.find(checked.subjects[part], checked.names[part], limit)));
+      checks.push_back(
+          check_one(checked.names[part], limit, evidence.find(checked.subjects[part], checked.names[part], limit)));
     }
   }
   Json report = evidence.report();
@@ -244,7 +245,8 @@ Json check_report(const Scene& scene, const InputOptions& input, const CheckOpti
   Json of_vr;
   if (!scene.vr.empty())
     of_vr = check_vr_body(job, checked, points + chains, options.engine, checks, warnings, progress);
-  const Json of_bulk = job.model.has_bulk() ? check_bulk(job, checked, options.engine, checks, warnings, progress) : Json::object();
+  const Json of_bulk =
+      job.model.has_bulk() ? check_bulk(job, checked, options.engine, checks, warnings, progress) : Json::object();
   Json stale = Json::array();
   for (const Waiver& waiver : job.scene.waivers) {
     const std::string_view cause = waive(waiver, checks);

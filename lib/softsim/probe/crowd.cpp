@@ -38,7 +38,9 @@ class Audience {
   Audience(Troupe& troupe, double spacing_m) : troupe_(&troupe), model_(&troupe.model().bulk) {
     const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(troupe.size()))));
     for (std::size_t member = 0; member < troupe.size(); ++member) {
-      const auto along = [&](std::size_t index) { return (static_cast<double>(index) - std::floor(static_cast<double>(side) / 2) + 0.5) * spacing_m; };
+      const auto along = [&](std::size_t index) {
+        return (static_cast<double>(index) - std::floor(static_cast<double>(side) / 2) + 0.5) * spacing_m;
+      };
       const Vec3 own_m = bulk::place_of(*model_, troupe.state(member).bulk, 0, troupe.poses(member));
       shifts_m_.push_back({along(member % side) - own_m.x, 0, along(member / side) - own_m.z});
     }
@@ -88,7 +90,8 @@ class Audience {
     pops_.write("pop", report);
     const std::span<const std::string_view> names = model_->parts.back().level_names();
     for (std::size_t rank = 0; rank < names.size(); ++rank) {
-      Json level{{"level", names[rank]}, {"mean_count", static_cast<double>(counts_.at(rank)) / static_cast<double>(ticks)}};
+      Json level{{"level", names[rank]},
+                 {"mean_count", static_cast<double>(counts_.at(rank)) / static_cast<double>(ticks)}};
       by_level_.at(rank).write("error", level);
       report["levels"].push_back(std::move(level));
     }
@@ -110,17 +113,20 @@ class Audience {
 double bytes_for_member(const Model& model) {
   double bytes = 4000 + 1500 * static_cast<double>(model.chains.layout.mounts.size() + model.points.size()) +
                  1000 * static_cast<double>(model.bulk.particles.masses_kg.size() + model.chains.vrm.bones.size());
-  for (const bulk::tissue::Model& tissue : model.bulk.tissues) bytes += 150 * static_cast<double>(tissue.homes_m.size());
+  for (const bulk::tissue::Model& tissue : model.bulk.tissues)
+    bytes += 150 * static_cast<double>(tissue.homes_m.size());
   return bytes;
 }
 
 }  // namespace
 
 Json crowd_report(const Job& job, std::span<const Pose> input, const DetailOptions& options, const Progress& progress) {
-  const auto count = static_cast<std::int64_t>(require_in({1, 100'000}, static_cast<double>(options.crowd.value_or(1)), "--crowd"));
+  const auto count =
+      static_cast<std::int64_t>(require_in({1, 100'000}, static_cast<double>(options.crowd.value_or(1)), "--crowd"));
   const double spacing_m = require_in({0.01, 1e4}, options.spacing_m.value_or(1.5), "--spacing");
   const double whole_s = job.time_s(job.ticks);
-  const double duration_s = require_in({job.model.step_s(), whole_s}, options.duration_s.value_or(std::min(5.0, whole_s)), "--duration");
+  const double duration_s =
+      require_in({job.model.step_s(), whole_s}, options.duration_s.value_or(std::min(5.0, whole_s)), "--duration");
   require_memory(2 * static_cast<double>(count) * bytes_for_member(job.model), "--crowd",
                  counted(static_cast<std::size_t>(count), "member"), "Use fewer");
   const std::int64_t ticks = std::min<std::int64_t>(job.ticks, std::llround(duration_s * job.model.rate_hz));

@@ -66,7 +66,8 @@ Json trial_report(const LevelTrial& trial, const Troupe& fine) {
 
 /// Each part's levels, and the scene's own choice of them. They go tick by tick together, so that a machine whose
 /// speed wanders slows all alike.
-void compare_levels(const Job& job, std::span<const Pose> input, q8::Kernel kernel, Json& report, const Progress& progress) {
+void compare_levels(const Job& job, std::span<const Pose> input, q8::Kernel kernel, Json& report,
+                    const Progress& progress) {
   constexpr std::size_t most_tried = 8;
   const std::vector<bulk::Part>& parts = job.model.bulk.parts;
   const std::array<std::int64_t, 1> start{};
@@ -82,7 +83,8 @@ void compare_levels(const Job& job, std::span<const Pose> input, q8::Kernel kern
     }
   }
   if (parts.size() > most_tried) report["warnings"].push_back("only the first 8 parts were tried at each level");
-  const std::int64_t stay_ticks = std::max<std::int64_t>(1, std::min<std::int64_t>(std::llround(job.model.rate_hz), job.ticks / 2));
+  const std::int64_t stay_ticks =
+      std::max<std::int64_t>(1, std::min<std::int64_t>(std::llround(job.model.rate_hz), job.ticks / 2));
   for (std::int64_t tick = 1; tick <= job.ticks; ++tick) {
     progress("comparing levels", static_cast<double>(tick) / static_cast<double>(job.ticks));
     fine.step([] {});

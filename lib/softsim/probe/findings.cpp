@@ -40,7 +40,8 @@ Measurements simulate_and_measure(const Job& job, const q8::Engine& engine, cons
                             q8::checksum(at.state.points),
                             at.chains,
                             at.state.chains.strands.teleports,
-                            std::move(at.vr), std::move(at.bulk)};
+                            std::move(at.vr),
+                            std::move(at.bulk)};
   for (std::size_t point = 0; point < job.model.points.size(); ++point) {
     measurements.summaries.push_back(measurements.books.summary(job.model, point));
   }

@@ -65,7 +65,8 @@ class Listener {
 
   [[nodiscard]] std::string owner_of(std::size_t particle) const {
     const bulk::particles::Model& model = job_->model.bulk.particles;
-    return particle < model.group_of.size() ? model.params.groups[model.group_of[particle]].name : model.name_of(particle);
+    return particle < model.group_of.size() ? model.params.groups[model.group_of[particle]].name
+                                            : model.name_of(particle);
   }
 
   void hear(std::int64_t tick, const std::string& name, const std::string& other, double speed_m_s) {
@@ -112,7 +113,8 @@ std::vector<std::string> strikers_of(const Job& job) {
 std::vector<Strike> strikes_of(const Job& job, const std::string& part, const Progress& progress) {
   const std::vector<std::string> names = strikers_of(job);
   if (names.empty()) {
-    throw Error(job.scene.place, "only a VR body, chains and particles make contacts, and the run has none", "Export it as CSV");
+    throw Error(job.scene.place, "only a VR body, chains and particles make contacts, and the run has none",
+                "Export it as CSV");
   }
   if (!part.empty() && std::ranges::count(names, part) == 0) {
     throw Error("--part", "there is no body, chain, group or wall " + in_quotes(part), suggest(part, names));

@@ -27,7 +27,8 @@ Stiffness stiffness_of(const bulk::tissue::Model& model) {
   std::array<int, 2> forms{};
   const auto add = [&](std::size_t kind, std::size_t vertex, std::size_t axis, double value) {
     if (rows[vertex] < 0) return;
-    entries.at(kind).emplace_back(forms.at(kind), rows[vertex] + static_cast<int>(axis), value / std::sqrt(model.masses_kg[vertex]));
+    entries.at(kind).emplace_back(forms.at(kind), rows[vertex] + static_cast<int>(axis),
+                                  value / std::sqrt(model.masses_kg[vertex]));
   };
   for (const bulk::tissue::Cell& cell : model.cells) {
     for (const bulk::tissue::Tetrahedron& part : cell.parts) {
@@ -39,7 +40,8 @@ Stiffness stiffness_of(const bulk::tissue::Model& model) {
           const double weight = std::sqrt(model.shear_pa * part.volume_m3 / 2);
           add(0, part.corners.at(corner), a, weight * slope[b]);
           add(0, part.corners.at(corner), b, weight * slope[a]);
-          if (a == b) add(1, part.corners.at(corner), a, std::sqrt(model.lame_pa / cell.volume_m3) * part.volume_m3 * slope[a]);
+          if (a == b)
+            add(1, part.corners.at(corner), a, std::sqrt(model.lame_pa / cell.volume_m3) * part.volume_m3 * slope[a]);
         }
       }
     }
@@ -53,7 +55,8 @@ Stiffness stiffness_of(const bulk::tissue::Model& model) {
   Stiffness stiffness{squared(0), squared(1), Eigen::MatrixXd::Zero(size, 3)};
   stiffness.whole += stiffness.of_shear;
   for (std::size_t vertex = 0; vertex < rows.size(); ++vertex) {
-    if (rows[vertex] >= 0) stiffness.loads.middleRows(rows[vertex], 3).diagonal().fill(std::sqrt(model.masses_kg[vertex] / model.mass_kg));
+    if (rows[vertex] >= 0)
+      stiffness.loads.middleRows(rows[vertex], 3).diagonal().fill(std::sqrt(model.masses_kg[vertex] / model.mass_kg));
   }
   return stiffness;
 }
@@ -74,7 +77,8 @@ std::vector<TissueMode> modes_of(const bulk::tissue::Model& model) {
     Eigen::MatrixXd softer = factors.solve(shapes);
     for (Eigen::Index column = 0; column < 2 * softer.cols(); ++column) {
       const Eigen::Index own = column / 2;
-      for (Eigen::Index other = 0; other < own; ++other) softer.col(own) -= softer.col(other) * softer.col(other).dot(softer.col(own));
+      for (Eigen::Index other = 0; other < own; ++other)
+        softer.col(own) -= softer.col(other) * softer.col(other).dot(softer.col(own));
       softer.col(own).normalize();
     }
     Eigen::MatrixXd small = softer.transpose() * (stiffness.whole * softer);

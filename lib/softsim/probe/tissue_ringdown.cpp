@@ -49,7 +49,8 @@ class TissueBench {
     const double step_s = span_s * std::max(1.0, std::floor(period_s / 32 / span_s));
     const double duration_s = period_s * std::clamp(1.2 / model.shapes.zeta[axis_], 1.5, 10.0);
     if (duration_s / span_s * static_cast<double>(model.cells.size()) > 2e8) {
-      throw Error(model.params.name, "it swings too slowly to be rung down at so many sub-steps", "Lower substeps_per_s");
+      throw Error(model.params.name, "it swings too slowly to be rung down at so many sub-steps",
+                  "Lower substeps_per_s");
     }
     tissue::State state{.level = bulk::Level::spring, .last_step_s = step_s};
     tissue::seat(model, state, {});
@@ -76,10 +77,15 @@ class TissueBench {
 };
 
 Json trial_row(const Reading& reading, const std::optional<Pole>& predicted) {
-  Json row{{"status", reading.status}, {"natural_hz", nullptr}, {"damped_hz", nullptr}, {"zeta", nullptr}, {"frequency_error", nullptr}};
+  Json row{{"status", reading.status},
+           {"natural_hz", nullptr},
+           {"damped_hz", nullptr},
+           {"zeta", nullptr},
+           {"frequency_error", nullptr}};
   if (!reading.measured) return row;
   row.update(to_json(std::optional(reading.measured->pole)));
-  if (predicted) row["frequency_error"] = mode_of(reading.measured->pole).natural_hz / mode_of(*predicted).natural_hz - 1;
+  if (predicted)
+    row["frequency_error"] = mode_of(reading.measured->pole).natural_hz / mode_of(*predicted).natural_hz - 1;
   return row;
 }
 
@@ -88,9 +94,10 @@ Json band_verdicts(const Json& measured) {
   for (const Limit& limit : bands("soft_tissue")) {
     const std::string name(limit.metric->name);
     if (!measured.contains(name)) continue;
-    verdicts[name] = {{"least", or_null(limit.least)},
-                      {"most", or_null(limit.most)},
-                      {"within", measured[name] >= limit.least.value_or(0) && measured[name] <= limit.most.value_or(0)}};
+    verdicts[name] = {
+        {"least", or_null(limit.least)},
+        {"most", or_null(limit.most)},
+        {"within", measured[name] >= limit.least.value_or(0) && measured[name] <= limit.most.value_or(0)}};
   }
   return verdicts;
 }
@@ -129,7 +136,8 @@ Reading ring_tissue(const tissue::Params& tissue, std::size_t axis, double rate_
 
 Json tissue_ringdown_report(const PlantOptions& plant, const RingdownOptions& options, const Progress& progress) {
   const Scene scene = tissue_scene_of(plant);
-  if (options != RingdownOptions{.axis = options.axis} && options != RingdownOptions{.axis = options.axis, .amplitudes_q8 = {{}}}) {
+  if (options != RingdownOptions{.axis = options.axis} &&
+      options != RingdownOptions{.axis = options.axis, .amplitudes_q8 = {{}}}) {
     throw Error(scene.place, "a tissue is rung down in one way, by kicks that fall to its linear limit",
                 "Leave out the options that choose a protocol or an amplitude");
   }
@@ -140,26 +148,30 @@ Json tissue_ringdown_report(const PlantOptions& plant, const RingdownOptions& op
   const auto own = std::ranges::max_element(modes, {}, [&](const TissueMode& mode) { return mode.shares[axis]; });
   const std::optional<Pole> predicted = own->shares[axis] > 0.2 ? std::optional(own->pole) : std::nullopt;
   Json listed = Json::array();
-  for (const TissueMode& mode : modes) listed.emplace_back(to_json(std::optional(mode.pole)))["mass_share"] = to_json(mode.shares);
+  for (const TissueMode& mode : modes)
+    listed.emplace_back(to_json(std::optional(mode.pole)))["mass_share"] = to_json(mode.shares);
 
   Json amplitudes = Json::array();
   TissueTrial linear;
   for (const double share : kick_shares) {
     progress("ringing down", static_cast<double>(amplitudes.size()) / (kick_shares.size() + 6));
     linear = bench.kick(bench.depth_m() * share, 1);
-    amplitudes.emplace_back(Json{{"amplitude_m", greatest_magnitude(linear.offset_m)}}).update(trial_row(linear.reading, predicted));
+    amplitudes.emplace_back(Json{{"amplitude_m", greatest_magnitude(linear.offset_m)}})
+        .update(trial_row(linear.reading, predicted));
   }
   Json refinements = Json::array();
   for (const std::int64_t times : {1, 2, 4}) {
     progress("ringing down", static_cast<double>(std::ssize(kick_shares) + times - 1) / (kick_shares.size() + 6));
-    const Reading reading = times == 1 ? linear.reading : bench.kick(bench.depth_m() * kick_shares.back(), times).reading;
+    const Reading reading =
+        times == 1 ? linear.reading : bench.kick(bench.depth_m() * kick_shares.back(), times).reading;
     refinements.emplace_back(Json{{"substeps", bench.substeps() * times}}).update(trial_row(reading, predicted));
   }
   const Json measured = to_json(linear.reading.measured);
   const Json& error = refinements[0]["frequency_error"];
   Json warnings = Json::array();
   if (!error.is_null() && std::abs(error.get<double>()) > 0.02) {
-    warnings.push_back("it rings over 2% off its computed mode. Raise substeps_per_s, unless several modes share its motion");
+    warnings.push_back(
+        "it rings over 2% off its computed mode. Raise substeps_per_s, unless several modes share its motion");
   }
   return {{"tissue", to_json(scene)["tissues"][0]},
           {"rate_hz", scene.rate_hz},

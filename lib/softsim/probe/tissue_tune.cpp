@@ -36,7 +36,8 @@ struct Excerpt {
 std::size_t tip_of(const tissue::Model& model) {
   Vec3 far_m = model.params.offset_m;
   far_m[model.params.facing % 3] += model.params.size_m[model.params.facing % 3] * (model.params.facing < 3 ? 1 : -1);
-  const auto nearest = std::ranges::min_element(model.homes_m, {}, [&](const Vec3& home) { return length(home - far_m); });
+  const auto nearest =
+      std::ranges::min_element(model.homes_m, {}, [&](const Vec3& home) { return length(home - far_m); });
   return static_cast<std::size_t>(nearest - model.homes_m.begin());
 }
 
@@ -90,7 +91,8 @@ class SpringMisfit : public Eigen::DenseFunctor<double> {
     Vec3 zeta;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const auto index = static_cast<Eigen::Index>(axis);
-      frequency_hz[axis] = std::clamp(model_->shapes.frequency_hz[axis] * std::exp(p[index]), frequency_range.least, frequency_range.most);
+      frequency_hz[axis] = std::clamp(model_->shapes.frequency_hz[axis] * std::exp(p[index]), frequency_range.least,
+                                      frequency_range.most);
       zeta[axis] = std::min(std::max(model_->shapes.zeta[axis], 0.01) * std::exp(p[3 + index]), zeta_range.most);
     }
     return spring_params(*model_, frequency_hz, zeta);
@@ -138,7 +140,8 @@ double motion_in(const Excerpt& excerpt, std::string_view which) {
               "Give one that does, with --trace to fit and --test to test");
 }
 
-Json judge_spring(const tissue::Model& model, const matched::Params& spring, const Excerpt& excerpt, std::string_view which) {
+Json judge_spring(const tissue::Model& model, const matched::Params& spring, const Excerpt& excerpt,
+                  std::string_view which) {
   const Take& take = *excerpt.take;
   const std::size_t tip = tip_of(model);
   const double motion_m = motion_in(excerpt, which);
@@ -171,7 +174,8 @@ void require_only_tissue_options(const TuneOptions& options) {
     throw Error("", "a tissue is itself the target, and takes no other", "Give only --trace FILE and --test FILE");
   }
   if (!options.plant.settings.solver.empty() && options.plant.settings.solver != "matched") {
-    throw Error("--solver", "a tissue's stand-in is a matched point", "Find it, and then give its --frequency and --zeta to tune");
+    throw Error("--solver", "a tissue's stand-in is a matched point",
+                "Find it, and then give its --frequency and --zeta to tune");
   }
 }
 
@@ -187,7 +191,8 @@ Json tissue_tune_report(const TuneOptions& options, const Progress& progress) {
   std::optional<Job> test_job;
   if (!options.test.empty()) {
     if (std::error_code unknown; std::filesystem::equivalent(options.test, options.input.trace, unknown)) {
-      throw Error("--test", "it is the recording that the spring is fitted to", "Give another, or leave it out to test on the second half");
+      throw Error("--test", "it is the recording that the spring is fitted to",
+                  "Give another, or leave it out to test on the second half");
     }
     test_job = prepare(scene, {.trace = options.test, .reading = options.input.reading, .parse = options.input.parse});
     std::ranges::copy(test_job->files, std::back_inserter(files));

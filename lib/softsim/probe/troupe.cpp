@@ -8,7 +8,8 @@
 namespace softsim {
 
 Json Spread::to_json(std::string_view name, std::string_view unit) const {
-  return {{fmt::format("{}_rms_{}", name, unit), count > 0 ? Json(std::sqrt(squares / static_cast<double>(count))) : Json()},
+  return {{fmt::format("{}_rms_{}", name, unit),
+           count > 0 ? Json(std::sqrt(squares / static_cast<double>(count))) : Json()},
           {fmt::format("{}_peak_{}", name, unit), count > 0 ? Json(peak) : Json()}};
 }
 
@@ -44,7 +45,8 @@ std::vector<double> Troupe::distances_m(Troupe& other, std::size_t member, std::
   const std::vector<Vec3> here = bulk::places_of(setting_of(model_, states_[member]), own);
   const std::vector<Vec3> there = bulk::places_of(setting_of(other.model_, other.states_[member]), own);
   if (own.kind == bulk::Part::Kind::group) {
-    const std::span<const double> masses_kg = model_.bulk.particles.spans[own.index].of(model_.bulk.particles.masses_kg);
+    const std::span<const double> masses_kg =
+        model_.bulk.particles.spans[own.index].of(model_.bulk.particles.masses_kg);
     return {length(bulk::particles::mean_of(here, masses_kg) - bulk::particles::mean_of(there, masses_kg))};
   }
   std::vector<double> distances;

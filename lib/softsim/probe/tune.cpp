@@ -147,7 +147,8 @@ SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options) {
 Json tune_report(const TuneOptions& options, const Progress& progress) {
   const std::optional<Scene>& given = options.plant.scene;
   const bool is_of_lag = options.max_lag_m || options.percentile;
-  if (is_of_tissue(options.plant) && !(is_of_lag && given && !given->vr.empty())) return tissue_tune_report(options, progress);
+  if (is_of_tissue(options.plant) && !(is_of_lag && given && !given->vr.empty()))
+    return tissue_tune_report(options, progress);
   if (!options.test.empty()) throw Error("--test", "it is for a tissue's spring", "Leave it out, or name a tissue");
   if (is_of_lag || (given && !given->has_points() && given->rig.empty() && !given->vr.empty()))
     return vr_tune_report(options, progress);

@@ -29,7 +29,7 @@ struct TuneOptions {
   std::vector<std::filesystem::path> files;  ///< That it may not replace.
   std::optional<double> max_lag_m;           ///< For a VR body.
   std::optional<double> percentile;          ///< Of the ticks, that must keep to it. By default 100.
-  std::filesystem::path test;  ///< For a tissue: a recording that its spring is not fitted to.
+  std::filesystem::path test;                ///< For a tissue: a recording that its spring is not fitted to.
 
   /// Whether it says anything that is only for tuning a spring or a model to a target.
   [[nodiscard]] bool has_spring_target() const {

@@ -135,7 +135,8 @@ class BudgetSearch {
 
 void require_only_lag_options(const TuneOptions& options) {
   const PlantOptions& plant = options.plant;
-  if (options.has_spring_target() || !plant.preset.empty() || !plant.k.empty() || !plant.c.empty() || plant.clamp_units) {
+  if (options.has_spring_target() || !plant.preset.empty() || !plant.k.empty() || !plant.c.empty() ||
+      plant.clamp_units) {
     throw Error("", "a VR body is tuned by its force budget, and takes no target for a spring",
                 "Give --max-lag M and --trace FILE");
   }

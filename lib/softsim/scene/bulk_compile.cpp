@@ -45,11 +45,13 @@ void set_up_tissue(const StandIn& spring, bulk::tissue::Model& model, Part& part
   part.size_m = std::max({model.params.size_m.x, model.params.size_m.y, model.params.size_m.z});
 }
 
-void set_up_chains(const Scene& scene, const Detail& detail, const chains::Model& chains, bulk::Model& model, Part& part) {
+void set_up_chains(const Scene& scene, const Detail& detail, const chains::Model& chains, bulk::Model& model,
+                   Part& part) {
   const rig::Layout& layout = chains.layout;
   std::vector<std::size_t> kept;
   for (const std::string& name : detail.colliders.value_or(std::vector<std::string>())) {
-    const rig::Collider& collider = choose(layout.rig.colliders, name, "collider", scene.place + ", $.detail.colliders");
+    const rig::Collider& collider =
+        choose(layout.rig.colliders, name, "collider", scene.place + ", $.detail.colliders");
     kept.push_back(static_cast<std::size_t>(&collider - layout.rig.colliders.data()));
   }
   if (chains.empty()) return;
@@ -89,9 +91,11 @@ void add_levels(const Scene& scene, const chains::Model& chains, bulk::Model& mo
   set_up_chains(scene, detail, chains, model, model.parts.back());
   for (const LevelEvent& event : detail.events) {
     const Part& part = choose(model.parts, event.part, "part");
-    bulk::Order& order = model.orders.emplace_back(bulk::Order{event.tick, static_cast<std::size_t>(&part - model.parts.data())});
+    bulk::Order& order =
+        model.orders.emplace_back(bulk::Order{event.tick, static_cast<std::size_t>(&part - model.parts.data())});
     const std::span<const std::string_view> names = part.level_names();
-    if (event.level != "auto") order.level = static_cast<bulk::Level>(std::ranges::find(names, event.level) - names.begin());
+    if (event.level != "auto")
+      order.level = static_cast<bulk::Level>(std::ranges::find(names, event.level) - names.begin());
   }
   std::ranges::stable_sort(model.orders, {}, &bulk::Order::tick);
 }
@@ -140,7 +144,8 @@ std::vector<std::string> bulk_warnings(const bulk::Model& model, double rate_hz)
   }
   if (!model.has_levels()) return warnings;
   if (swing_per_s * bulk::particles::window_ticks > 8 * rate_hz) {
-    warnings.emplace_back("the particles' springs may swing too fast for a coarse group's windows, which hold about one swing");
+    warnings.emplace_back(
+        "the particles' springs may swing too fast for a coarse group's windows, which hold about one swing");
   }
   if (!params.walls.empty()) {
     warnings.emplace_back("a coarse group passes through walls, and a collapsed one is rebuilt without regard to them");

@@ -51,7 +51,8 @@ void identify(const Scene& scene, std::size_t index, std::span<const rig::Frame>
     give += 1 / k;
     lag += (2 * own.zeta * turn_per_s + own.air_drag_per_s) / (k * k);
     // The vrm solver's drag is all against the air.
-    const double air_per_s = scene.rig.is_matched ? own.air_drag_per_s : scene.rate_hz * own.drag / std::max(1 - own.drag, 0.01);
+    const double air_per_s =
+        scene.rig.is_matched ? own.air_drag_per_s : scene.rate_hz * own.drag / std::max(1 - own.drag, 0.01);
     trail += air_per_s / k;
   }
   const double k = (sum * sum / squares) / give;
@@ -61,10 +62,12 @@ void identify(const Scene& scene, std::size_t index, std::span<const rig::Frame>
       throw Error(spring.place, "a chain's spring is the same on each axis", "Give one number");
     }
   }
-  spring.frequency_hz = spring.frequency_hz.value_or(kept_in(frequency_range, on_all_axes(std::sqrt(k) / (2 * std::numbers::pi))));
+  spring.frequency_hz =
+      spring.frequency_hz.value_or(kept_in(frequency_range, on_all_axes(std::sqrt(k) / (2 * std::numbers::pi))));
   spring.zeta = spring.zeta.value_or(kept_in(zeta_range, on_all_axes(lag / give * std::sqrt(k) / 2)));
   spring.trail_per_s = spring.trail_per_s.value_or(air_per_s);
-  spring.gravity_m_s2 = spring.gravity_m_s2.value_or(kept_in(offset_range, chain.gravity_m_s2 + chain.wind_m_s * air_per_s));
+  spring.gravity_m_s2 =
+      spring.gravity_m_s2.value_or(kept_in(offset_range, chain.gravity_m_s2 + chain.wind_m_s * air_per_s));
   const double of_vrm = chain.center == rig::none ? 1 : 0;
   spring.inertia = spring.inertia.value_or(scene.rig.is_matched ? chain.inertia : of_vrm);
 }
@@ -74,7 +77,8 @@ std::vector<StandIn> whole_springs(const Scene& scene, std::span<const StandIn> 
   for (const bulk::tissue::Params& tissue : scene.tissues) springs.push_back({tissue.name});
   for (const rig::Chain& chain : scene.rig.chains) springs.push_back({chain.name});
   for (const StandIn& each : given) {
-    StandIn& own = springs[static_cast<std::size_t>(&choose(springs, each.name, "tissue or chain", each.place) - springs.data())];
+    StandIn& own =
+        springs[static_cast<std::size_t>(&choose(springs, each.name, "tissue or chain", each.place) - springs.data())];
     if (!own.place.empty()) throw Error(each.place, in_quotes(each.name) + " already has a spring", "Give it one");
     own = each;
   }
@@ -116,10 +120,12 @@ bool has_level(const bulk::Part& part, const std::string& level) {
 
 [[noreturn]] void refuse_level(const LevelEvent& event, const bulk::Part& part) {
   std::vector<std::string> names{"auto"};
-  for (const std::string_view name : part.level_names().first(bulk::rank_of(part.deepest) + 1)) names.emplace_back(name);
+  for (const std::string_view name : part.level_names().first(bulk::rank_of(part.deepest) + 1))
+    names.emplace_back(name);
   std::string cause = fmt::format("{} has no level {}", in_quotes(part.name), in_quotes(event.level));
   if (std::ranges::count(part.level_names(), event.level) > 0) {
-    cause += part.kind == bulk::Part::Kind::group ? ", since springs are tied to its particles" : ", since there are grabs";
+    cause +=
+        part.kind == bulk::Part::Kind::group ? ", since springs are tied to its particles" : ", since there are grabs";
   }
   throw Error(event.place, cause, suggest(event.level, names));
 }
@@ -130,7 +136,8 @@ std::vector<LevelEvent> whole_events(const Scene& scene, std::span<const LevelEv
   for (LevelEvent event : given) {
     if (event.time_s) event.tick = KickSpec{.time_s = std::exchange(event.time_s, {})}.tick_at(scene.rate_hz) - 1;
     const std::span<const bulk::Part> named =
-        event.part.empty() ? std::span(parts) : std::span(&choose(parts, event.part, "part with levels", event.place), 1);
+        event.part.empty() ? std::span(parts)
+                           : std::span(&choose(parts, event.part, "part with levels", event.place), 1);
     const std::size_t before = events.size();
     for (const bulk::Part& part : named) {
       if (has_level(part, event.level)) events.emplace_back(event).part = part.name;
@@ -146,20 +153,23 @@ std::vector<bulk::Part> parts_with_levels(const Scene& scene) {
   using Kind = bulk::Part::Kind;
   std::vector<bulk::Part> parts;
   std::set<std::size_t> tied;
-  for (const bulk::particles::Spring& spring : scene.particles.springs) tied.insert(spring.ends.begin(), spring.ends.end());
+  for (const bulk::particles::Spring& spring : scene.particles.springs)
+    tied.insert(spring.ends.begin(), spring.ends.end());
   std::size_t first = 0;
   for (std::size_t index = 0; index < scene.particles.groups.size(); ++index) {
     const bulk::particles::Group& group = scene.particles.groups[index];
     const auto next_tied = tied.lower_bound(first);
     first += group.masses_kg.size();
     const bool is_tied = next_tied != tied.end() && *next_tied < first;
-    if (!group.is_frozen) parts.push_back({group.name, Kind::group, index, is_tied ? bulk::Level::coarse : bulk::Level::collapsed});
+    if (!group.is_frozen)
+      parts.push_back({group.name, Kind::group, index, is_tied ? bulk::Level::coarse : bulk::Level::collapsed});
   }
   for (std::size_t index = 0; index < scene.tissues.size(); ++index) {
     parts.push_back({scene.tissues[index].name, Kind::tissue, index});
   }
   if (!scene.rig.empty()) {
-    parts.push_back({chains_part, Kind::chains, 0, scene.rig.grabs.empty() ? bulk::Level::rigid : bulk::Level::reduced});
+    parts.push_back(
+        {chains_part, Kind::chains, 0, scene.rig.grabs.empty() ? bulk::Level::rigid : bulk::Level::reduced});
   }
   return parts;
 }

@@ -48,7 +48,8 @@ StandIn parse_stand_in(const JsonNode& node) {
 void parse_policy(const JsonNode& node, bulk::Policy& policy) {
   if (const auto observer = node.find("observer")) {
     observer->require_keys({"follow", "position_m"});
-    if (const auto follow = observer->find("follow"); follow && !follow->is_null()) policy.follow = checked_name(*follow);
+    if (const auto follow = observer->find("follow"); follow && !follow->is_null())
+      policy.follow = checked_name(*follow);
     policy.position_m = rig::vector_at(*observer, "position_m");
   }
   const std::optional<JsonNode> sizes = node.find("sizes_rad");
@@ -73,8 +74,9 @@ void set_thresholds(std::vector<double> values, bool is_by_size, const std::stri
   for (const double value : values) require_in({1e-9, 1e9}, value, place);
   if (values.size() > 3 ||
       !(is_by_size ? std::ranges::is_sorted(values, std::greater()) : std::ranges::is_sorted(values))) {
-    throw Error(place, values.size() > 3 ? "there are only three levels under fine" : "they are out of order",
-                is_by_size ? "Give up to three sizes, from the largest" : "Give up to three distances, from the nearest");
+    throw Error(
+        place, values.size() > 3 ? "there are only three levels under fine" : "they are out of order",
+        is_by_size ? "Give up to three sizes, from the largest" : "Give up to three distances, from the nearest");
   }
   policy.thresholds = std::move(values);
   policy.is_by_size = is_by_size;

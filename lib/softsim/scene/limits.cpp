@@ -90,12 +90,12 @@ constexpr std::array metrics{Metric{"stable", Kind::truth, "", "spring"},
                              Metric{"passing_s", Kind::number, "", of_bodies},
                              Metric{"balanced", Kind::truth, "", of_ledgers},
                              Metric{"unswept_ticks", Kind::number, "", of_vr_body},
-Metric{"volume_error", Kind::number, "", of_tissues},
-Metric{"inverted_ticks", Kind::number, "", of_tissues},
-Metric{"energy_error", Kind::number, "", of_particles},
-Metric{"overlap_m", Kind::number, "", of_particles},
-Metric{"pop_m", Kind::number, "", of_detail},
-Metric{"unclosed_expansions", Kind::number, "", of_detail}};
+                             Metric{"volume_error", Kind::number, "", of_tissues},
+                             Metric{"inverted_ticks", Kind::number, "", of_tissues},
+                             Metric{"energy_error", Kind::number, "", of_particles},
+                             Metric{"overlap_m", Kind::number, "", of_particles},
+                             Metric{"pop_m", Kind::number, "", of_detail},
+                             Metric{"unclosed_expansions", Kind::number, "", of_detail}};
 
 /// docs/check.md says where the figures come from.
 constexpr std::string_view band_sets = R"({

@@ -22,7 +22,8 @@ void for_each_part(Scene& scene, const Change& change) {
 /// Throws if there is none, since `flag` would then do nothing.
 template <typename Change>
 void for_each_part_of(Solver solver, std::string_view flag, Scene& scene, const Change& change) {
-  bool is_used = (solver == Solver::matched && scene.rig.is_matched) || (flag == "--gravity" && (!scene.vr.empty() || scene.has_masses()));
+  bool is_used = (solver == Solver::matched && scene.rig.is_matched) ||
+                 (flag == "--gravity" && (!scene.vr.empty() || scene.has_masses()));
   for_each_part(scene, [&](auto& part) {
     if (part.method.solver != solver) return;
     change(part);
@@ -58,8 +59,10 @@ void set_substeps(const std::string& text, Scene& scene) {
     if (scene.rig.is_matched) scene.rig.substeps = asked;
     for (auto& tissue : scene.tissues) tissue.substeps_per_s = static_cast<double>(asked) * scene.rate_hz;
   } else if (!scene.has_points()) {
-    if (!takes_a_count) throw Error("--substeps", "the vrm solver has no sub-steps", "Raise --rate, or give --solver matched");
-    throw Error("--substeps", scene.has_masses() ? "particles and tissues take a fixed count" : "chains take a fixed count",
+    if (!takes_a_count)
+      throw Error("--substeps", "the vrm solver has no sub-steps", "Raise --rate, or give --solver matched");
+    throw Error("--substeps",
+                scene.has_masses() ? "particles and tissues take a fixed count" : "chains take a fixed count",
                 "Give 1 to 64");
   }
 }

@@ -252,7 +252,8 @@ Scene parse_scene(std::string_view text, const std::string& place, const ModelAc
   parse_bulk(root, scene);
   for (const char* key : {"substeps", "adaptive", "rounding", "speed_cap_m_s"}) {
     if (const auto stray = root.find(key);
-        stray && !scene.has_points() && (scene.has_masses() || root.find("chains") || root.find("model") || root.find("vr_body"))) {
+        stray && !scene.has_points() &&
+        (scene.has_masses() || root.find("chains") || root.find("model") || root.find("vr_body"))) {
       throw Error(stray->place(), "it is for points, and the scene has none", "Leave it out");
     }
   }

@@ -25,7 +25,8 @@ auto one_or_each(const JsonNode& node, std::size_t count, int depth, const Parse
   const bool is_each = node.is_list() && (depth == 0 || (!node.list().empty() && node.list()[0].is_list()));
   if (!is_each) return std::vector(count, parse(node));
   std::vector<decltype(parse(node))> values;
-  for (const JsonNode& each : node.list(count, fmt::format("one value, or one for each of {}", counted(count, "particle")))) {
+  for (const JsonNode& each :
+       node.list(count, fmt::format("one value, or one for each of {}", counted(count, "particle")))) {
     values.push_back(parse(each));
   }
   return values;
@@ -49,7 +50,8 @@ std::vector<Vec3> scattered(bulk::Draws& draws, std::span<const double> masses_k
 void fill_cloud(const JsonNode& node, const particles::Params& params, particles::Group& group) {
   const std::optional<JsonNode> seed = node.find("seed");
   bulk::Draws draws({static_cast<std::uint64_t>(seed ? seed->integer() : 0), params.groups.size()});
-  const double radius_m = rig::number_within(node.at("radius_m", "Give that of the ball that it fills"), 0, rig::most_value);
+  const double radius_m =
+      rig::number_within(node.at("radius_m", "Give that of the ball that it fills"), 0, rig::most_value);
   double spread = 0;
   group.positions_m = scattered(draws, group.masses_kg, spread);
   for (Vec3& each : group.positions_m) each = each * radius_m;
@@ -101,7 +103,8 @@ particles::Group parse_group(const JsonNode& node, const particles::Params& para
                                 [](const JsonNode& each) { return rig::number_within(each, 1e-9, 1e12); });
   group.velocities_m_s.resize(count);
   if (const auto velocity = node.find("velocity_m_s")) {
-    if (group.is_frozen) throw Error(velocity->place(), "a frozen group has no velocity", "Leave it out, or give it a follow");
+    if (group.is_frozen)
+      throw Error(velocity->place(), "a frozen group has no velocity", "Leave it out, or give it a follow");
     group.velocities_m_s = one_or_each(*velocity, count, 1, rig::vector_of);
   }
   if (const auto cloud = node.find("cloud")) {
@@ -162,7 +165,8 @@ particles::Params parse_particles(const JsonNode& node) {
                      "bounce_m_s", "substeps"});
   particles::Params params;
   params.attraction_n_m2_kg2 = rig::amount_at(node, "attraction_n_m2_kg2", 0);
-  if (const auto softening = node.find("softening_m")) params.softening_m = rig::number_within(*softening, 1e-9, rig::most_value);
+  if (const auto softening = node.find("softening_m"))
+    params.softening_m = rig::number_within(*softening, 1e-9, rig::most_value);
   params.gravity_m_s2 = rig::vector_at(node, "gravity_m_s2");
   params.restitution = rig::amount_at(node, "restitution", params.restitution, 1);
   params.bounce_m_s = rig::amount_at(node, "bounce_m_s", params.bounce_m_s);
@@ -182,8 +186,10 @@ particles::Params parse_particles(const JsonNode& node) {
     groups.reject("at least one group that is not frozen");
   }
   const Roll roll = roll_of(params);
-  for (const JsonNode& spring : rig::list_at(node, "springs")) params.springs.push_back(parse_pair_spring(spring, roll));
-  for (const JsonNode& wall : rig::list_at(node, "walls")) params.walls.push_back(parse_wall(wall, params.walls.size(), roll));
+  for (const JsonNode& spring : rig::list_at(node, "springs"))
+    params.springs.push_back(parse_pair_spring(spring, roll));
+  for (const JsonNode& wall : rig::list_at(node, "walls"))
+    params.walls.push_back(parse_wall(wall, params.walls.size(), roll));
   return params;
 }
 

@@ -132,7 +132,8 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
   if (const std::size_t late = job.model.kicks.size() - job.model.kicks_in(1, ticks).size(); late > 0) {
     job.warnings.push_back(fmt::format("the run ends at tick {}, before {}", ticks, counted(late, "kick")));
   }
-  if (const auto late = std::ranges::count_if(job.model.bulk.orders, [&](const auto& each) { return each.tick > ticks; })) {
+  if (const auto late =
+          std::ranges::count_if(job.model.bulk.orders, [&](const auto& each) { return each.tick > ticks; })) {
     job.warnings.push_back(fmt::format("the run ends at tick {}, before {} of the detail levels", ticks,
                                        counted(static_cast<std::size_t>(late), "event")));
   }

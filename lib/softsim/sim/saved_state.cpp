@@ -77,7 +77,8 @@ void restore_vr_body(const vr::Model& model, const JsonNode& saved, vr::State& s
 void restore_bulk(const bulk::Model& model, const JsonNode& node, bulk::State& state) {
   const std::vector<JsonNode> values = node.list();
   std::size_t taken = 0;
-  bulk::for_each_real(model, state, [&](double& real) { real = taken++ < values.size() ? values[taken - 1].number() : 0; });
+  bulk::for_each_real(model, state,
+                      [&](double& real) { real = taken++ < values.size() ? values[taken - 1].number() : 0; });
   if (taken != values.size()) node.reject("the whole state of the particles, the tissues and the levels");
   state.changes.clear();
 }

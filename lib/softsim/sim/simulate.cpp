@@ -40,7 +40,7 @@ class Simulation {
         chain_reals_(most_rows_),
         posed_(job.model.has_vr_body() ? poses_.size() : 0),
         vr_(job.model.has_vr_body() ? most_rows_ : 0),
- bulk_(job.model.has_bulk() ? most_rows_ : 0) {}
+        bulk_(job.model.has_bulk() ? most_rows_ : 0) {}
 
   Block start() {
     read_rows(state_.tick, 1);
@@ -107,8 +107,8 @@ class Simulation {
   /// Shares rows among threads in lots that are worth a thread.
   template <typename Work>
   void for_each_row(std::size_t rows, const Work& work) const {
-    const std::size_t lot = std::max<std::size_t>(
-        1, 4096 / (model_->points.size() + 4 * model_->vr.bodies.size() + model_->chains.layout.bones.size() + bulk_width(*model_)));
+    const std::size_t lot = std::max<std::size_t>(1, 4096 / (model_->points.size() + 4 * model_->vr.bodies.size() +
+                                                             model_->chains.layout.bones.size() + bulk_width(*model_)));
     parallel_for((rows + lot - 1) / lot, engine_.threads, [&](std::size_t index) {
       for (std::size_t row = index * lot; row < std::min(rows, (index + 1) * lot); ++row) work(row);
     });
@@ -160,11 +160,13 @@ class Simulation {
                       &state_,
                       rows_of(postures_, 0, rows),
                       input_of(0, rows),
-                      rows_of(vr_, 0, rows), rows_of(bulk_, 0, rows)};
+                      rows_of(vr_, 0, rows),
+                      rows_of(bulk_, 0, rows)};
     for_each_row(rows, [&](std::size_t row) {
       hashes_[row] =
           state_hash({block.tick_of(row), rows_of(states_, row), rows_of(matched_, row), rows_of(paths_, row),
-                      steps_s_[row], chain_reals_[row], &model_->vr, vr_.empty() ? nullptr : &vr_[row], &model_->bulk, bulk_.empty() ? nullptr : &bulk_[row]});
+                      steps_s_[row], chain_reals_[row], &model_->vr, vr_.empty() ? nullptr : &vr_[row], &model_->bulk,
+                      bulk_.empty() ? nullptr : &bulk_[row]});
     });
     std::ranges::copy(block.anchors.last(points_), anchors_.begin());
     return block;

@@ -27,7 +27,7 @@ struct Block {
   std::span<const rig::Posture> postures;         ///< (row), if the model has a rig.
   std::span<const Pose> input;                    ///< (row, tracker)
   std::span<const vr::State> vr;                  ///< (row), if the model has a VR body.
-  std::span<const bulk::Row> bulk;  ///< (row), if it has particles, tissues or detail levels.
+  std::span<const bulk::Row> bulk;                ///< (row), if it has particles, tissues or detail levels.
 
   [[nodiscard]] std::int64_t tick_of(std::size_t row) const { return first_tick + static_cast<std::int64_t>(row); }
 };

@@ -249,7 +249,8 @@ std::uint64_t state_hash(const Hashed& row) {
   if (!row.paths.empty()) add_reals(hash, {row.last_step_s});
   for (const double real : row.chains) add_reals(hash, {real});
   if (row.vr != nullptr) vr::for_each_real(*row.vr_model, *row.vr, [&](double real) { add_reals(hash, {real}); });
-  if (row.bulk != nullptr) bulk::for_each_real(*row.bulk_model, *row.bulk, [&](double real) { add_reals(hash, {real}); });
+  if (row.bulk != nullptr)
+    bulk::for_each_real(*row.bulk_model, *row.bulk, [&](double real) { add_reals(hash, {real}); });
   return hash.value();
 }
 
@@ -257,8 +258,8 @@ std::uint64_t state_hash(const Model& model, const State& state) {
   std::vector<matched::State> members(model.matched_points.size());
   for (std::size_t slot = 0; slot < members.size(); ++slot) members[slot] = model.crowd.read(state.crowd, slot);
   return state_hash({state.tick, state.points, members, state.paths, state.last_step_s,
-                     chains::reals_of(model.chains, state.chains), &model.vr,
-                     model.has_vr_body() ? &state.vr : nullptr, &model.bulk, &state.bulk});
+                     chains::reals_of(model.chains, state.chains), &model.vr, model.has_vr_body() ? &state.vr : nullptr,
+                     &model.bulk, &state.bulk});
 }
 
 }  // namespace softsim

@@ -69,9 +69,9 @@ void start_tick(const Model& model, State& state, std::span<const Pose> poses);
 /// The rest of that tick.
 void finish_tick(const Model& model, State& state, std::span<const Pose> poses, const Pace& pace);
 
-/// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O, and allocates only for a change of level,
-/// a coarse group's window, and a q8 count or a number of contacts that is greater than any before. Throws, naming the tick and the point, where the
-/// arithmetic would overflow.
+/// One tick, reseats and kicks included (spec 3.4). It reads no clock, does no I/O, and allocates only for a change of
+/// level, a coarse group's window, and a q8 count or a number of contacts that is greater than any before. Throws,
+/// naming the tick and the point, where the arithmetic would overflow.
 void step(const Model& model, State& state, std::span<const Pose> input, const Pace& pace = {});
 
 /// One point in metres, whichever its solver.

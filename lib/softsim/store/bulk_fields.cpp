@@ -24,11 +24,13 @@ std::string vertex_name(const bulk::tissue::Model& tissue, std::size_t vertex) {
   return tissue.params.name + "." + std::to_string(vertex);
 }
 
-BulkFields::BulkFields(const bulk::Model& model, const RunDimensions& d, FieldEmitter& out) : model_(&model), out_(&out) {
+BulkFields::BulkFields(const bulk::Model& model, const RunDimensions& d, FieldEmitter& out)
+    : model_(&model), out_(&out) {
   if (!model.particles.empty()) declare_particles(d);
   if (!model.tissues.empty()) declare_tissues(d);
   if (!model.has_levels()) return;
-  levels_ = out.declare<std::int64_t>("/detail/level", {d.tick, labelled("part", column_of<std::string>(model.parts, &bulk::Part::name))});
+  levels_ = out.declare<std::int64_t>(
+      "/detail/level", {d.tick, labelled("part", column_of<std::string>(model.parts, &bulk::Part::name))});
 }
 
 void BulkFields::declare_particles(const RunDimensions& d) {
@@ -36,7 +38,9 @@ void BulkFields::declare_particles(const RunDimensions& d) {
   std::vector<std::string> names;
   while (names.size() < model.masses_kg.size()) names.push_back(model.name_of(names.size()));
   const auto particle = labelled("particle", names);
-  out_->put_text("/particles/group", {particle}, column_of<std::string>(model.group_of, [&](std::size_t group) { return model.params.groups[group].name; }));
+  out_->put_text("/particles/group", {particle}, column_of<std::string>(model.group_of, [&](std::size_t group) {
+                   return model.params.groups[group].name;
+                 }));
   out_->put("/particles/mass_kg", {particle}, model.masses_kg, "kg");
   vectors_[0] = out_->declare<double>("/particles/position_m", {d.tick, particle, d.xyz}, "m");
   vectors_[1] = out_->declare<double>("/particles/velocity_m_s", {d.tick, particle, d.xyz}, "m/s");
@@ -53,7 +57,8 @@ void BulkFields::declare_tissues(const RunDimensions& d) {
     tissues.push_back(tissue.params.name);
     for (const bulk::tissue::Cell& cell : tissue.cells) {
       for (const bulk::tissue::Tetrahedron& part : cell.parts) {
-        for (const std::size_t corner : part.corners) corners.push_back(static_cast<std::int64_t>(names.size() + corner));
+        for (const std::size_t corner : part.corners)
+          corners.push_back(static_cast<std::int64_t>(names.size() + corner));
       }
     }
     for (std::size_t vertex = 0; vertex < tissue.homes_m.size(); ++vertex) {
@@ -114,13 +119,17 @@ void emit_bulk_events(const bulk::Model& model, const BulkTally& tally, FieldEmi
   if (changes.empty()) return;
   const Dimensions each{numbered("event", changes.size())};
   const auto levels = [&](bulk::Level Change::* member) {
-    return column_of<std::string>(changes, [&](const Change& one) { return model.parts[one.part].level_names()[bulk::rank_of(one.*member)]; });
+    return column_of<std::string>(
+        changes, [&](const Change& one) { return model.parts[one.part].level_names()[bulk::rank_of(one.*member)]; });
   };
   out.put("/detail/events/tick", each, column_of<std::int64_t>(changes, &Change::tick), "tick");
-  out.put_text("/detail/events/part", each, column_of<std::string>(changes, [&](const Change& one) { return model.parts[one.part].name; }));
+  out.put_text("/detail/events/part", each,
+               column_of<std::string>(changes, [&](const Change& one) { return model.parts[one.part].name; }));
   out.put_text("/detail/events/from_level", each, levels(&Change::from));
   out.put_text("/detail/events/to_level", each, levels(&Change::to));
-  out.put_text("/detail/events/cause", each, column_of<std::string>(changes, [](const Change& one) { return bulk::cause_names.at(static_cast<std::size_t>(one.cause)); }));
+  out.put_text("/detail/events/cause", each, column_of<std::string>(changes, [](const Change& one) {
+                 return bulk::cause_names.at(static_cast<std::size_t>(one.cause));
+               }));
   out.put("/detail/events/pop_m", each, column_of<double>(changes, &Change::pop_m), "m");
 }
 

@@ -178,11 +178,10 @@ void Checkpoint::pass(Archive& archive, Midpoint& midpoint, FileSink& sink) {
     State& state = midpoint.state;
     archive.pass(state.adaptive_count);
     pass_each(archive, state.last_step_s);
-    pass_all(archive, state.crowd, state.paths, state.marks, books.cap_ticks, books.matched_ledgers, books.matched_excursions,
-             books.adaptive_ticks, midpoint.chains, state.chains.vrm.bones);
+    pass_all(archive, state.crowd, state.paths, state.marks, books.cap_ticks, books.matched_ledgers,
+             books.matched_excursions, books.adaptive_ticks, midpoint.chains, state.chains.vrm.bones);
     if (job_->model.chains.is_matched()) {
-      chains::for_each_real(job_->model.chains, state.chains,
-                            [&](double& real) { pass_each(archive, real); });
+      chains::for_each_real(job_->model.chains, state.chains, [&](double& real) { pass_each(archive, real); });
     }
   }
   if (job_->model.has_vr_body()) pass_vr_body(archive, job_->model.vr, midpoint.state.vr, midpoint.vr);

@@ -22,8 +22,9 @@ namespace {
 struct Source {
   const Job* job;
   const Model* model;
-  std::span<const Trajectory::Part> parts;  ///< The points, then the joints, the VR body's bodies, the particles and the vertices.
-  std::vector<std::size_t> points;          ///< Those of them that are asked for.
+  std::span<const Trajectory::Part>
+      parts;  ///< The points, then the joints, the VR body's bodies, the particles and the vertices.
+  std::vector<std::size_t> points;  ///< Those of them that are asked for.
   std::function<bool(Frame&)> next;
   RunFile* file;
   const Progress* progress;
@@ -141,7 +142,8 @@ struct Format {
   void (*write)(const Source&, const AtomicFile&);  ///< Null for sound, which is not of a trajectory.
 };
 
-constexpr std::array formats{Format{"csv", write_csv}, Format{"vectors", write_vectors}, Format{"glb", write_glb}, Format{"wav", nullptr}};
+constexpr std::array formats{Format{"csv", write_csv}, Format{"vectors", write_vectors}, Format{"glb", write_glb},
+                             Format{"wav", nullptr}};
 
 const Format& format_for(const std::filesystem::path& output, const std::string& asked) {
   const std::string ending = lower(output.extension().string());
@@ -165,11 +167,15 @@ Json export_run(const std::filesystem::path& run, const std::filesystem::path& o
   const Job job = stored_job(file);
   require_distinct(output, {&run, 1});
   const Format& format = format_for(output, options.format);
-  if (options.sample_rate_hz && format.write != nullptr) throw Error("--sample-rate", "it is for sound", "Name the output .wav");
+  if (options.sample_rate_hz && format.write != nullptr)
+    throw Error("--sample-rate", "it is for sound", "Name the output .wav");
   AtomicFile written(output);
   if (format.write == nullptr) {
     require_verified(file, {}, progress);
-    Json report{{"file", printable(output.string())}, {"format", format.name}, {"trajectory", "replayed"}, {"ticks", job.ticks}};
+    Json report{{"file", printable(output.string())},
+                {"format", format.name},
+                {"trajectory", "replayed"},
+                {"ticks", job.ticks}};
     report.update(write_wave(job, options.part, options.sample_rate_hz, written, progress));
     written.publish();
     return report;

@@ -133,7 +133,7 @@ double run_bytes(const Job& job, std::int64_t every) {
   const std::int64_t rows = job.ticks / every + 1;
   const rig::Rig& rig = job.scene.rig;
   std::size_t of_others = 10 * rig.nodes.size() + 6 * rig.colliders.size() + 45 * job.model.vr.bodies.size() +
-                       6 * job.model.bulk.particles.masses_kg.size() + job.model.bulk.parts.size();
+                          6 * job.model.bulk.particles.masses_kg.size() + job.model.bulk.parts.size();
   for (const bulk::tissue::Model& tissue : job.model.bulk.tissues) of_others += 6 + 3 * tissue.homes_m.size();
   return 8 * (static_cast<double>(rows) * static_cast<double>(15 * job.model.q8_points.size() +
                                                               13 * job.model.matched_points.size() + 5 + of_others) +

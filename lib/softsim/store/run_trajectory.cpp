@@ -101,7 +101,8 @@ class ReplayedFrames {
     for (const vr::BodyState& body : player_.state().vr.bodies)
       frame.parts.emplace_back(words_of({}, {}, {}, body.pose.position_m));
     const bulk::State& masses = player_.state().bulk;
-    for (const Vec3& position_m : masses.particles.positions_m) frame.parts.emplace_back(words_of({}, {}, {}, position_m));
+    for (const Vec3& position_m : masses.particles.positions_m)
+      frame.parts.emplace_back(words_of({}, {}, {}, position_m));
     for (std::size_t index = 0; index < masses.tissues.size(); ++index) {
       for (const auto& vertex : bulk::tissue::vertices_of(model.bulk.tissues[index], masses.tissues[index])) {
         frame.parts.emplace_back(words_of({}, {}, {}, vertex.position_m));

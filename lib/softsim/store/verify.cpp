@@ -159,16 +159,21 @@ Json to_json(const Verdict& verdict) {
           {"points", verdict.points},
           {"chains", verdict.chains},
           {"rigid_bodies", verdict.bodies},
-{"particles", verdict.particles},
-{"tissues", verdict.tissues},
+          {"particles", verdict.particles},
+          {"tissues", verdict.tissues},
           {"values_compared", verdict.values_compared},
           {"final_hash", hash_text(verdict.final_hash)}};
 }
 
 std::string describe(const Mismatch& mismatch) {
   std::string noun = "point ";
-  for (const auto& [group, word] :
-       {std::pair("/chains", "joint "), {"/colliders", "collider "}, {"/humanoid", "bone "}, {"/vr", "body "}, {"/particles", "particle "}, {"/tissues", "part "}, {"/detail", "part "}}) {
+  for (const auto& [group, word] : {std::pair("/chains", "joint "),
+                                    {"/colliders", "collider "},
+                                    {"/humanoid", "bone "},
+                                    {"/vr", "body "},
+                                    {"/particles", "particle "},
+                                    {"/tissues", "part "},
+                                    {"/detail", "part "}}) {
     if (mismatch.field.starts_with(group)) noun = word;
   }
   return fmt::format("{}{}{}: stored {}, replayed {}", mismatch.tick ? fmt::format("tick {}, ", *mismatch.tick) : "",
