@@ -18,8 +18,9 @@ from softsim._chain_probes import ChainRates, ChainRingdown, ModelTuning
 from softsim._check import Check, check
 from softsim._conservation import Conservation, conservation
 from softsim._deadzone import Atlas, Deadzone, SignalDeadzone, atlas, deadzone
+from softsim._detail import Detail, detail
 from softsim._errors import DamagedRunError, Error, InputError, SoftsimWarning
-from softsim._ports import Diff, diff, export
+from softsim._ports import Diff, Sound, diff, export
 from softsim._rates import Rates, rates
 from softsim._report import report
 from softsim._response import Response, response
@@ -30,6 +31,7 @@ from softsim._stepper import Stepper
 from softsim._stored import Verification, info, verify
 from softsim._sweep import open_sweep, sweep
 from softsim._sweep.values import Between
+from softsim._tissue_probes import TissueRingdown, TissueTuning
 from softsim._trace import Trace
 from softsim._tune import Tuning, tune
 from softsim._vr import VrBody, VrTuning
@@ -45,6 +47,7 @@ __all__ = [
     "Conservation",
     "DamagedRunError",
     "Deadzone",
+    "Detail",
     "Diff",
     "Error",
     "InputError",
@@ -57,7 +60,10 @@ __all__ = [
     "SignalDeadzone",
     "SignalRingdown",
     "SoftsimWarning",
+    "Sound",
     "Stepper",
+    "TissueRingdown",
+    "TissueTuning",
     "Trace",
     "Tuning",
     "Verification",
@@ -67,6 +73,7 @@ __all__ = [
     "check",
     "conservation",
     "deadzone",
+    "detail",
     "diff",
     "export",
     "info",

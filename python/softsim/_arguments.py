@@ -15,6 +15,8 @@ Scene: TypeAlias = Path | Mapping[str, Any]
 Branches: TypeAlias = int | Sequence[int]
 Signal: TypeAlias = Path | tuple[ArrayLike, ArrayLike]
 
+_PATHS = ("scene", "trace", "test", "signal", "junit", "a", "b", "run", "output", "frames", "animation")
+
 
 def path_bytes(path: Path, name: str) -> bytes:
     if not isinstance(path, str | bytes | os.PathLike):
@@ -96,7 +98,7 @@ def for_core(arguments: Mapping[str, Any]) -> dict[str, Any]:
         result["amplitudes"] = _as_amplitudes(result["amplitudes"])
     if not isinstance(result.get("frames"), str | bytes | os.PathLike | None):
         result["frame_times_s"] = real_array(result.pop("frames"), "frames").tolist()
-    for key in ("scene", "trace", "signal", "junit", "a", "b", "run", "output", "frames", "animation"):
+    for key in _PATHS:
         if result.get(key) is not None:
             result[key] = path_bytes(result[key], key)
     for key in ("k", "c"):

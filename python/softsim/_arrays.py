@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, Generic, TypeVar, cast
+from collections.abc import Sized
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from softsim import _core
-from softsim._errors import InputError
-from softsim._results import Reals, Texts, Words, counted
+from softsim._results import Reals, Texts, Words, counted, index_named
 from softsim._sources import Simulated, Stored
 
 _Array = TypeVar("_Array")
@@ -41,6 +41,26 @@ class Dataset(Generic[_Array]):
             return cast(_Array, self if group is None else group._source.read(self._path, slice(None)))
         except KeyError:
             raise AttributeError(f"this run has no {self._path}{owner._lack}") from None
+
+
+class Column(Dataset[_Array]):
+    """A run with no event stores none of these, so they are then empty."""
+
+    def __init__(self, element: type, *row_shape: int) -> None:
+        super().__init__()
+        self._none: Any = np.empty((0, *row_shape), element)
+
+    def __get__(self, group: Group | None, owner: type[Group]) -> _Array:
+        if isinstance(group, Sized) and len(group) == 0:
+            return cast(_Array, self._none)
+        return super().__get__(group, owner)
+
+
+def span_named(owners: Texts, name: str, noun: str) -> slice:
+    """Where those with one owner are. They lie side by side."""
+    names = owners.tolist()
+    index_named(list(dict.fromkeys(names)), name, noun)
+    return slice(names.index(name), names.index(name) + names.count(name))
 
 
 class Points(Group):
@@ -116,12 +136,7 @@ class Chains(Group):
 
     def joints_of(self, chain: str) -> slice:
         """Where one chain's joints are along the dimension `joint`."""
-        names = self.chain.tolist()
-        if chain not in names:
-            known = list(dict.fromkeys(names))
-            raise InputError(f"there is no chain {chain!r}. {_core.suggest(str(chain), known)}")
-        first = names.index(chain)
-        return slice(first, first + names.count(chain))
+        return span_named(self.chain, chain, "chain")
 
     def __repr__(self) -> str:
         chains = counted(len(self._source.findings["rig"]["chains"]), "chain")

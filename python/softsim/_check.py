@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from softsim import _core
 from softsim._arguments import Path, Scene
+from softsim._bulk import LevelSummary, ParticleSummary, TissueSummary
 from softsim._results import Plottable, from_report
 from softsim._rig import Rig
 from softsim._trace import TraceLike, for_core_with_trace
@@ -47,7 +48,8 @@ class StaleWaiver:
 class Check(Plottable):
     """True only if it `passed`: nothing missed its limit without a waiver, or went unmeasured.
 
-    `rig` is None unless the scene has chains, and `vr` unless it has a VR body.
+    `rig` is None unless the scene has chains, and `vr` unless it has a VR body. `particles`, `tissues`
+    and `detail` are likewise empty without theirs.
     """
 
     passed: bool
@@ -59,6 +61,9 @@ class Check(Plottable):
     warnings: tuple[str, ...]
     rig: Rig | None = field(default=None, repr=False)
     vr: VrBody | None = field(default=None, repr=False)
+    particles: ParticleSummary | None = field(default=None, repr=False)
+    tissues: tuple[TissueSummary, ...] = field(default=(), repr=False)
+    detail: LevelSummary | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.passed

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from softsim import _core
 from softsim._arguments import Path, Scene
+from softsim._bulk import LevelSummary, ParticleSummary, TissueSummary
 from softsim._results import Plant, Plottable, Reals, Words, from_report
 from softsim._trace import TraceLike, for_core_with_trace
 from softsim._vr import VrLedger
@@ -121,7 +122,7 @@ class Conservation(Plottable):
     """`closes` is True only if every tick of every ledger balances, and `holds` if every law does.
 
     A `Run` keeps only the ledgers, so there `holds` and `passed` are None. `vr` is None unless the scene
-    has a VR body.
+    has a VR body, and `particles`, `tissues` and `detail` are likewise empty without theirs.
     """
 
     closes: bool
@@ -136,6 +137,9 @@ class Conservation(Plottable):
     warnings: tuple[str, ...] = ()
     matched_points: tuple[MatchedLedger, ...] = field(default=(), repr=False)
     vr: VrLedger | None = field(default=None, repr=False)
+    particles: ParticleSummary | None = field(default=None, repr=False)
+    tissues: tuple[TissueSummary, ...] = field(default=(), repr=False)
+    detail: LevelSummary | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         return self.closes and self.holds is not False

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from softsim import _core
 from softsim._arguments import Path, for_core
 from softsim._errors import warn
-from softsim._results import Plottable, Reals, from_report
+from softsim._results import Plottable, Reals, from_json, from_report
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,29 @@ def diff(
     return from_report(Diff, _core.diff(for_core(locals())))
 
 
-def export(run: Path, output: Path, *, format: str | None = None, part: str | None = None) -> None:
-    """Write a run file as "csv", as "vectors", or as "glb": its model, with the motion baked onto it.
+@dataclass(frozen=True)
+class Sound:
+    """A WAV file that `export` wrote. `sample_hash` is the same on every machine."""
 
-    By default the format is "vectors" if `output` ends in .json, and "glb" if it ends in .glb.
+    sample_rate_hz: int
+    samples: int
+    strikes: int
+    sample_hash: str
+
+
+def export(
+    run: Path,
+    output: Path,
+    *,
+    format: str | None = None,
+    part: str | None = None,
+    sample_rate_hz: int | None = None,
+) -> Sound | None:
+    """Write a run file as "csv"; as "vectors"; as "glb", its model with the motion baked on; or as "wav".
+
+    By default the format is "vectors" if `output` ends in .json, and "glb" or "wav" if it ends in that.
+    A "wav" is the sound of the run's contacts, by default at 65,536 Hz. Only that has a result.
     """
-    warn(json.loads(_core.export(for_core(locals()))).get("warnings", ()))
+    report = json.loads(_core.export(for_core(locals())))
+    warn(report.get("warnings", ()))
+    return from_json(Sound, report) if report["format"] == "wav" else None

@@ -8,7 +8,7 @@ import json
 import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -50,6 +50,17 @@ class Mode:
     natural_hz: float
     damped_hz: float
     zeta: float
+
+
+@dataclass(frozen=True)
+class Measured(Mode):
+    """`intervals` has the ends of each field's 95% interval, by its name. None is without bound."""
+
+    quality_factor: float | None
+    half_life_s: float | None
+    overshoot: float
+    settling_time_s: float | None
+    intervals: dict[str, tuple[float | None, ...]] = field(repr=False)
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,11 @@ from typing import Any, overload
 from softsim import _core
 from softsim._arguments import Branches, Scene, Signal, for_core
 from softsim._chain_probes import ChainRingdown
+from softsim._results import Measured as Measured
 from softsim._results import Mode as Mode
 from softsim._results import Plant, Plottable, Reals, Samples, SignalSource, Words, from_report
 from softsim._rig import OfChains
-
-
-@dataclass(frozen=True)
-class Measured(Mode):
-    """`intervals` has the ends of each field's 95% interval, by its name. None is without bound."""
-
-    quality_factor: float | None
-    half_life_s: float | None
-    overshoot: float
-    settling_time_s: float | None
-    intervals: dict[str, tuple[float | None, ...]] = field(repr=False)
+from softsim._tissue_probes import TissueRingdown
 
 
 @dataclass(frozen=True)
@@ -169,14 +160,15 @@ def ringdown(  # type: ignore[misc]
     seed: int | None = None,
     profile: str | None = None,
     scale: float | None = None,
-) -> Ringdown | SignalRingdown | ChainRingdown:
+) -> Ringdown | SignalRingdown | ChainRingdown | TissueRingdown:
     """The frequency and damping of one spring or one signal, with 95% intervals.
 
     Name a spring in one of four ways: `preset`, a region of the body; `k` and `c`, each one integer or
     four; `frequency_hz` and `zeta`; or `scene` and `part`. Where nothing can be measured, `measured` is
     None and `status` says why. A matched spring is measured with gravity, the clamp and sleep off.
 
-    If the scene has only chains, or `part` names one, the result is a `ChainRingdown`.
+    If the scene has only chains, or `part` names one, the result is a `ChainRingdown`. For a tissue it is
+    a `TissueRingdown`, and of the arguments below only `axis` applies.
 
     Args:
         axis: "x", "y" (the default) or "z".
@@ -195,7 +187,7 @@ def ringdown(  # type: ignore[misc]
     """
     text = _core.ringdown(for_core(locals()))
     return (
-        from_report(Ringdown, text, chains=ChainRingdown)
+        from_report(Ringdown, text, chains=ChainRingdown, tissue=TissueRingdown)
         if signal is None
         else from_report(SignalRingdown, text)
     )

@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from softsim import _core
 from softsim._arguments import Path, Scene
 from softsim._arrays import Chains, Clipping, Colliders, Humanoid, Points
+from softsim._bulk import LevelSummary, are_balanced, has_bulk
+from softsim._bulk_arrays import Impacts, Levels, Particles, Tissues
 from softsim._conservation import Conservation
 from softsim._deadzone import Deadzone
 from softsim._errors import AbsentError, InputError, warn
@@ -63,8 +65,9 @@ class Run(Plottable):
     """A finished run: its trajectory as NumPy arrays, and its findings. `run` and `open` make one.
 
     `run["input/position_m"]` gives any dataset by its path in a run file. `chains`, `colliders`,
-    `humanoid`, `clipping` and `rig` raise InputError if the scene has nothing of their kind. So do the
-    arrays of a VR body: `bodies`, `chasers`, `arms`, `player` and `vr_events`.
+    `humanoid`, `clipping` and `rig` raise InputError if the scene has nothing of their kind. So do
+    `particles`, `impacts`, `tissues`, `levels`, and the arrays of a VR body: `bodies`, `chasers`, `arms`,
+    `player` and `vr_events`.
 
     Attributes:
         findings: The object that `softsim run --json` prints.
@@ -172,6 +175,31 @@ class Run(Plottable):
         self._require("vr" in self.findings, "VR body")
         return VrEvents(self._source)
 
+    @cached_property
+    def particles(self) -> Particles:
+        self._require("particles" in self.findings, "particles")
+        return Particles(self._source)
+
+    @cached_property
+    def impacts(self) -> Impacts:
+        self._require("particles" in self.findings, "particles")
+        return Impacts(self._source)
+
+    @cached_property
+    def tissues(self) -> Tissues:
+        self._require("tissues" in self.findings, "tissues")
+        return Tissues(self._source)
+
+    @cached_property
+    def levels(self) -> Levels:
+        self._require("detail" in self.findings, "detail levels")
+        return Levels(self._source)
+
+    @cached_property
+    def detail(self) -> LevelSummary | None:
+        """Each change of level, with its pop. None if the scene has no `detail`."""
+        return from_json(LevelSummary, self.findings["detail"]) if "detail" in self.findings else None
+
     @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(self.findings["warnings"])
@@ -210,10 +238,11 @@ class Run(Plottable):
     @cached_property
     def conservation(self) -> Conservation:
         self._require(
-            bool(self.findings["summary"]) or "vr" in self.findings,
-            "points or VR body, and only they have ledgers. See `rig` for its chains",
+            bool(self.findings["summary"]) or "vr" in self.findings or has_bulk(self.findings),
+            "points or VR body, nor anything else with a ledger. See `rig` for its chains",
         )
         ledgers = self.findings["conservation"]
+        ledgers = ledgers | {"closes": ledgers["closes"] and are_balanced(self.findings)}
         if "vr" in self.findings:
             of_vr = self.findings["vr"]["ledger"]
             ledgers = ledgers | {"vr": of_vr, "closes": ledgers["closes"] and of_vr["closes"]}
@@ -250,6 +279,8 @@ class Run(Plottable):
         parts = [f"{len(found['summary'])} points"] * bool(found["summary"])
         parts += [counted(len(found["rig"]["chains"]), "chain")] if "rig" in found else []
         parts += ["a VR body"] * ("vr" in found)
+        parts += [counted(found["particles"]["count"], "particle")] if "particles" in found else []
+        parts += [counted(len(found["tissues"]), "tissue")] if "tissues" in found else []
         return (
             f"<Run: {found['scene']} on {source}, {', '.join(parts)}, "
             f"{found['ticks']} ticks at {found['rate_hz']:g} Hz>"
@@ -313,7 +344,7 @@ def run(
         solver: For every part: "q8" or "matched" for points, and "vrm" or "matched" for chains.
         substeps: For every part: a count, "adaptive", or "MIN:MAX" to adapt within.
         rounding: Of q8's damper: "truncate" or "away".
-        gravity_m_s2: Downward, for every matched part and prop.
+        gravity_m_s2: Downward, for every matched part, prop, particle and tissue.
         air_drag_per_s: For every matched part.
         speed_cap_m_s: Keep every point under this speed. It is a warning when that acts.
         frames: Take ticks as an engine's frames fall due: "steady", "jittery", "hitching", "recording", the

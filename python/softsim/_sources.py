@@ -45,6 +45,11 @@ _PREFIXES = {
     "/probes/clipping": "clipping_",
     "/vr": "vr_",
     "/vr/events": "vr_events_",
+    "/particles": "particles_",
+    "/particles/impacts": "impacts_",
+    "/tissues": "tissues_",
+    "/detail": "detail_",
+    "/detail/events": "changes_",
 }
 
 

@@ -25,7 +25,8 @@ class State:
     A matched point's Q8 are 0. Its `velocity_m_s` is relative to its anchor, and a q8 point's is not.
     The chains' joints are in world space: `joint_position_m` is (joint, xyz), and `joint_rotation` is
     (joint, xyzw). So are a VR body's, whose arrays are along `Stepper.bodies`. A prop's `body_lag_m` is 0,
-    and `body_holds` has the name of the prop that each holds, or "".
+    and `body_holds` has the name of the prop that each holds, or "". The particles' arrays are in world space
+    too, as are each tissue's, which are (vertex, xyz) under its name. `levels` has each part's detail level.
     """
 
     tick: int
@@ -48,6 +49,11 @@ class State:
     body_spin_rad_s: Reals
     body_lag_m: Reals
     body_holds: tuple[str, ...]
+    particle_position_m: Reals
+    particle_velocity_m_s: Reals
+    tissue_position_m: dict[str, Reals]
+    tissue_velocity_m_s: dict[str, Reals]
+    levels: dict[str, str]
 
     @property
     def offset_m(self) -> Reals:
@@ -138,6 +144,15 @@ class Stepper:
         return tuple(self._stepper.bodies())
 
     @property
+    def particles(self) -> tuple[str, ...]:
+        """The particles' names, in the order of a state's rows."""
+        return tuple(self._stepper.particles())
+
+    @property
+    def tissues(self) -> tuple[str, ...]:
+        return tuple(self._stepper.tissues())
+
+    @property
     def trackers(self) -> tuple[str, ...]:
         """Those that the scene follows. A part that names none follows "root"."""
         return self._trackers
@@ -201,6 +216,8 @@ class Stepper:
         """The present state. Its `hash` is the one that a run file has for this tick."""
         time_s, joints = self.tick / self.rate_hz + self._ahead_s, self._stepper.read_joints()
         bodies, holds = self._stepper.read_bodies()
+        particles = self._stepper.read_particles()
+        tissues = {name: self._stepper.read_tissue(name) for name in self.tissues}
         return State(
             self.tick,
             time_s,
@@ -214,6 +231,11 @@ class Stepper:
             body_spin_rad_s=bodies[:, 10:13],
             body_lag_m=bodies[:, 13],
             body_holds=tuple(holds),
+            particle_position_m=particles[0],
+            particle_velocity_m_s=particles[1],
+            tissue_position_m={name: each[0] for name, each in tissues.items()},
+            tissue_velocity_m_s={name: each[1] for name, each in tissues.items()},
+            levels=self._stepper.levels(),
         )
 
     def copy(self) -> Stepper:
@@ -233,6 +255,7 @@ class Stepper:
 
     def __repr__(self) -> str:
         counts = {"point": len(self.points), "joint": len(self.joints)}
+        counts |= {"particle": len(self.particles), "tissue": len(self.tissues)}
         parts = [counted(count, noun) for noun, count in counts.items() if count]
         parts += ["a VR body"] * bool(self.bodies)
         return (

@@ -34,6 +34,8 @@ class VerifiedFile:
     error: str | None = None
     chains: int | None = None
     rigid_bodies: int | None = None
+    particles: int | None = None
+    tissues: int | None = None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from softsim._arguments import Branches, Path, Scene, Signal
 from softsim._chain_probes import ModelTuning
 from softsim._results import Plant, from_report
 from softsim._rig import OfChains
+from softsim._tissue_probes import TissueTuning
 from softsim._trace import TraceLike, for_core_with_trace
 from softsim._vr import VrTuning
 
@@ -93,6 +94,7 @@ def tune(
     column: str | None = None,
     time_column: str | None = None,
     trace: TraceLike | None = None,
+    test: Path | None = None,
     marker: str | None = None,
     follow: str | None = None,
     tolerance: float | None = None,
@@ -134,10 +136,13 @@ def tune(
     With `max_lag_m`, it is a `VrTuning`: the least force budget with which a VR body's hands, or the hand or
     torso that `part` names, keep up with `trace`.
 
+    For a tissue, it is a `TissueTuning`: the spring that best stands in for it on `trace`.
+
     Args:
         frequency_hz: One value, or the two ends of a range. It outranks any other source.
         zeta: Likewise.
         band: "soft_tissue".
+        test: The recording on which a tissue's spring is tested. By default the second half of `trace`.
         tolerance: How far the frequency may be from one value, as a share. By default 0.03.
         zeta_tolerance: The same for `zeta`. By default 0.1.
         to_rate_hz: The result's ticks a second. By default `rate_hz`, or the spring's own.
@@ -151,4 +156,6 @@ def tune(
     for name, key in (("frequency_hz", "target_hz"), ("zeta", "target_zeta")):
         if (given := arguments.pop(name)) is not None:
             arguments[key] = np.ravel(given).tolist()
-    return from_report(Tuning, _core.tune(arguments), chains=ModelTuning, max_lag_m=VrTuning)
+    return from_report(
+        Tuning, _core.tune(arguments), chains=ModelTuning, max_lag_m=VrTuning, tissue=TissueTuning
+    )

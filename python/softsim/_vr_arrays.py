@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, TypeVar, cast
+from typing import ClassVar
 
 import numpy as np
 
-from softsim._arrays import Dataset, Group
+from softsim._arrays import Column, Dataset, Group
 from softsim._results import Reals, Texts, Words, counted, index_named
-
-_Array = TypeVar("_Array")
 
 
 class _Named(Group):
@@ -104,19 +102,6 @@ class Player(Group):
         return f"<Player: {counted(self._rows, 'row')}>"
 
 
-class _Column(Dataset[_Array]):
-    """A run with no event stores none of these, so they are then empty."""
-
-    def __init__(self, element: type, *row_shape: int) -> None:
-        super().__init__()
-        self._none: Any = np.empty((0, *row_shape), element)
-
-    def __get__(self, group: Group | None, owner: type[Group]) -> _Array:
-        if isinstance(group, VrEvents) and len(group) == 0:
-            return cast(_Array, self._none)
-        return super().__get__(group, owner)
-
-
 class VrEvents(Group):
     """Contacts, touches, grabs, breaks and snaps in order, of every tick, whether or not it was kept.
 
@@ -132,13 +117,13 @@ class VrEvents(Group):
 
     _path = "/vr/events"
 
-    tick = _Column[Words](np.int64)
-    kind = _Column[Texts](np.str_)
-    part = _Column[Texts](np.str_)
-    other = _Column[Texts](np.str_)
-    position_m = _Column[Reals](np.float64, 3)
-    speed_m_s = _Column[Reals](np.float64)
-    impulse_n_s = _Column[Reals](np.float64)
+    tick = Column[Words](np.int64)
+    kind = Column[Texts](np.str_)
+    part = Column[Texts](np.str_)
+    other = Column[Texts](np.str_)
+    position_m = Column[Reals](np.float64, 3)
+    speed_m_s = Column[Reals](np.float64)
+    impulse_n_s = Column[Reals](np.float64)
 
     def __len__(self) -> int:
         return int(sum(self._source.findings["vr"]["event_counts"].values()))

@@ -10,6 +10,7 @@ from softsim._chain_probes import ChainRates, ChainRingdown
 from softsim._check import Check
 from softsim._conservation import Conservation
 from softsim._deadzone import Atlas, Deadzone, SignalDeadzone
+from softsim._detail import Detail
 from softsim._plots import (
     atlas,
     chain_rates,
@@ -17,11 +18,13 @@ from softsim._plots import (
     check,
     conservation,
     deadzone,
+    detail,
     diff,
     rates,
     response,
     ringdown,
     run,
+    tissue_ringdown,
 )
 from softsim._plots.figure import finish, format_of, style
 from softsim._ports import Diff
@@ -29,6 +32,7 @@ from softsim._rates import Rates
 from softsim._response import Response
 from softsim._ringdown import Ringdown, SignalRingdown
 from softsim._run import Run
+from softsim._tissue_probes import TissueRingdown
 
 _PLOTS: dict[type, Callable[[Any], Figure]] = {
     Ringdown: ringdown.draw_plant,
@@ -42,6 +46,8 @@ _PLOTS: dict[type, Callable[[Any], Figure]] = {
     Rates: rates.draw,
     ChainRingdown: chain_ringdown.draw,
     ChainRates: chain_rates.draw,
+    TissueRingdown: tissue_ringdown.draw,
+    Detail: detail.draw,
     Diff: diff.draw,
     Run: run.draw,
 }

@@ -16,7 +16,7 @@ from softsim._rig import solver_words
 MOST_ROWS = 18  # Of one panel.
 _MARKERS = {"failed": "X", "error": "s", "waived": "D", "passed": "o"}  # The most urgent first.
 _UNITS = {"hz": "Hz", "m": "m", "s": "s", "rad": "rad", "ticks": "count", "n": "N"}
-_UNITS |= {"snaps": "count", "breaks": "count"}
+_UNITS |= {"snaps": "count", "breaks": "count", "expansions": "count"}
 
 
 def _urgency(outcome: Outcome) -> int:

@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from softsim._bulk import Account
 from softsim._conservation import Conservation, Imbalance
+from softsim._plots import levels
 from softsim._plots.figure import (
     BLUE,
     GREEN,
@@ -19,6 +21,7 @@ from softsim._plots.figure import (
     RED,
     SKY,
     YELLOW,
+    legend_beside,
     new_figure,
     plain,
     warning_notes,
@@ -45,11 +48,19 @@ _COLOURS = {
     "contacts": BLUE,
     "welds": GREEN,
     "placing": PURPLE,
+    "tracker": ORANGE,
+    "viscosity": BLUE,
+    "walls": SKY,
+    "frozen": GREEN,
+    "reseats": PURPLE,
+    "coarse": "#a6d8f5",
+    "changes": YELLOW,
+    "integration": RED,
 }
 
 
 class _Books(NamedTuple):
-    """A ledger of either solver, or of a VR body."""
+    """A ledger of any solver."""
 
     name: str
     closes: bool
@@ -72,7 +83,7 @@ _FORMS = {
     "points": _Form("q8", "q8", "Q8 per tick", "Q8² per tick²", 1),
     "matched_points": _Form("m_s", "j_kg", "m/s", "J/kg", 1e-6),
 }
-_VR_FORM = _Form("n_s", "j", "N s", "J", 1e-6)
+_SI_FORM = _Form("n_s", "j", "N s", "J", 1e-6)
 
 
 def _stack(axes: Axes, terms: Sequence[Mapping[str, float]], changes: Sequence[float], least: float) -> None:
@@ -124,6 +135,19 @@ def _books_of_vr(ledger: VrLedger) -> _Books:
     )
 
 
+def _books_of_account(name: str, account: Account) -> _Books:
+    tick, momentum, energy = account.first_imbalance_tick, account.momentum_n_s, account.energy_j
+    return _Books(
+        name,
+        account.closes,
+        None if tick is None else Imbalance(tick, ""),
+        momentum.terms,
+        momentum.end - momentum.start,
+        energy.terms,
+        energy.end - energy.start,
+    )
+
+
 def _draw_ledgers(figure: Figure | SubFigure, ledgers: Sequence[_Books], form: _Form) -> None:
     panels = figure.subplot_mosaic([["energy"] * 3, ["x", "y", "z"]], sharey=True)
     energy = panels["energy"]
@@ -171,16 +195,32 @@ def draw(result: Conservation) -> Figure:
     closing = [each.closes for each in result.points] + [each.closes for each in result.matched_points]
     unbalanced = [f"{closing.count(False):,} of {counted(len(closing), 'point')}"] * (False in closing)
     if result.vr:
-        groups.append(([_books_of_vr(result.vr)], _VR_FORM))
+        groups.append(([_books_of_vr(result.vr)], _SI_FORM))
         unbalanced += ["the VR body"] * (not result.vr.closes)
         notes.append("The VR body's energy is kinetic, and is that of all its bodies together.")
+    of_particles = [_books_of_account("particles", result.particles.ledger)] if result.particles else []
+    for ledgers in (of_particles, [_books_of_account(each.name, each.ledger) for each in result.tissues]):
+        groups += [(sorted(ledgers, key=urgency)[:MOST_POINTS], _SI_FORM)] * bool(ledgers)
+        unbalanced += [plain(each.name) for each in ledgers if not each.closes][:2]
+    if len(result.tissues) > MOST_POINTS:
+        notes.append(
+            f"{MOST_POINTS} of {len(result.tissues)} tissues: the open, then those with most energy."
+        )
+    if result.detail:
+        unbalanced += ["a change of level"] * (not result.detail.balanced)
+        notes += levels.notes_of(result.detail)
     verdict = "all close" if result.closes else f"open for {' and '.join(unbalanced)}"
     if result.holds is False:
         verdict += ", but a law fails" if result.closes else ", and a law fails"
     title = f"Ledgers over {counted(result.ticks, 'tick')}: {verdict}"
     heights = [2.6 + 0.56 * len(ledgers) for ledgers, _ in groups]
+    heights += [0.3 + levels.height_inches(result.detail)] if result.detail else []
     figure = new_figure(title, sum(heights), notes + warning_notes(result.warnings))
-    grid = figure.add_gridspec(len(groups), height_ratios=heights)
+    grid = figure.add_gridspec(len(heights), height_ratios=heights)
     for row, (ledgers, form) in enumerate(groups):
-        _draw_ledgers(figure if len(groups) == 1 else figure.add_subfigure(grid[row]), ledgers, form)
+        _draw_ledgers(figure if len(heights) == 1 else figure.add_subfigure(grid[row]), ledgers, form)
+    if result.detail:
+        own = figure.add_subfigure(grid[-1])
+        levels.draw_levels(figure, own.add_gridspec()[0], result.detail, result.ticks / result.rate_hz)
+        legend_beside(own)
     return figure

@@ -13,7 +13,7 @@ import matplotlib
 import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ft2font import FT2Font
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from matplotlib.transforms import Bbox
@@ -131,7 +131,7 @@ def legend_above(axes: Axes, columns: int = 5) -> None:
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0.1)
 
 
-def legend_beside(figure: Figure) -> None:
+def legend_beside(figure: Figure | SubFigure) -> None:
     """One for all the panels, with each label once."""
     handles: dict[str, Artist] = {}
     for axes in figure.axes:

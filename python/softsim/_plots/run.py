@@ -1,4 +1,4 @@
-"""Each point's offset from its anchor over a run, against its clamp, and then the VR body and the chains."""
+"""Each point's offset from its anchor over a run, against its clamp, and then the scene's other parts."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.ticker import MaxNLocator
 
-from softsim._plots import chains, vr, words
+from softsim._bulk import LevelSummary
+from softsim._plots import chains, levels, particles, tissues, vr, words
 from softsim._plots.envelope import Envelope, draw_envelope, offset_envelope, rows_of, span_for, span_notes
 from softsim._plots.figure import (
     AXIS_COLOURS,
@@ -35,6 +36,7 @@ class _Part(NamedTuple):
     title: str
     height_inches: float
     draw: Callable[[Figure, SubplotSpec, Run], None]
+    notes: Sequence[str] = ()
 
 
 def liveliest(run: Run, most: int, among: Sequence[int] | None = None) -> list[int]:
@@ -109,8 +111,38 @@ def _thinning_notes(run: Run) -> list[str]:
     ]
 
 
+def _vr_part(run: Run) -> _Part:
+    title = "Lag and force" if run.vr and run.vr.steered else "Motion and contacts"
+    return _Part("VR body", title, vr.height_inches(run), vr.draw_bodies, vr.notes_of(run))
+
+
+def _levels_part(run: Run) -> _Part:
+    found = from_json(LevelSummary, run.findings["detail"])
+
+    def draw_levels(figure: Figure, place: SubplotSpec, run: Run) -> None:
+        levels.draw_levels(figure, place, found, run.findings["duration_s"])
+
+    return _Part("levels", "Detail levels", levels.height_inches(found), draw_levels, levels.notes_of(found))
+
+
+# By their keys in a run's findings.
+_OTHERS: dict[str, Callable[[Run], _Part]] = {
+    "vr": _vr_part,
+    "rig": lambda run: _Part(
+        "chains", "Swing and clipping", chains.height_inches(run), chains.draw_chains, chains.notes_of(run)
+    ),
+    "particles": lambda run: _Part(
+        "particles", "Particles", particles.HEIGHT_INCHES, particles.draw_particles, particles.notes_of(run)
+    ),
+    "tissues": lambda run: _Part(
+        "tissue", "Tissue", tissues.height_inches(run), tissues.draw_tissues, tissues.notes_of(run)
+    ),
+    "detail": _levels_part,
+}
+
+
 def draw(run: Run, among: Sequence[int] | None = None, only: str | None = None) -> Figure:
-    """Of every part. Or of the points whose indices are in `among`, or `only` of the "vr" or the "rig"."""
+    """Of every part. Or of the points whose indices are in `among`, or `only` of one key of the findings."""
     found = run.findings
     total = 0 if only else len(found["summary"] if among is None else among)
     points = liveliest(run, MOST_POINTS, among) if total else []
@@ -123,13 +155,10 @@ def draw(run: Run, among: Sequence[int] | None = None, only: str | None = None) 
     if points:
         draw_points = partial(_draw_points, points=points)
         parts.append(_Part("points", "Offset from the anchor", 1.2 * len(points), draw_points))
-    if run.vr and among is None and only != "rig":
-        notes += vr.notes_of(run)
-        title = "Lag and force" if run.vr.steered else "Motion and contacts"
-        parts.append(_Part("VR body", title, vr.height_inches(run), vr.draw_bodies))
-    if "rig" in found and among is None and only != "vr":
-        notes += chains.notes_of(run)
-        parts.append(_Part("chains", "Swing and clipping", chains.height_inches(run), chains.draw_chains))
+    for key, part_of in _OTHERS.items():
+        if key in found and among is None and only in (None, key):
+            parts.append(part_of(run))
+            notes += parts[-1].notes
     source = found["source"]
     on = f"{plain(source['name'], 40)}{' (synthetic)' * source['synthetic']}" if source else "still anchors"
     *firsts, last = (part.noun for part in parts)

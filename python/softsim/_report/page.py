@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 import softsim
 from softsim._arguments import Path
+from softsim._bulk import has_bulk
 from softsim._errors import InputError, SoftsimWarning, warn
 from softsim._output import require_writable, write_atomically
 from softsim._plots import words
@@ -114,6 +115,7 @@ def render(run: Run, integrity: verdicts.Integrity | None) -> str:
         is_trusted=integrity is None or integrity.failure is None,
         verdicts=verdicts.of(run, integrity),
         panels=panels.of(run),
+        bulk=run.conservation if has_bulk(run.findings) else None,
         played_parts=" and ".join(played),
         rig_playback=rig_playback.of(run) if played else None,
         **_of_points(run),

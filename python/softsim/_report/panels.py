@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
+from softsim._bulk import are_balanced
+from softsim._conservation import Conservation
 from softsim._errors import SoftsimWarning
 from softsim._plots import draw
 from softsim._plots import run as run_plot
@@ -74,12 +76,17 @@ def _spring_group(spring: Spring, is_open: bool) -> Group:
     return Group(f"The spring of {names}: ringdown on y, and dead zone", is_open, pictures, note)
 
 
+def _ledgers_of(run: Run, key: str, closes: bool) -> Conservation:
+    """With only those under one key."""
+    others: dict[str, Any] = dict.fromkeys(("points", "matched_points", "tissues"), ())
+    others |= dict.fromkeys(("vr", "particles", "detail"))
+    del others[key]
+    return dataclasses.replace(run.conservation, closes=closes, **others)
+
+
 def _panel(run: Run, solver: str, points: list[int]) -> Panel:
-    others: dict[str, Any] = {"matched_points" if solver == "q8" else "points": (), "vr": None}
-    ledgers = dataclasses.replace(run.conservation, **others)
-    ledgers = dataclasses.replace(
-        ledgers, closes=all(each.closes for each in ledgers.points or ledgers.matched_points)
-    )
+    key = "points" if solver == "q8" else "matched_points"
+    ledgers = _ledgers_of(run, key, all(each.closes for each in getattr(run.conservation, key)))
     with style():
         offsets = run_plot.draw(run, points)
     groups = [
@@ -107,9 +114,7 @@ def _chains_panel(run: Run) -> Panel:
 def _vr_panel(run: Run) -> Panel:
     with style():
         figure = run_plot.draw(run, only="vr")
-    ledger = dataclasses.replace(
-        run.conservation, points=(), matched_points=(), closes=found_of(run).ledger.closes
-    )
+    ledger = _ledgers_of(run, "vr", found_of(run).ledger.closes)
     groups = [
         Group(
             "Each body over time", True, [_picture("Each body's lag, forces and events over time", figure)]
@@ -119,11 +124,30 @@ def _vr_panel(run: Run) -> Panel:
     return Panel("The VR body", groups)
 
 
+# By their keys in a run's findings: a panel's title, and that of its first picture.
+_BULK_TITLES = {
+    "particles": ("Particles", "Paths and errors"),
+    "tissues": ("Tissue", "Offset and shape"),
+    "detail": ("Detail levels", "Levels and pops"),
+}
+
+
+def _bulk_panel(run: Run, key: str) -> Panel:
+    title, subject = _BULK_TITLES[key]
+    with style():
+        groups = [Group(subject, True, [_picture(f"{title}: {subject}", run_plot.draw(run, only=key))])]
+    if key != "detail":
+        ledger = draw(_ledgers_of(run, key, are_balanced({key: run.findings[key]})))
+        groups.append(Group("Ledger", True, [_picture(f"{title}: energy and momentum, by term", ledger)]))
+    return Panel(title, groups)
+
+
 def of(run: Run) -> list[Panel]:
     points: dict[str, list[int]] = {}
     for index, solver in enumerate(run["points/solver"].tolist()):
         points.setdefault(solver, []).append(index)
     first = [panel(run) for key, panel in (("vr", _vr_panel), ("rig", _chains_panel)) if key in run.findings]
+    first += [_bulk_panel(run, key) for key in _BULK_TITLES if key in run.findings]
     return first + [
         _PANELS[solver](run, solver, own)
         if solver in _PANELS

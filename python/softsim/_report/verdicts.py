@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from softsim._bulk import has_bulk
 from softsim._plots import words
-from softsim._report import rig_verdicts, vr_verdicts
+from softsim._report import bulk_verdicts, rig_verdicts, vr_verdicts
 from softsim._report.tones import Tone, Verdict, some_of
 from softsim._results import counted
 from softsim._run import Run
@@ -139,6 +140,7 @@ def of(run: Run, integrity: Integrity | None) -> list[Verdict]:
         findings += [judge(run) for judge in (_ledgers, _rest, _ringdown, _clamp)]
     elif run.vr:
         findings.append(_ledgers(run))
+    findings += bulk_verdicts.of(run.conservation) if has_bulk(run.findings) else []
     findings.append(_recording(run))
     if integrity and integrity.failure:
         findings = [
