@@ -1,10 +1,11 @@
 """The chains of a resolved scene, checked and with their bones derived (spec 13.1)."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from .affine import WORLD
 from .bones import Bone, make_bone
 from .document import Node
 from .geometry import Vec3
@@ -46,6 +47,22 @@ class Chain:
     bones: list[Bone]
     first_bone: int  # The index of its bone 0 among all of the rig's.
     springs: VrmSprings | MatchedSprings
+
+    @property
+    def bone_indices(self) -> range:
+        """Among all of the rig's."""
+        return range(self.first_bone, self.first_bone + len(self.bones))
+
+    def meets(self, met: Container[int]) -> list[int]:
+        """Those of its colliders that are among `met`."""
+        return [index for index in self.colliders if index in met]
+
+    def homes(self, tree: Tree) -> list[Vec3]:
+        """Where each joint is at rest, in the frame of the chain's parent (spec 15.1)."""
+        frames = [tree.descend(WORLD, self.joints[:1])]
+        for bone in self.bones:
+            frames.append(tree.descend(frames[-1], (*bone.skipped, bone.tail)))
+        return [f[3] for f in frames]
 
 
 def parse_chain(

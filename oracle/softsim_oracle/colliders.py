@@ -40,10 +40,12 @@ class Collider:
     axes: Frame  # A box's E.
 
 
-def parse_collider(item: Node, tree: Tree) -> Collider:
+def parse_collider(item: Node, tree: Tree | None) -> Collider:
+    """With no `tree` it is a wall (spec 18.1), which has no node and no friction."""
     shape = item.member("shape").choice(*_SHAPE_KEYS)
-    keys = item.members(("name", "node", "shape", "offset_m", "friction", *_SHAPE_KEYS[shape]))
-    node = tree.find_or_world(keys["node"])
+    of_a_rig = () if tree is None else ("node", "friction")
+    keys = item.members(("name", "shape", "offset_m", *of_a_rig, *_SHAPE_KEYS[shape]))
+    node = None if tree is None else tree.find_or_world(keys["node"])
     tail, normal, size = (
         vector(keys[key]) if key in keys else ORIGIN for key in ("tail_m", "normal", "size_m")
     )
@@ -58,7 +60,7 @@ def parse_collider(item: Node, tree: Tree) -> Collider:
         node=node,
         shape=shape,
         offset_m=vector(keys["offset_m"]),
-        friction=keys["friction"].real(0, 1e6),
+        friction=keys["friction"].real(0, 1e6) if "friction" in keys else 0.0,
         radius_m=keys["radius_m"].real(0, 1e6) if "radius_m" in keys else 0.0,
         inside="inside" in keys and keys["inside"].boolean(),
         tail_m=tail,

@@ -24,6 +24,10 @@ _PART_DIMENSIONS = (
     "body",
     "chaser",
     "arm",
+    "particle",
+    "vertex",
+    "tissue",
+    "part",
 )
 
 
@@ -33,17 +37,18 @@ class Difference:
 
     field: str  # The dataset's path.
     index: tuple[int, ...]  # Within the dataset.
-    tick: int | None  # None for a dataset that has no row for each tick or VR event.
-    part: str | None  # The name of the point, joint, collider, humanoid bone or rigid body that it is of.
+    tick: int | None  # None for a dataset that has no row for each tick, VR event, impact or change.
+    part: str | None  # The name of what it is of, such as a point, a joint, a rigid body or a particle.
     term: str | None  # The ledger's term.
     axis: str | None  # The axis, or the branch.
     stored: str  # Values are text, so that JSON loses neither a bit nor a NaN.
     oracle: str
 
     def __str__(self) -> str:
+        numbered = zip(FIELDS[self.field].dimensions, self.index, strict=True)
         place = {
             "tick": self.tick,
-            "frame": self.index[0] if FIELDS[self.field].dimensions == ("frame",) else None,
+            **{name: i for name, i in numbered if name in ("frame", "tetrahedron", "corner")},
             "part": self.part,
             "field": self.field,
             "term": self.term,

@@ -9,6 +9,7 @@ from .document import Node, parse_json
 from .errors import BadInput, Failure, io_failure
 from .golden import Case, Golden, parse_case, read_file, replay_case
 from .progress import Progress
+from .wording import count
 
 _INPUT_KEYS = ("scene", "trace", "ticks")
 _OPTIONAL_KEYS = ("reading", "frames", "refused")
@@ -92,9 +93,21 @@ def _differences(expected: Node, result: object) -> Iterator[str]:
     elif isinstance(result, list) and result and isinstance(result[0], float):  # Reals go by value.
         if (reals := [item.real() for item in expected.items()]) != result:
             yield _difference(expected, json.dumps(reals), json.dumps(result))
+    elif isinstance(result, float):
+        if expected.real() != result:
+            yield _difference(expected, json.dumps(expected.real()), json.dumps(result))
+    elif isinstance(result, list) and _holds_a_real(result):  # The changes of level, or one of them.
+        if len(items := expected.items()) != len(result):
+            yield _difference(expected, count(len(items), "item"), str(len(result)))
+        for item, own in zip(items, result, strict=False):
+            yield from _differences(item, own)
     # As text, because in Python 1, 1.0 and True are equal.
     elif (stored := json.dumps(expected.value)) != (oracle := json.dumps(result)):
         yield _difference(expected, stored, oracle)
+
+
+def _holds_a_real(result: object) -> bool:
+    return any(map(_holds_a_real, result)) if isinstance(result, list) else isinstance(result, float)
 
 
 def _difference(expected: Node, stored: str, oracle: str) -> str:

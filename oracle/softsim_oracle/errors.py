@@ -4,7 +4,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, Literal
 
-Cause = Literal["anchor", "kick", "jump", "growth"]  # The conditions of spec 2.3 and 12.5, as 7.1 names them.
+Cause = Literal["anchor", "kick", "jump", "growth"]  # Why a run is refused, as spec 7.1 names it.
 
 
 class Status(IntEnum):
@@ -63,7 +63,7 @@ class AddedAttributes(Failure):
 
 
 class Refused(Failure):
-    """A run that leaves a solver's range (spec 2.3, 12.5, 13.7).
+    """A run that leaves a solver's range (spec 2.3, 12.5, 13.7, 18.3, 19.3).
 
     It has no `cause` if the range is a ledger's (5.3) or a VR body's (16.2).
     """

@@ -1,10 +1,10 @@
-"""What the oracle expects of each compared dataset of a run file (spec 6.2, 6.7 to 6.9)."""
+"""What the oracle expects of each compared dataset of a run file (spec 6.2, 6.7 to 6.10)."""
 
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from . import expected_rig, expected_vr, layout
+from . import expected_matter, expected_rig, expected_vr, layout
 from .compare import Values
 from .geometry import Vec3, add
 from .layout import FRAMES, Coordinates
@@ -15,6 +15,17 @@ from .q8_mass import substep_coefficients
 from .replay import Row
 from .scene import Scene
 from .summary import Summary
+
+_GROUPS_WITH_TICKS = (
+    "/points",
+    "/chains",
+    "/colliders",
+    "/humanoid",
+    "/vr",
+    "/particles",
+    "/tissues",
+    "/detail",
+)
 
 
 def constants(scene: Scene, pacing: Pacing | None, coordinates: Coordinates) -> dict[str, Values]:
@@ -43,14 +54,15 @@ def constants(scene: Scene, pacing: Pacing | None, coordinates: Coordinates) -> 
         values |= {f"{FRAMES}/steps": pacing.steps, f"{FRAMES}/dropped_ticks": pacing.dropped}
     if scene.rig is not None:
         values |= expected_rig.constants(scene.rig)
+    values |= expected_matter.constants(scene)
     for path in layout.COORDINATES:
-        if layout.name_of(path) not in ("tick", "input_tick") and layout.group_of(path) != layout.VR_EVENTS:
+        if layout.name_of(path) not in ("tick", "input_tick") and layout.group_of(path) not in layout.LISTS:
             values[path] = coordinates[layout.name_of(path)]
     return values
 
 
 def trajectory(scene: Scene, every: int, rows: Sequence[Row]) -> dict[str, Values]:
-    """The datasets that have a row for each tick, in the order of preference of spec 6.5 to 6.9."""
+    """The datasets that have a row for each tick, in the order of preference of spec 6.5 to 6.10."""
     stored = [row for row in rows if row.tick % every == 0]
     matched = [point for row in stored for point in row.matched]
     metres = [place for row in stored for place in _in_metres(scene, row)]
@@ -68,6 +80,7 @@ def trajectory(scene: Scene, every: int, rows: Sequence[Row]) -> dict[str, Value
         "/points/anchor_m": [x for anchor, _ in metres for x in anchor],
         "/points/position_m": [x for _, position in metres for x in position],
         **rig,
+        **expected_matter.trajectory([row.matter for row in stored if row.matter]),
         **expected_vr.others(vr),
         "/time": [row.time_s for row in stored],
         "/input/substeps": [row.substeps for row in rows],
@@ -76,7 +89,7 @@ def trajectory(scene: Scene, every: int, rows: Sequence[Row]) -> dict[str, Value
         "/points/checksum": [row.checksum for row in stored],
         "/tick": ticks,
         "/input/input_tick": [row.tick for row in rows],
-        **{f"{group}/tick": ticks for group in ("/points", "/chains", "/colliders", "/humanoid", "/vr")},
+        **{f"{group}/tick": ticks for group in _GROUPS_WITH_TICKS},
     }
 
 

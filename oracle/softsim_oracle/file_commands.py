@@ -28,6 +28,8 @@ def verify_files(paths: Sequence[str], quiet: bool) -> Report:
             analysis = ", the model and the ringdown, deadzone and clipping"
         if verified.rigid_bodies:
             parts += f", a VR body of {count(verified.rigid_bodies, 'moving part')}"
+        for number, noun in (verified.particles, "particle"), (verified.tissues, "tissue"):
+            parts += f", {count(number, noun)}" if number else ""
         text = (
             f"PASS {printable(path)}: {count(verified.ticks, 'tick')}, {parts}, "
             f"{verified.words_compared} words compared, final hash {verified.final_hash}\n"

@@ -7,12 +7,11 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
-from . import trace
+from . import expected_matter, expected_vr, trace
 from .corpus_trace import read_frames
 from .document import Node
 from .errors import BadInput, Failure, Refused, io_failure
 from .events import POLICIES, Event, reseats
-from .expected_vr import Tally
 from .geometry import Pose
 from .hashes import FNV_START, fnv1a, hash_text, real_bytes, word_bytes
 from .pacing import Pacing
@@ -136,13 +135,15 @@ def _replay(
     input_hash = trajectory_hash = FNV_START
     owners = [chain.name for chain in scene.rig.chains for _ in chain.bones] if scene.rig else []
     touches: Counter[str] = Counter()
-    tally = Tally()
+    vr_tally, matter_tally = expected_vr.Tally(), expected_matter.Tally()
     for poses in input_rows:
         row = run.advance(poses)
         if row.rig is not None:
             touches.update(compress(owners, row.rig.touched))
         if row.vr is not None:
-            tally.add(row.vr)
+            vr_tally.add(row.vr)
+        if row.matter is not None:
+            matter_tally.add(row.matter)
         reals = [x for position, rotation in poses for x in position + rotation]
         input_hash = fnv1a(real_bytes(reals), input_hash)
         trajectory_hash = fnv1a(word_bytes([row.state_hash]), trajectory_hash)
@@ -163,7 +164,9 @@ def _replay(
         results["final_tip_m"] = {chain.name: list(posed.origin(chain.joints[-1])) for chain in chains}
         results["touched_ticks"] = {chain.name: touches[chain.name] for chain in chains}
     if scene.vr_body is not None and row.vr is not None:
-        results |= tally.results(scene.vr_body, row.vr)
+        results |= vr_tally.results(scene.vr_body, row.vr)
+    if row.matter is not None:
+        results |= matter_tally.results(scene, row.matter)
     if scene.speed_cap_m_s is not None:
         results["cap_ticks"] = {name: report.cap_ticks for name, report in reports.items()}
     results["clamp_ticks"] = {name: report.clamp_ticks for name, report in reports.items()}

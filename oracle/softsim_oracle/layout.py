@@ -1,17 +1,19 @@
-"""What a run file holds (spec 6.1 to 6.3, 6.7 to 6.9), as tables."""
+"""What a run file holds (spec 6.1 to 6.3, 6.7 to 6.10), as tables."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from .ledgers import ENERGY_TERMS, MOMENTUM_TERMS
 from .scene import Scene
 
 FORMAT = "softsim-run"
-FORMAT_VERSION = 4  # The newest.
+FORMAT_VERSION = 5  # The newest.
 ROOT_ATTRIBUTES = ("format", "format_version", "softsim_version", "ticks", "every", "content_hash")
 EVENTS = "/events"
 FRAMES = "/frames"
 VR_EVENTS = "/vr/events"
+IMPACTS = "/particles/impacts"
+CHANGES = "/detail/events"
 ANALYSIS_GROUPS = ("/probes/ringdown", "/probes/deadzone")
 VERSION_3_ANALYSIS_GROUPS = ("/probes/clipping", "/model")
 
@@ -29,11 +31,20 @@ Feature = Literal[
     "chasers",
     "arms",
     "vr_events",
+    "particles",
+    "impacts",
+    "tissues",
+    "detail",
+    "changes",
 ]
 
-# `/events` and `/vr/events` each have a dimension `event` of their own length, so here one has another name.
-_STORED_NAMES = {"vr_event": "event"}
-_NUMBERED = ("tick", "input_tick", "document", "event", "frame", "vr_event")  # The others have text labels.
+# The groups that list what happens in a replay, each with its dimension. One with no entry is left out.
+LISTS = {VR_EVENTS: "vr_event", IMPACTS: "impact", CHANGES: "change"}
+
+# Three groups each have a dimension `event` of their own length, so here two have other names.
+_STORED_NAMES = {"vr_event": "event", "change": "event"}
+# The others have text labels.
+_NUMBERED = ("tick", "input_tick", "document", "event", "frame", "tetrahedron", "corner", *LISTS.values())
 
 
 class Field(NamedTuple):
@@ -142,6 +153,29 @@ VARIABLES = {
     "/vr/events/position_m": Field(("vr_event", "xyz"), "float64", "m", "vr_events"),
     "/vr/events/speed_m_s": Field(("vr_event",), "float64", "m/s", "vr_events"),
     "/vr/events/impulse_n_s": Field(("vr_event",), "float64", "N s", "vr_events"),
+    "/particles/group": Field(("particle",), "text", None, "particles"),
+    "/particles/mass_kg": Field(("particle",), "float64", "kg", "particles"),
+    "/particles/position_m": Field(("tick", "particle", "xyz"), "float64", "m", "particles"),
+    "/particles/velocity_m_s": Field(("tick", "particle", "xyz"), "float64", "m/s", "particles"),
+    "/particles/impacts/tick": Field(("impact",), "int64", "tick", "impacts"),
+    "/particles/impacts/particle": Field(("impact",), "text", None, "impacts"),
+    "/particles/impacts/other": Field(("impact",), "text", None, "impacts"),
+    "/particles/impacts/speed_m_s": Field(("impact",), "float64", "m/s", "impacts"),
+    "/particles/impacts/impulse_n_s": Field(("impact",), "float64", "N s", "impacts"),
+    "/tissues/owner": Field(("vertex",), "text", None, "tissues"),
+    "/tissues/mass_kg": Field(("vertex",), "float64", "kg", "tissues"),
+    "/tissues/home_m": Field(("vertex", "xyz"), "float64", "m", "tissues"),
+    "/tissues/corners": Field(("tetrahedron", "corner"), "int64", None, "tissues"),
+    "/tissues/position_m": Field(("tick", "vertex", "xyz"), "float64", "m", "tissues"),
+    "/tissues/center_m": Field(("tick", "tissue", "xyz"), "float64", "m", "tissues"),
+    "/tissues/anchor_m": Field(("tick", "tissue", "xyz"), "float64", "m", "tissues"),
+    "/detail/level": Field(("tick", "part"), "int64", None, "detail"),
+    "/detail/events/tick": Field(("change",), "int64", "tick", "changes"),
+    "/detail/events/part": Field(("change",), "text", None, "changes"),
+    "/detail/events/from_level": Field(("change",), "text", None, "changes"),
+    "/detail/events/to_level": Field(("change",), "text", None, "changes"),
+    "/detail/events/cause": Field(("change",), "text", None, "changes"),
+    "/detail/events/pop_m": Field(("change",), "float64", "m", "changes"),
 }
 
 
@@ -167,7 +201,14 @@ COORDINATES = {
 FIELDS = VARIABLES | COORDINATES
 
 
-def features(scene: Scene, has_frames: bool, vr_events: int = 0) -> set[Feature]:
+def lists(scene: Scene) -> list[str]:
+    """Those of `LISTS` that a run of the scene may have."""
+    owners = {VR_EVENTS: scene.vr_body, IMPACTS: scene.particles, CHANGES: scene.detail}
+    return [group for group, owner in owners.items() if owner is not None]
+
+
+def features(scene: Scene, has_frames: bool, entries: Mapping[str, int]) -> set[Feature]:
+    """`entries` has the length of each of the scene's `lists`."""
     vr = scene.vr_body
     present: dict[Feature, bool] = {
         "matched": bool(scene.matched_points),
@@ -180,13 +221,20 @@ def features(scene: Scene, has_frames: bool, vr_events: int = 0) -> set[Feature]
         "vr": vr is not None,
         "chasers": vr is not None and bool(vr.chaser_names),
         "arms": vr is not None and bool(vr.arm_names),
-        "vr_events": vr_events > 0,
+        "vr_events": bool(entries.get(VR_EVENTS)),
+        "particles": scene.particles is not None,
+        "impacts": bool(entries.get(IMPACTS)),
+        "tissues": bool(scene.tissues),
+        "detail": scene.detail is not None,
+        "changes": bool(entries.get(CHANGES)),
     }
     return {feature for feature, is_present in present.items() if is_present}
 
 
 def version(scene: Scene, has_frames: bool) -> int:
     """The one format version that the file of such a run may have."""
+    if scene.has_matter:
+        return 5
     if scene.vr_body is not None:
         return 4
     if scene.rig is not None or scene.has_hanging_points:
@@ -212,7 +260,7 @@ def is_analysis(path: str, version: int = FORMAT_VERSION) -> bool:
 
 
 def coordinates(
-    scene: Scene, ticks: int, every: int, events: int, frames: int = 0, vr_events: int = 0
+    scene: Scene, ticks: int, every: int, events: int, frames: int, entries: Mapping[str, int]
 ) -> Coordinates:
     rig, vr = scene.rig, scene.vr_body
     return {
@@ -231,7 +279,13 @@ def coordinates(
         "body": vr.body_names if vr else [],
         "chaser": vr.chaser_names if vr else [],
         "arm": vr.arm_names if vr else [],
-        "vr_event": range(vr_events),
+        "particle": scene.particles.names if scene.particles else [],
+        "tissue": [tissue.name for tissue in scene.tissues],
+        "vertex": [name for tissue in scene.tissues for name in tissue.vertex_names],
+        "tetrahedron": range(len([each for tissue in scene.tissues for each in tissue.mesh.tetrahedra])),
+        "corner": range(4),
+        "part": [part.name for part in scene.detail.parts] if scene.detail else [],
+        **{dimension: range(entries.get(group, 0)) for group, dimension in LISTS.items()},
         "xyz": ["x", "y", "z"],
         "xyzw": ["x", "y", "z", "w"],
         "branch": ["x", "y_up", "y_down", "z"],

@@ -1,10 +1,11 @@
 """A matched point in a run: its state, its tick and its rest (spec 12.1, 12.3, 12.5)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import ceil, sqrt
 from typing import NamedTuple
 
 from .geometry import ORIGIN, Pose, Vec3, add, dot, dot3, rotate, scale, subtract
+from .growth import is_bounded
 from .parts import MatchedPoint
 from .path import Axes, Curve, at
 from .q8 import OutOfRange
@@ -32,9 +33,11 @@ class MatchedMass:
         self._offset_m = point.offset_m or ORIGIN
         self._height_m = float(point.height_units) * scene.unit_m
         self._cap = scene.speed_cap_m_s
-        branches = list(map(make_branch, point.frequency_hz, point.zeta, point.air_drag_per_s))
+        self._branches = branches = list(
+            map(make_branch, point.frequency_hz, point.zeta, point.air_drag_per_s)
+        )
         self._along_x, self._above, self._below, self._along_z = branches
-        self._two_sided = self._above[1:] != self._below[1:]  # In k, c or the drag.
+        self._two_sided = _differ(self._above, self._below)
         self._least_k = min(branch.k for branch in branches)
         self._rest_m = point.rest_m if scene.snap and all(branch.c != 0 for branch in branches) else 0.0
         self._least_rate = 1.0  # Z, in sub-steps a second.
@@ -79,11 +82,13 @@ class MatchedMass:
             x0, u0, d = self._x, self._u, curve.h / float(n)
             for j, substep in enumerate(divide_tick(curve, n, self.point.world_axes)):
                 self._heartbeat()
-                self._integrate(substep, d)
+                self._x, self._u = integrate(
+                    self._branches, self._offset_m, self.point.gravity_m_s2, substep, d, (self._x, self._u)
+                )
                 clamped |= self._clamp(curve, j, n)
                 if self._cap is not None:
                     capped |= self._limit_speed(self._cap, at(curve.velocity(substep.end_s), self._offset_m))
-            if not dot3(self._x, self._x) + dot3(self._u, self._u) <= 1e100:
+            if not is_bounded(self._x, self._u):
                 raise OutOfRange("growth", "the offset and the velocity have grown without bound")
             if curve.still:
                 self._settle(substep.axes, curve.h, x0, u0, clamped)
@@ -101,23 +106,6 @@ class MatchedMass:
             self._anchor = x, y + self._height_m, z
         else:
             self._anchor = add(position, rotate(rotation, self.point.offset_m))
-
-    def _integrate(self, substep: Substep, d: float) -> None:
-        """Steps 1 to 3 of spec 12.3."""
-        axes, velocity, acceleration, jerk, _ = substep
-        o = self._offset_m
-        (x, y, z), (sx, sy, sz) = local(axes, self._x), local(axes, self._u)
-        gravity = local(axes, self.point.gravity_m_s2)
-        on_x, on_y, on_z = zip(gravity, at(velocity, o), at(acceleration, o), at(jerk, o), strict=True)
-        first, other = (self._below, self._above) if y < 0 else (self._above, self._below)
-
-        dx, dsx = _whole_substep(self._along_x, d, x, sx, on_x)
-        dy, dsy = _whole_substep(first, d, y, sy, on_y)
-        dz, dsz = _whole_substep(self._along_z, d, z, sz, on_z)
-        if self._two_sided and (y + dy < 0) != (y < 0):
-            dy, dsy = switch(first, other, d, y, sy, dy, on_y)
-        self._x = add(self._x, world(axes, (dx, dy, dz)))
-        self._u = add(self._u, world(axes, (dsx, dsy, dsz)))
 
     def _clamp(self, curve: Curve, j: int, n: int) -> bool:
         """Step 4 of spec 12.3, in sub-step j of n."""
@@ -159,6 +147,24 @@ class MatchedMass:
                 self._u, self._asleep = ORIGIN, True
 
 
+def integrate(
+    branches: Sequence[Branch], o: Vec3, g: Vec3, substep: Substep, d: float, state: tuple[Vec3, Vec3]
+) -> tuple[Vec3, Vec3]:
+    """Steps 1 to 3 of spec 12.3, for an offset and a velocity. `o` is the anchor in the tracker's frame."""
+    along_x, above, below, along_z = branches
+    axes, velocity, acceleration, jerk, _ = substep
+    (x, y, z), (sx, sy, sz) = local(axes, state[0]), local(axes, state[1])
+    on_x, on_y, on_z = zip(local(axes, g), at(velocity, o), at(acceleration, o), at(jerk, o), strict=True)
+    first, other = (below, above) if y < 0 else (above, below)
+
+    dx, dsx = _whole_substep(along_x, d, x, sx, on_x)
+    dy, dsy = _whole_substep(first, d, y, sy, on_y)
+    dz, dsz = _whole_substep(along_z, d, z, sz, on_z)
+    if (y + dy < 0) != (y < 0) and _differ(above, below):
+        dy, dsy = switch(first, other, d, y, sy, dy, on_y)
+    return add(state[0], world(axes, (dx, dy, dz))), add(state[1], world(axes, (dsx, dsy, dsz)))
+
+
 def check_tracker(pose: Pose) -> None:
     """Step 1 of spec 12.5. Raises OutOfRange."""
     (x, y, z), rotation = pose
@@ -166,6 +172,11 @@ def check_tracker(pose: Pose) -> None:
         raise OutOfRange("anchor", "a component of its tracker's position exceeds 1e12 m in magnitude")
     if not 0.25 <= dot(rotation, rotation) <= 4:
         raise OutOfRange("anchor", "the norm of its tracker's rotation is not from 0.5 to 2")
+
+
+def _differ(above: Branch, below: Branch) -> bool:
+    """In k, c or the drag."""
+    return above[1:] != below[1:]
 
 
 def _plus_zero(v: Vec3) -> Vec3:

@@ -34,7 +34,7 @@ class Posed:
     """The rig in a stance, with a copy of the turns and extensions as they stand."""
 
     def __init__(self, stance: Stance, turns: Sequence[Quat], extensions: Sequence[float]) -> None:
-        self._stance = stance
+        self.stance = stance
         self._rig = stance.roles.rig
         self._nodes = self._rig.tree.nodes
         self._turns, self._extensions = tuple(turns), tuple(extensions)
@@ -43,7 +43,7 @@ class Posed:
         self._placed: dict[int, Placed] = {}
 
     def world(self, index: int | None) -> Frame:
-        steady, roles = self._stance.frames, self._stance.roles
+        steady, roles = self.stance.frames, self.stance.roles
         missing: list[int] = []
         while (world := steady.get(index) or self._frames.get(index)) is None:
             assert index is not None
@@ -81,15 +81,15 @@ class Posed:
     def _translation(self, index: int) -> Vec3:
         node = self._nodes[index]
         if node.follow is not None:
-            return self._stance.poses[node.follow][0]
-        bone = self._stance.roles.extended_by.get(index)
+            return self.stance.poses[node.follow][0]
+        bone = self.stance.roles.extended_by.get(index)
         return node.translation_m if bone is None else scale(node.translation_m, self._extensions[bone])
 
     def _rotation(self, index: int) -> Quat:
         node = self._nodes[index]
         if node.follow is not None:
-            return self._stance.poses[node.follow][1]
-        bone = self._stance.roles.turned_by.get(index)
+            return self.stance.poses[node.follow][1]
+        bone = self.stance.roles.turned_by.get(index)
         return node.rotation if bone is None else multiply(node.rotation, self._turns[bone])
 
 
@@ -104,6 +104,10 @@ class Bearing:
     def relax(self) -> None:
         self.turns = [IDENTITY] * len(self.turns)
         self.extensions = [1.0] * len(self.turns)
+
+    def untouch(self) -> None:
+        """With a new list, since a row keeps the last."""
+        self.touched = [False] * len(self.touched)
 
     def pose(self, stance: Stance) -> Posed:
         return Posed(stance, self.turns, self.extensions)

@@ -7,10 +7,11 @@ from . import q8
 from .adaptive import adaptive_count
 from .anchors import Anchors
 from .arithmetic import INT64_MAX, INT64_MIN, check_float_mode
-from .errors import BadInput, Refused
+from .errors import BadInput, Failure, Refused
 from .geometry import Pose, rotate
 from .hashes import fnv1a, real_bytes, word_bytes
 from .matched import MatchedMass, MatchedRow
+from .matter import MatterRow, MatterRun
 from .pacing import Pacing
 from .parts import Point
 from .path import Curve, Path
@@ -37,15 +38,17 @@ class Row(NamedTuple):
     checksum: int
     matched: list[MatchedRow]
     time_s: float
+    step_s: float  # The tick's h. In row 0, `1 / rate_hz`.
     substeps: int  # The adaptive count. Zero in row 0, and in a scene that has none.
     rig: RigRow | None
     vr: VrRow | None
+    matter: MatterRow | None
 
 
 class Run:
     """A run in progress. It keeps the last row and the ledgers, so its size does not grow with T.
 
-    `heartbeat` is called with the tick in hand after every so many sub-steps.
+    `heartbeat` is called with the tick in hand after every so many sub-steps. Raises Failure.
     """
 
     def __init__(
@@ -58,6 +61,8 @@ class Run:
         check_float_mode()
         self._scene = scene
         self._variable_times = pacing.time_s if pacing is not None and pacing.variable else None
+        if self._variable_times is not None and scene.particles and scene.detail:
+            raise Failure("a scene that has both 'particles' and 'detail' cannot run with variable steps")
         self._heartbeat = heartbeat
         self._beats = 0
         anchors = Anchors(scene)
@@ -76,6 +81,8 @@ class Run:
                 mass.parent = by_name[mass.point.parent]
         self._rig = None if scene.rig is None else RigRun(scene, scene.rig, self._beat)
         self._vr = None if scene.vr_body is None else VrRun(scene, scene.vr_body, self._beat)
+        chains = self._rig.levels if self._rig else None
+        self._matter = MatterRun(scene, chains, self._beat) if scene.has_matter else None
 
         tracker_index = {name: index for index, name in enumerate(scene.trackers)}
         self._followers = [(mass, tracker_index[mass.point.follow]) for mass in self._masses]
@@ -88,7 +95,7 @@ class Run:
 
         self._tick = -1
         self._paths: list[Path] = []  # Empty unless the scene has paths.
-        self._last_step = 1 / scene.rate_hz
+        self._h = self._last_step = 1 / scene.rate_hz
 
     def advance(self, poses: Sequence[Pose]) -> Row:
         """The next row, from row 0 on, given one pose for each of the scene's trackers.
@@ -128,11 +135,13 @@ class Run:
                 raise self._refusal(mass, error) from None
         if self._rig is not None:
             self._rig.seat(poses)
+        if self._matter is not None:
+            self._matter.seat(poses)
 
     def _take_tick(self, poses: Sequence[Pose]) -> int:
         """Returns the adaptive count."""
         times, tick = self._variable_times, self._tick
-        h = 1 / self._scene.rate_hz if times is None else times[tick] - times[tick - 1]
+        h = self._h = 1 / self._scene.rate_hz if times is None else times[tick] - times[tick - 1]
         reseated = self._reseats.get(tick, ())
         if self._vr is not None:
             poses = self._vr.step(tick, poses, reseated, h)
@@ -141,6 +150,8 @@ class Run:
         substeps = self._step(poses, self._move_trackers(poses, h))
         if self._rig is not None:
             self._rig.step(tick, poses, reseated, h)
+        if self._matter is not None:
+            self._matter.step(tick, poses, reseated, h)
         return substeps
 
     def _reseat(self, poses: Sequence[Pose]) -> None:
@@ -200,10 +211,9 @@ class Run:
             state += [real_bytes(row.offset + row.velocity) + word_bytes([row.asleep]) for row in matched]
             state += [real_bytes(path.reals()) for path in self._paths]
             state.append(real_bytes([self._last_step]))
-        if self._rig is not None:
-            state.append(real_bytes(self._rig.reals()))
-        if self._vr is not None:
-            state.append(real_bytes(self._vr.reals()))
+        state += [
+            real_bytes(each.reals()) for each in (self._rig, self._vr, self._matter) if each is not None
+        ]
         return Row(
             tick=tick,
             anchors=[mass.anchor for mass in self._q8],
@@ -213,9 +223,11 @@ class Run:
             checksum=q8.checksum(words),
             matched=matched,
             time_s=float(tick) / self._scene.rate_hz if times is None else times[tick],
+            step_s=self._h,
             substeps=substeps,
             rig=None if self._rig is None else self._rig.row(),
             vr=None if self._vr is None else self._vr.row(),
+            matter=None if self._matter is None else self._matter.row(),
         )
 
     def _refusal(self, mass: Q8Mass | MatchedMass, error: OutOfRange) -> Refused:

@@ -1,18 +1,22 @@
-"""A resolved scene, checked and with its coefficients derived (spec 3.1, 3.2, 3.6, 3.7, 13.1, 16.1)."""
+"""A resolved scene, checked and with its coefficients derived (spec 3.1, 3.2, 3.6, 3.7, and later keys)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from .arithmetic import round_half_away
+from .detail import CHAINS, Detail, parse_detail
 from .document import Node, parse_json
 from .geometry import Vec3
+from .particles import Particles, parse_particles
 from .parts import MOST_SUBSTEPS, AnyPoint, MatchedPoint, Point, parse_body, parse_point, vector
 from .q8 import Q8, to_m
 from .rig import Rig, parse_rig, rig_keys
+from .tissues import Tissue, parse_tissues
 from .vr_body import VrBody, parse_vr_body
 
 _SCENE_KEYS = ("description", "rate_hz", "unit_m", "anchor", "snap", "points", "bodies", "kicks")
+_OPTIONAL_KEYS = ("speed_cap_m_s", "adaptive", "vr_body", "particles", "tissues", "detail")
 _LISTS = ("points", "bodies", "kicks")
 _FURTHER_KEYS = ("speed_cap_m_s", "adaptive", "substeps", "rounding", "velocity_m_s", "axes")
 
@@ -48,6 +52,9 @@ class Scene:
     has_further_keys: bool  # Whether the scene, a part or a kick has an optional key of spec 3.6.
     rig: Rig | None  # None if it has no chain.
     vr_body: VrBody | None
+    particles: Particles | None
+    tissues: list[Tissue]
+    detail: Detail | None
 
     @property
     def q8_points(self) -> dict[int, Point]:
@@ -63,6 +70,11 @@ class Scene:
         return any(point.parent is not None for point in self.q8_points.values())
 
     @property
+    def has_matter(self) -> bool:
+        """Whether it has a key of spec 18 to 20."""
+        return self.particles is not None or bool(self.tissues) or self.detail is not None
+
+    @property
     def has_paths(self) -> bool:
         """Spec 11.1."""
         return any(isinstance(point, MatchedPoint) or point.substeps != 1 for point in self.points)
@@ -71,7 +83,7 @@ class Scene:
 def parse_scene(text: str | bytes) -> Scene:
     """Reads the JSON of a resolved scene. Raises BadInput for anything else: it fills in no default."""
     root = Node(parse_json(text, "scene"), "scene")
-    keys = root.members((*_SCENE_KEYS, *rig_keys(root)), optional=("speed_cap_m_s", "adaptive", "vr_body"))
+    keys = root.members((*_SCENE_KEYS, *rig_keys(root)), optional=_OPTIONAL_KEYS)
     keys["description"].text()
     rate_hz, unit_m = keys["rate_hz"].real(1, 100000), keys["unit_m"].real(1e-6, 1000)
 
@@ -100,8 +112,9 @@ def parse_scene(text: str | bytes) -> Scene:
             name_part(node, name, len(points) - len(regions))
     rig = parse_rig(keys, parts) if "chains" in keys else None
     vr_body = parse_vr_body(keys["vr_body"], rig) if "vr_body" in keys else None
-    if not points and rig is None and vr_body is None:
-        root.reject("must have a point or a body, or else a chain or a VR body")
+    particles, tissues, detail = _matter(keys, parts, rig)
+    if not (points or rig or vr_body or particles or tissues):
+        root.reject("must have a point or a body, or else a chain, a VR body, particles or a tissue")
     if not points and keys["kicks"].items():
         keys["kicks"].reject("must be empty in a scene with no point")
     parts[""] = range(len(points))
@@ -110,6 +123,8 @@ def parse_scene(text: str | bytes) -> Scene:
 
     trackers = [point.follow for point in points]
     trackers += (*(rig.trackers if rig else ()), *(vr_body.trackers if vr_body else ()))
+    trackers += (*(particles.trackers if particles else ()), *(tissue.follow for tissue in tissues))
+    trackers += [detail.observer] if detail and detail.observer else []
     objects = [root, *(node for key in _LISTS for node in keys[key].items())]
     return Scene(
         rate_hz=rate_hz,
@@ -124,7 +139,22 @@ def parse_scene(text: str | bytes) -> Scene:
         has_further_keys=any(node.has(key) for node in objects for key in _FURTHER_KEYS),
         rig=rig,
         vr_body=vr_body,
+        particles=particles,
+        tissues=tissues,
+        detail=detail,
     )
+
+
+def _matter(
+    keys: Mapping[str, Node], part_names: Iterable[str], rig: Rig | None
+) -> tuple[Particles | None, list[Tissue], Detail | None]:
+    """`part_names` are those of the points and the bodies."""
+    taken = [*part_names, *(chain.name for chain in (rig.chains if rig else ()))]
+    names = dict.fromkeys([*taken, CHAINS] if rig and "detail" in keys else taken, 0)
+    particles = parse_particles(keys["particles"], names) if "particles" in keys else None
+    tissues = parse_tissues(keys["tissues"], names) if "tissues" in keys else []
+    detail = parse_detail(keys["detail"], particles, tissues, rig) if "detail" in keys else None
+    return particles, tissues, detail
 
 
 def _check_hanging(key: Node, point: Point, named: Sequence[AnyPoint]) -> None:

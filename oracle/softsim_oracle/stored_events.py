@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from .breaks import KINDS
 from .errors import Failure
 from .events import ACTIONS, Event, reseats
-from .layout import EVENTS
+from .layout import EVENTS, IMPACTS
 from .replay import Reseat
 from .runfile import Contents
 from .structure import coordinate_length
@@ -14,12 +14,13 @@ _BLOCK_EVENTS = 4096  # A damaged file can claim any number of events.
 
 
 def count(contents: Contents, group: str = EVENTS) -> int:
-    """The number of events, which each dataset of the group must then match. Zero if there is no group."""
+    """The length of `/events` or one of `LISTS`, which its datasets must then match. Zero with no group."""
     if group not in contents.groups:
         return 0
-    events = coordinate_length(contents, f"{group}/event")
+    noun = "impact" if group == IMPACTS else "event"
+    events = coordinate_length(contents, f"{group}/{noun}")
     if not events:
-        raise Failure(f"the group {group} does not belong in a run file with no event")
+        raise Failure(f"the group {group} does not belong in a run file with no {noun}")
     return events
 
 
@@ -44,7 +45,7 @@ def _checked(events: Iterator[Event], trackers: Sequence[str], ticks: int) -> It
     for index, event in enumerate(events):
         for name, choices in ("tracker", trackers), ("kind", KINDS), ("action", ACTIONS):
             if (value := getattr(event, name)) not in choices:
-                allowed = " or ".join(map(repr, choices))
+                allowed = " or ".join(map(repr, choices)) or "one of the scene's, which has none"
                 raise Failure(f"{EVENTS}/{name} of event {index} must be {allowed}, not {value!r}")
         for name, least, greatest in ("tick", least_tick, ticks + 1), ("start_tick", 0, event.tick):
             if not least <= (value := getattr(event, name)) <= greatest:

@@ -1,15 +1,19 @@
 """The masses of one matched chain, and all that it does to them alone (spec 15.1 to 15.3, 15.5, 15.6)."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from .affine import TINY_SQUARE, UP, WORLD, Frame, Inverse, add_scaled, at, carry, compose, spun, unit
+from .affine import TINY_SQUARE, UP, Frame, Inverse, add_scaled, at, carry, compose, spun, unit
 from .chains import Chain, MatchedSprings
 from .elementary import exp
 from .geometry import ORIGIN, Vec3, add, cross, dot3, length, scale, subtract
 from .nodes import Tree
 from .posing import Bearing, Posed
-from .response import make_branch, step_response
+from .response import Branch, make_branch, step_response
+from .sums import total
+
+Tails = tuple[list[Vec3], list[Vec3]]  # The place, and the velocity, of each of a chain's.
 
 
 class Motion:
@@ -24,6 +28,15 @@ class Motion:
             self._frames[node] = Inverse(self.old.world(node)), self.new.world(node)
         before, after = self._frames[node]
         return subtract(at(after, before.into(p)), p)
+
+
+class Tail(NamedTuple):
+    """What a solver is given of a bone when it takes over from a bob: the X, V, T and TV of spec 20.4."""
+
+    place: Vec3
+    velocity: Vec3
+    target: Vec3
+    target_velocity: Vec3
 
 
 class Mass:
@@ -57,15 +70,9 @@ class Strand:
         self.chain = chain
         self._authored = chain.springs
         self._bearing = bearing
-        f = tree.descend(WORLD, chain.joints[:1])
-        self.masses = [Mass(None, f[3])]
-        total = 0.0
-        for i, bone in enumerate(chain.bones, chain.first_bone):
-            f = tree.descend(f, (*bone.skipped, bone.tail))
-            self.masses.append(Mass(i, f[3]))
-            total = total + bone.length_m
+        self.masses = list(map(Mass, (None, *chain.bone_indices), chain.homes(tree)))
         self.tails = self.masses[1:]
-        self.nudge = (total / float(len(chain.bones))) * 0.02
+        self.nudge = (total(bone.length_m for bone in chain.bones) / float(len(chain.bones))) * 0.02
         # No bone after the last that has a limit can be bent back.
         limited = [j + 1 for j, bone in enumerate(chain.bones) if bone.limit is not None]
         self._bendable = chain.bones[: max(limited, default=0)]
@@ -88,6 +95,12 @@ class Strand:
         before, after = Inverse(old.world(self.chain.parent)), ahead.world(self.chain.parent)
         for mass in self.tails:
             mass.x, mass.u = at(after, before.into(mass.x)), carry(after, before.back(mass.u))
+
+    def resume(self, tails: Iterable[Tail], motion: Motion, h: float) -> None:
+        """From a level at which the solver took no tick (spec 20.4)."""
+        for mass, (x, v, target, tv) in zip(self.tails, tails, strict=True):
+            mass.x, mass.u, mass.tv = x, subtract(v, tv), tv
+            mass.cv = scale(motion.moved(self.chain.center, target), (1 - self._authored.inertia) / h)
 
     def predict(self, motion: Motion, d: float) -> None:
         """Step 1 of spec 15.3."""
@@ -184,7 +197,13 @@ class Strand:
 
     def _spring(self, j: int, d: float) -> _Spring:
         authored = self._authored
-        _, k, c, drag = make_branch(authored.frequency_hz[j], authored.zeta[j], authored.air_drag_per_s[j])
-        r0, r1, _, _ = step_response(k, c, d)
-        gain = (r1 * (k * r1 + c * r0) + r0 * r0) / (d * d)
-        return _Spring(k, drag, exp(-(c * d)), gain, authored.stretch[j] / ((k * d) * d))
+        branch = make_branch(authored.frequency_hz[j], authored.zeta[j], authored.air_drag_per_s[j])
+        soft = authored.stretch[j] / ((branch.k * d) * d)
+        return _Spring(branch.k, branch.drag, *keep_and_gain(branch, d), soft)
+
+
+def keep_and_gain(branch: Branch, d: float) -> tuple[float, float]:
+    """What gives a step of d the poles of the continuous spring (spec 15.2)."""
+    _, k, c, _ = branch
+    r0, r1, _, _ = step_response(k, c, d)
+    return exp(-(c * d)), (r1 * (k * r1 + c * r0) + r0 * r0) / (d * d)

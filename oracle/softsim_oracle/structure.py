@@ -31,7 +31,7 @@ def check_format(file: h5py.File) -> None:
 
 
 def check_version(file: h5py.File, wanted: int) -> None:
-    """Fails unless the file has the format version that its run calls for (spec 6.7 to 6.9)."""
+    """Fails unless the file has the format version that its run calls for (spec 6.7 to 6.10)."""
     if (version := root_integer(file, "format_version")) != wanted:
         raise Failure(f"the attribute format_version is {version}, and this run calls for {wanted}")
 

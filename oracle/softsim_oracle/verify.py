@@ -22,13 +22,14 @@ from .quarantine_child import stop_watchdog
 from .replay import Row, Run
 from .runfile import Contents, hash_contents, open_bytes, open_hdf5, root_integer, root_text
 from .scene import Scene, parse_scene
-from .stored_vr_events import VrEventCheck
+from .stored_lists import ListCheck
 
 T = TypeVar("T")
+Watch = Callable[[Scene, list[Row]], None]  # Called with each block of rows, once they agree with the file.
 
 _PATIENCE_S = 30.0  # How long the child may go without progress.
 _BYTES_PER_EXTRA_S = 5e6  # It shows none while it computes the content hash.
-_BLOCK_POINT_ROWS = 4096  # Rows times points, nodes and rigid bodies in a block, which bounds memory.
+_BLOCK_POINT_ROWS = 4096  # Rows times all that has a place in each, in a block. It bounds memory.
 _DOCUMENTS = ("/scene", "/input/source", "/probes/findings")
 _EVENTS = tuple(path for path in layout.VARIABLES if layout.group_of(path) == layout.EVENTS)
 _NOT_COMPARED = (*_DOCUMENTS, "/input/position_m", "/input/rotation", *_EVENTS, *stored_frames.GIVEN)
@@ -43,6 +44,8 @@ class Verified:
     points: int
     chains: int
     rigid_bodies: int  # Those of the VR body.
+    particles: int
+    tissues: int
     words_compared: int  # Stored numbers that the replay reproduced. Names are compared but not counted.
     final_hash: str  # The state hash of row T.
     content_hash: str
@@ -54,13 +57,21 @@ def verify(path: str | Path, progress: Progress | None = None) -> Verified:
     return verify_then(Path(path), _as_verified, progress)
 
 
-def verify_then(path: Path, then: Callable[[h5py.File, Verified], T], progress: Progress | None) -> T:
-    """Verifies a file in a child process, and returns what `then`, which must pickle, finds in it there."""
+def verify_then(
+    path: Path,
+    then: Callable[[h5py.File, Verified], T],
+    progress: Progress | None,
+    watch: Watch | None = None,
+) -> T:
+    """Verifies a file in a child process, and returns what `then` finds in it there.
+
+    `then` and `watch` must pickle. They are copied together, so they may be methods of one object.
+    """
     with open_bytes(path) as stream:
         broken = seal.is_broken(stream)
         patience_s = _PATIENCE_S + stream.seek(0, os.SEEK_END) / _BYTES_PER_EXTRA_S
     if not broken:
-        return quarantine.run(partial(_read, path, then), patience_s, progress)
+        return quarantine.run(partial(_read, path, then, watch), patience_s, progress)
     try:
         quarantine.run(partial(_read_broken, path), patience_s, progress)
     except OracleError as error:
@@ -72,9 +83,9 @@ def _as_verified(_file: h5py.File, verified: Verified) -> Verified:
     return verified
 
 
-def _read(path: Path, then: Callable[[h5py.File, Verified], T], progress: Progress) -> T:
+def _read(path: Path, then: Callable[[h5py.File, Verified], T], watch: Watch | None, progress: Progress) -> T:
     with open_hdf5(path) as file:
-        verified = verify_open(file, progress)
+        verified = verify_open(file, progress, watch)
         stop_watchdog()  # HDF5 has now read the whole file without hanging.
         return then(file, verified)
 
@@ -82,14 +93,14 @@ def _read(path: Path, then: Callable[[h5py.File, Verified], T], progress: Progre
 def _read_broken(path: Path, progress: Progress) -> None:
     """With a broken seal, an unforeseen error is the file's fault and not a bug here."""
     try:
-        _read(path, _as_verified, progress)
+        _read(path, _as_verified, None, progress)
     except OracleError:
         raise
     except Exception as error:
         raise Failure(f"it cannot be read ({type(error).__name__}: {error})") from error
 
 
-def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
+def verify_open(file: h5py.File, progress: Progress | None, watch: Watch | None = None) -> Verified:
     """All of `verify` but the seal, in this process, which a damaged file can crash."""
     structure.check_format(file)
     ticks, every = root_integer(file, "ticks"), root_integer(file, "every")
@@ -100,10 +111,10 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
     structure.check_version(file, version)
     pacing = stored_frames.read(contents, scene.rate_hz, ticks)
     events = stored_events.count(contents)
-    vr_events = stored_events.count(contents, layout.VR_EVENTS) if scene.vr_body else 0
+    entries = {group: stored_events.count(contents, group) for group in layout.lists(scene)}
     frames = len(pacing.time_s) if pacing else 0
-    coordinates = layout.coordinates(scene, ticks, every, events, frames, vr_events)
-    required = layout.required(events, layout.features(scene, pacing is not None, vr_events))
+    coordinates = layout.coordinates(scene, ticks, every, events, frames, entries)
+    required = layout.required(events, layout.features(scene, pacing is not None, entries))
     for path in required:
         structure.check_field(contents, path, coordinates)
     reseats = stored_events.read_reseats(contents, events, scene.trackers, ticks)
@@ -117,12 +128,16 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
         if path in required:
             comparer.require(path, values)
     run = Run(scene, reseats, pacing, heartbeat=show)
-    event_check = VrEventCheck(comparer, vr_events)
+    list_checks = [ListCheck(comparer, group, stored) for group, stored in entries.items()]
     for rows in _replay_in_blocks(run, scene, contents, ticks):
         _compare_rows(comparer, required, scene, every, rows)
-        event_check.add([event for row in rows if row.vr for event in row.vr.events])
+        for check in list_checks:
+            check.add(rows)
+        if watch is not None:
+            watch(scene, rows)
         show(rows[-1].tick + 1)
-    event_check.finish()
+    for check in list_checks:
+        check.finish()
     for path, values in expected.probes(scene, run.reports()).items():
         if path in required:
             comparer.require(path, values)
@@ -142,6 +157,8 @@ def verify_open(file: h5py.File, progress: Progress | None) -> Verified:
         points=len(scene.points),
         chains=len(scene.rig.chains) if scene.rig else 0,
         rigid_bodies=len(scene.vr_body.bodies) if scene.vr_body else 0,
+        particles=len(coordinates["particle"]),
+        tissues=len(scene.tissues),
         words_compared=words,
         final_hash=hash_text(rows[-1].state_hash),
         content_hash=content_hash,
@@ -165,6 +182,9 @@ def _replay_in_blocks(run: Run, scene: Scene, contents: Contents, ticks: int) ->
     """Rows 0 to T. A fault is raised after the rows before it, so that an earlier difference wins."""
     parts = len(scene.points) + (len(scene.rig.tree.nodes) if scene.rig else 0)
     parts += len(scene.vr_body.bodies) if scene.vr_body else 0
+    parts += len(scene.particles.names) if scene.particles else 0
+    for tissue in scene.tissues:
+        parts += len(tissue.mesh.homes)
     size = max(1, _BLOCK_POINT_ROWS // parts)
     for start in range(0, ticks + 1, size):
         rows: list[Row] = []

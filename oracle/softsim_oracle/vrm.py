@@ -1,4 +1,6 @@
-"""The vrm solver for chains, with its four profiles (spec 14)."""
+"""The vrm solver for chains, with its four profiles (spec 14, 20.4)."""
+
+from collections.abc import Container, Iterable
 
 from .affine import UP, Frame, Inverse, add_scaled, at, carry, compose, spun, unit
 from .bones import Bone
@@ -7,11 +9,17 @@ from .colliders import Placed
 from .geometry import ORIGIN, Vec3, add, dot3, length, scale, subtract
 from .posing import Bearing, Posed, Stance
 from .rig import Rig
+from .strand import Motion, Tail, Tails
+
+Stride = tuple[Vec3, Vec3]  # Where a tail is, and where it was one tick before, in its centre's frame.
 
 
 class VrmSolver:
-    def __init__(self, rig: Rig, bearing: Bearing) -> None:
+    """`kept` are the colliders that chains meet at the level `reduced`, whose step is two ticks long."""
+
+    def __init__(self, rig: Rig, bearing: Bearing, kept: Container[int]) -> None:
         self._rig = rig
+        self._kept = kept
         self._bearing = bearing
         self._now, self._before, self._end = ([ORIGIN] * len(rig.bones) for _ in range(3))
 
@@ -29,22 +37,59 @@ class VrmSolver:
     def reseat_tracker(self, tracker: str, stance: Stance) -> None:
         """This solver keeps nothing of a tracker."""
 
-    def step(self, tick: int, stance: Stance, h: float) -> None:
+    def step(self, tick: int, stance: Stance, h: float, reduced: bool = False) -> None:
         for wave in self._rig.waves:
             posed = self._bearing.pose(stance)
             for index in wave:
-                self._step_chain(self._rig.chains[index], posed, h)
+                chain = self._rig.chains[index]
+                assert isinstance(chain.springs, VrmSprings)
+                if reduced:
+                    self._step_chain(chain, _doubled(chain.springs), chain.meets(self._kept), posed, h * 2)
+                else:
+                    self._step_chain(chain, chain.springs, chain.colliders, posed, h)
+
+    def strides(self, reduced: bool, due: bool) -> list[Stride]:
+        """For each of the rig's bones."""
+        strides = list(zip(self._now, self._before, strict=True))
+        if not reduced:
+            return strides
+        halves = ((now, scale(subtract(now, before), 0.5)) for now, before in strides)
+        return [(add(now, half), now) if due else (now, subtract(now, half)) for now, half in halves]
+
+    def give(self, strides: Iterable[Stride], reduced: bool) -> None:
+        for i, (a, b) in enumerate(strides):
+            self._now[i], self._before[i] = a, subtract(a, scale(subtract(a, b), 2.0)) if reduced else b
+
+    def tails(self, motion: Motion, h: float, reduced: bool, due: bool) -> list[Tails]:
+        """For each chain."""
+        strides = self.strides(reduced, due)
+        tails: list[Tails] = []
+        for chain in self._rig.chains:
+            before, after = motion.old.world(chain.center), motion.new.world(chain.center)
+            places = [at(after, strides[i][0]) for i in chain.bone_indices]
+            moves = map(subtract, places, (at(before, strides[i][1]) for i in chain.bone_indices))
+            tails.append((places, [scale(move, 1 / h) for move in moves]))
+        return tails
+
+    def resume(self, tails: Iterable[Iterable[Tail]], motion: Motion, h: float, reduced: bool) -> None:
+        """Takes over each chain's tails from its bob, after a tick of `motion`."""
+        strides: list[Stride] = []
+        for chain, own in zip(self._rig.chains, tails, strict=True):
+            before, after = Inverse(motion.old.world(chain.center)), Inverse(motion.new.world(chain.center))
+            for i, (x, v, _, _) in enumerate(own, chain.first_bone):
+                strides.append((after.into(x), before.into(subtract(x, scale(v, h)))))
+                self._end[i] = x
+        self.give(strides, reduced)
 
     def reals(self) -> list[float]:
         bones = zip(self._now, self._before, self._end, self._bearing.turns, strict=True)
         return [x for now, before, end, turn in bones for x in now + before + end + turn]
 
-    def _step_chain(self, chain: Chain, posed: Posed, h: float) -> None:
-        springs, profile = chain.springs, self._rig.profile
-        assert isinstance(springs, VrmSprings)
+    def _step_chain(self, chain: Chain, springs: VrmSprings, met: list[int], posed: Posed, h: float) -> None:
+        profile = self._rig.profile
         g, center = posed.world(chain.parent), posed.world(chain.center)
         from_world = None if chain.center is None else Inverse(center)
-        colliders = [posed.collider(index) for index in chain.colliders]
+        colliders = [posed.collider(index) for index in met]
         virtual = len(chain.bones) - 1 if springs.virtual_tail else None
 
         for j, bone in enumerate(chain.bones):
@@ -78,6 +123,16 @@ class VrmSolver:
             g = spun(g, turn)
             if profile == "three-vrm":
                 self._end[i] = at(g, bone.reach)
+
+
+def _doubled(springs: VrmSprings) -> VrmSprings:
+    """For one step in the place of two."""
+    keeps = [1 - drag for drag in springs.drag]
+    return springs._replace(
+        drag=[1 - keep * keep for keep in keeps],
+        stiffness=[x * (1 + keep) for x, keep in zip(springs.stiffness, keeps, strict=True)],
+        gravity_power=[x * (1 + keep) for x, keep in zip(springs.gravity_power, keeps, strict=True)],
+    )
 
 
 def _held(bone: Bone, g: Frame, e: Vec3, size: float, v: Vec3) -> Vec3:

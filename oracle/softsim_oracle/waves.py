@@ -1,6 +1,6 @@
 """One wave of matched chains: its spans and links, and a sub-step of it (spec 15.3 to 15.5)."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,16 +49,17 @@ class Wave:
         strands: Sequence[Strand],
         holds: Sequence[Hold],
         bearing: Bearing,
+        met: Container[int],
     ) -> None:
-        """`members` are its own chains. `strands` and `holds` are the whole rig's."""
+        """`members` are its own chains, which meet no collider but `met`. The others are the whole rig's."""
         self.strands = [strands[index] for index in members]
         self._bearing = bearing
         self._holds = [hold for hold in holds if hold.grab.chain in members and hold.strand.nudge != 0]
         self._rungs = [
-            rung for link in rig.links if link.first in members for rung in _rungs(rig, link, strands)
+            rung for link in rig.links if link.first in members for rung in _rungs(rig, link, strands, met)
         ]
         self._spans = [
-            Span(head, tail, bone.radius_m, strand.nudge, strand.chain.colliders, True)
+            Span(head, tail, bone.radius_m, strand.nudge, strand.chain.meets(met), True)
             for strand in self.strands
             for (head, tail), bone in zip(pairwise(strand.masses), strand.chain.bones, strict=True)
         ] + [span for span, _ in self._rungs]
@@ -105,10 +106,10 @@ class Wave:
             strand.keep_lengths()
 
 
-def _rungs(rig: Rig, link: Link, strands: Sequence[Strand]) -> list[tuple[Span, float]]:
+def _rungs(rig: Rig, link: Link, strands: Sequence[Strand], met: Container[int]) -> list[tuple[Span, float]]:
     """Each span of a link, and its greatest length."""
     first, second = strands[link.first], strands[link.second]
-    shared = [index for index in first.chain.colliders if index in second.chain.colliders]
+    shared = [index for index in first.chain.meets(met) if index in second.chain.colliders]
     return [
         (
             Span(a, b, (one.radius_m + other.radius_m) * 0.5, first.nudge, shared, False),

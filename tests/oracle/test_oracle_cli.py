@@ -179,7 +179,7 @@ def damage_a_chunk(path: Path) -> None:
         (lambda path: h5py.File(path, "w").close(), 2, "not a run file"),
         (lambda path: set_attribute(path, "format", "other"), 2, "its format is 'other'"),
         (lambda path: set_attribute(path, "format", 5), 2, "format of / is not text"),
-        (lambda path: set_attribute(path, "format_version", np.int64(5)), 2, "newer softsim-oracle"),
+        (lambda path: set_attribute(path, "format_version", np.int64(6)), 2, "newer softsim-oracle"),
         (lambda path: overwrite(path, path.read_bytes().index(b"GCOL") + 16, bytes(512)), 2, "global heap"),
         (lambda path: overwrite(path, path.read_bytes().rindex(b"OHDR") + 20, b"junk"), 1, "damaged"),
         (damage_a_chunk, 1, "/points/position_q8 is damaged"),

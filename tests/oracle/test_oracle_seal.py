@@ -142,7 +142,7 @@ def test_a_number_edited_in_place_is_named_before_the_seal(project: Project) -> 
     ("spoil", "fault"),
     [
         (lambda file: file.attrs.create("author", 1), "author of / does not belong in a run file"),
-        (lambda file: file.attrs.modify("format_version", np.int64(5)), "not that of a known run file"),
+        (lambda file: file.attrs.modify("format_version", np.int64(6)), "not that of a known run file"),
     ],
 )
 def test_a_broken_seal_gets_no_remedy_that_cannot_mend_it(
