@@ -84,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     def add_check(name: str, purpose: str) -> argparse.ArgumentParser:
         command = add_command(name, purpose)
         command.add_argument(
-            "--junit", action=_Once, type=_path, metavar="FILE", help="also write a JUnit XML report"
+            "--junit", action=_Once, type=_filled, metavar="FILE", help="also write a JUnit XML report"
         )
         return command
 
@@ -92,12 +92,18 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("files", nargs="+", metavar="RUN.h5", help="a run file that softsim wrote")
     command = add_check("corpus", "replay the golden cases of a corpus")
     command.add_argument(
-        "folder", nargs="?", type=_path, default=_DEFAULT_CORPUS, metavar="DIR", help="default: ./corpora"
+        "folder", nargs="?", type=_filled, default=_DEFAULT_CORPUS, metavar="DIR", help="default: ./corpora"
     )
     mode = command.add_mutually_exclusive_group()
     mode.add_argument("--update", action="store_true", help="write each case's expected results anew")
     mode.add_argument(
-        "--runs", action=_Once, type=_path, metavar="FOLDER", help="also hold FOLDER/NAME.h5 to each case"
+        "--runs", action=_Once, type=_filled, metavar="FOLDER", help="also hold FOLDER/NAME.h5 to each case"
+    )
+    command = add_check("sound", "verify a run file, and compare a WAV file with its sound")
+    command.add_argument("run", type=_filled, metavar="RUN.h5", help="a run file that softsim wrote")
+    command.add_argument("wav", type=_filled, metavar="FILE.wav", help="the sound that was exported from it")
+    command.add_argument(
+        "--part", action=_Once, type=_filled, metavar="NAME", help="the part that it was exported for, if any"
     )
     command = add_check("vectors", "replay test vectors and compare every state")
     command.add_argument("files", nargs="+", metavar="FILE", help="a JSON file of test vectors")
@@ -123,8 +129,8 @@ def _pair(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
-def _path(text: str) -> str:
-    """An unset variable in a script must not stand for the current folder."""
+def _filled(text: str) -> str:
+    """An unset variable in a script must not stand for the current folder, or for an empty name."""
     if not text:
         raise argparse.ArgumentTypeError("must not be empty")
     return text

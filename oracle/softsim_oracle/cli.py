@@ -83,9 +83,12 @@ def _dispatch(arguments: Namespace) -> Report:
     from .corpus_command import run_corpus
     from .deadzone_command import search_axis
     from .file_commands import replay_vectors, verify_files
+    from .sound_command import check_sound
 
     if arguments.command == "verify":
         return verify_files(arguments.files, arguments.json)
+    if arguments.command == "sound":
+        return check_sound(arguments.run, arguments.wav, arguments.part, arguments.json)
     if arguments.command == "vectors":
         return replay_vectors(arguments.files, arguments.json)
     if arguments.command == "corpus":
@@ -104,7 +107,7 @@ def _report_stop(report: str, inputs: Sequence[str], suite: str, error: OracleEr
 def _inputs(arguments: Namespace) -> list[str]:
     if arguments.command == "corpus":
         return [arguments.folder] if arguments.runs is None else [arguments.folder, arguments.runs]
-    return list(arguments.files)
+    return [arguments.run, arguments.wav] if arguments.command == "sound" else list(arguments.files)
 
 
 def _suite(arguments: Namespace) -> str:

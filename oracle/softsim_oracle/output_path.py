@@ -8,8 +8,8 @@ from pathlib import Path
 from .errors import BadInput
 
 _CORPUS_FOLDERS = ("golden", "scenes", "traces")
-_INPUT_SUFFIXES = (".h5", ".hdf5", ".json", ".csv")
-_INPUT_STARTS = (b"\x89HDF", b"{")
+_INPUT_SUFFIXES = (".h5", ".hdf5", ".json", ".csv", ".wav")
+_INPUT_STARTS = (b"\x89HDF", b"{", b"RIFF")
 _GIVE_ANOTHER = "Give --junit another path."
 
 
@@ -27,7 +27,8 @@ def check(report: Path, inputs: Sequence[Path]) -> None:
             raise BadInput(f"the report would lie in {folder}, which is part of a corpus. {_GIVE_ANOTHER}")
     # With the report's name forgotten, `--junit *.h5` takes the first input for it, and checks the others.
     if _is_named_as_input(report) or _is_named_as_input(target) or _starts_as_input(target):
-        raise BadInput(f"this is the path of an HDF5, JSON or CSV file, and a report is XML. {_GIVE_ANOTHER}")
+        kinds = "an HDF5, JSON, CSV or WAV file"
+        raise BadInput(f"this is the path of {kinds}, and a report is XML. {_GIVE_ANOTHER}")
 
 
 def _members(folder: Path) -> list[Path]:

@@ -40,13 +40,13 @@ def _one_line(error: Exception) -> str:
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[BinaryIO]:
+def open_bytes(path: Path, remedy: str = _GIVE_A_RUN_FILE) -> Iterator[BinaryIO]:
     """Opens a file for reading without HDF5. Raises BadInput if it is missing or not a regular file."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             kind = "a folder" if stat.S_ISDIR(status.st_mode) else "not a regular file"
-            raise BadInput(f"it is {kind}. {_GIVE_A_RUN_FILE}")
+            raise BadInput(f"it is {kind}. {remedy}")
         with path.open("rb") as stream:
             yield stream
     except (FileNotFoundError, NotADirectoryError) as error:
