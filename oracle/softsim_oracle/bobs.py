@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from .affine import Frame, Inverse, add_scaled, at
+from .affine import Frame, Inverse, add_scaled, at, carry
 from .chains import Chain
 from .detail import ChainSpring
 from .geometry import IDENTITY, ORIGIN, Vec3, add, cross, dot3, length, scale, subtract
@@ -59,11 +59,13 @@ class Bob:
             return
         keep, gain = keep_and_gain(spring.branch, h)
         outside = subtract(spring.gravity_m_s2, scale(v, spring.trail_per_s))
-        force = subtract(outside, scale(self.offset, spring.branch.k))
+        parent = posed.world(self.chain.parent)
+        stretch = subtract(self.offset, carry(parent, spring.rest_m))
+        force = subtract(outside, scale(stretch, spring.branch.k))
         impulse = subtract(scale(force, h), subtract(v, self._drive))
         self.velocity = add_scaled(scale(self.velocity, keep), impulse, gain)
         self.offset, self._drive = add_scaled(self.offset, self.velocity, h), v
-        self._swing(posed.world(self.chain.parent))
+        self._swing(parent)
 
     def reals(self) -> tuple[float, ...]:
         return self.offset + self.velocity + self._anchor + self._held + self._drive

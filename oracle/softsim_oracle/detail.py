@@ -34,6 +34,7 @@ class ChainSpring(NamedTuple):
     branch: Branch
     trail_per_s: float
     gravity_m_s2: Vec3
+    rest_m: Vec3  # In the frame of the chain's parent.
     inertia: float
 
 
@@ -168,10 +169,11 @@ def _tissue_spring(item: Node) -> TissueSpring:
 
 
 def _chain_spring(item: Node) -> ChainSpring:
-    keys = item.members((*_SPRING_KEYS, "trail_per_s", "gravity_m_s2", "inertia"))
+    keys = item.members((*_SPRING_KEYS, "trail_per_s", "gravity_m_s2", "rest_m", "inertia"))
     return ChainSpring(
         branch=_branch(keys["frequency_hz"], keys["zeta"]),
         trail_per_s=keys["trail_per_s"].real(0, 1e6),
         gravity_m_s2=vector(keys["gravity_m_s2"]),
+        rest_m=vector(keys["rest_m"]),
         inertia=keys["inertia"].real(0, 1),
     )
