@@ -9,7 +9,7 @@ import pytest
 
 from support import ROOT
 
-MODULES = ["core", "math", "trace", "rig", "solver", "vr", "scene", "sim", "probe", "store"]
+MODULES = ["core", "math", "trace", "rig", "solver", "vr", "bulk", "scene", "sim", "probe", "store"]
 
 
 def test_each_module_includes_only_those_before_it_and_only_store_includes_hdf5():
@@ -22,7 +22,7 @@ def test_each_module_includes_only_those_before_it_and_only_store_includes_hdf5(
             assert module == "store" or "#include <hdf5" not in text, path
 
 
-@pytest.mark.parametrize("module", ["math", "trace", "rig", "solver", "vr", "scene", "sim"])
+@pytest.mark.parametrize("module", ["math", "trace", "rig", "solver", "vr", "bulk", "scene", "sim"])
 def test_exact_code_calls_no_elementary_function_of_the_c_library(module):
     library = ROOT / "build" / "cmake" / "lib" / f"libsoftsim_{module}.a"
     imports = subprocess.run(

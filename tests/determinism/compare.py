@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from replays import CASES, ROOT, ReplayError, differences, program_of, replays
 
 THREADS = [1, 2, 7]
-EXACT_MODULES = ["math", "trace", "rig", "solver", "scene", "sim"]
+EXACT_MODULES = ["math", "trace", "rig", "solver", "vr", "bulk", "scene", "sim"]
 FUSED = re.compile(r"\t(vfn?m(?:add|sub)\w+|fn?m(?:add|sub)|fml[as])\s")
 MULTIPLY = re.compile(r"\t(vmulsd|fmul)\s")
 

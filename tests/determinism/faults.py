@@ -267,6 +267,56 @@ FAULTS = {
         ("the look is not calibrated", "tick.number <= avatar.calibrate_tick", "tick.number == 0"),
         ("a pad moves no bone", "body.node != none", "false"),
     ],
+    "bulk/particles_step.cpp": [
+        ("a pull is not returned", "other.pulled - impulse", "other.pulled"),
+        ("attraction is not softened", "dot(apart, apart) + softness", "dot(apart, apart) + softness * 1e-9"),
+        (
+            "a coarse group falls twice",
+            "troop.kind == Kind::active ? gained + fall : gained",
+            "gained + fall",
+        ),
+        ("drift ends no window", "most > model_->coarsening.drift_m", "false"),
+    ],
+    "bulk/particles_contacts.cpp": [
+        ("a slow contact bounces", "approach > model_->params.bounce_m_s", "true"),
+        ("a paddle strikes as if still", "b.carried_m_s + b.velocity_m_s", "b.velocity_m_s"),
+    ],
+    "bulk/particles_fits.cpp": [
+        ("a fit's last node counts whole", "node == degree ? 0.5 : 1", "1.0"),
+    ],
+    "bulk/particles_summary.cpp": [
+        ("a coarse group is never paid", "own.level == Level::coarse", "false"),
+    ],
+    "bulk/particles_expansion.cpp": [
+        ("shells may overlap", "dot(each, each) > within * 1.000001", "within < HUGE_VAL"),
+        ("a rebuilt group is whitened once", "pass < 2", "pass < 1"),
+    ],
+    "bulk/tissue_step.cpp": [
+        ("a reduced tissue takes every sub-step", "level == Level::fine ? 1 : 0.25", "1.0"),
+        ("viscosity is backward Euler", "square + whole * half_give", "square + whole * (half_give * 2)"),
+    ],
+    "bulk/tissue_levels.cpp": [
+        ("a tissue comes back with the wrong volume", "round < volume_rounds", "round < 1"),
+        ("a tissue drops its momentum", "vertex.velocity_m_s - state.path.tangent.at(home)", "Vec3{}"),
+    ],
+    "bulk/chain_step.cpp": [
+        ("a bob feels all of its centre", "1 - arm.spring.inertia", "0.0"),
+        ("a bob forgets its colliders", "bob.offset_m - rest_m", "bob.offset_m"),
+        ("a bob does not trail", "drive_m_s * spring.trail_per_s", "Vec3{}"),
+    ],
+    "bulk/chain_changes.cpp": [
+        ("a rigid chain keeps its swing", "to != Level::rigid", "true"),
+        (
+            "a reduced stride is not halved",
+            "(stride.now - stride.before) * 0.5",
+            "stride.now - stride.before",
+        ),
+    ],
+    "bulk/policy.cpp": [
+        ("a part drops with no hysteresis", "edge(band) * (1 + policy.hysteresis)", "edge(band)"),
+        ("a part returns with no hysteresis", "edge(band - 1) * (1 - policy.hysteresis)", "edge(band - 1)"),
+        ("checks have no budget", "cost.checks <= left.checks", "true"),
+    ],
     "sim/q8_tick.hpp": [
         ("sub-steps take the row's anchor", "done == count", "true"),
     ],

@@ -109,6 +109,34 @@ void add_vr_row(const vr::Model& model, const vr::State& state, Fnv1a& hash,
   }
 }
 
+/// Spec 7: a row's impacts and changes of level.
+void add_bulk_row(const bulk::Model& model, const bulk::Row& row, Json& result) {
+  if (!model.particles.empty()) result["impacts"] = result.value("impacts", 0U) + row.particles.impacts.size();
+  if (model.has_levels()) result.emplace("changes", Json::array());
+  for (const bulk::Change& change : row.changes) {
+    const bulk::Part& part = model.parts[change.part];
+    result["changes"].push_back({change.tick, part.name, part.level_names()[bulk::rank_of(change.from)],
+                                 part.level_names()[bulk::rank_of(change.to)],
+                                 bulk::cause_names.at(static_cast<std::size_t>(change.cause)), change.pop_m});
+  }
+}
+
+Json centers_of(const bulk::Model& model, const bulk::Row& row) {
+  Json centers;
+  for (std::size_t group = 0; group < model.particles.spans.size(); ++group) {
+    const bulk::particles::Span& span = model.particles.spans[group];
+    const auto [x, y, z] =
+        bulk::particles::mean_of(span.of(row.particles.positions_m), span.of(model.particles.masses_kg));
+    centers[model.particles.params.groups[group].name] = {x, y, z};
+  }
+  for (std::size_t index = 0; index < model.tissues.size(); ++index) {
+    const bulk::tissue::Model& tissue = model.tissues[index];
+    const auto [x, y, z] = center_of(tissue, vertices_of(tissue, row.tissues[index]));
+    centers[tissue.params.name] = {x, y, z};
+  }
+  return centers;
+}
+
 /// The path of `softsim run`.
 void replay_run(const Job& job, const q8::Engine& engine, Json& result) {
   Fnv1a input;
@@ -119,6 +147,7 @@ void replay_run(const Job& job, const q8::Engine& engine, Json& result) {
   std::map<std::string, std::int64_t> vr_events;
   simulate(job, engine, [&](const Block& block) {
     for (const vr::State& state : block.vr) add_vr_row(job.model.vr, state, of_vr, vr_events);
+    for (const bulk::Row& row : block.bulk) add_bulk_row(job.model.bulk, row, result);
     for (const auto& [p, q] : block.input) {
       for (const double real : {p.x, p.y, p.z, q.x, q.y, q.z, q.w}) input.add_word(std::bit_cast<std::int64_t>(real));
     }
@@ -128,6 +157,7 @@ void replay_run(const Job& job, const q8::Engine& engine, Json& result) {
     if (job.model.has_rig()) result["final_tip_m"] = tips_of(job.scene.rig, block.postures.back());
   });
   result["touched_ticks"] = touches;
+  result["final_center_m"] = centers_of(job.model.bulk, last.bulk);
   if (job.model.has_vr_body()) result.update({{"vr_hash", hash_text(of_vr.value())}, {"vr_events", vr_events}});
   for (std::size_t body = 0; body < last.vr.bodies.size(); ++body) {
     const auto [x, y, z] = last.vr.bodies[body].pose.position_m;
@@ -177,6 +207,7 @@ Json replay_alone(const Job& job, const q8::Engine& engine) {
       }
     }
     add_states(job.model, player.state(), "swept_state_q8", "swept_state_m", result);
+    result["swept_center_m"] = centers_of(job.model.bulk, player.state().bulk);
     if (rig::Posture posture; job.model.has_rig()) {
       player.read_rig(posture);
       result["swept_tip_m"] = tips_of(job.scene.rig, posture);
@@ -186,6 +217,8 @@ Json replay_alone(const Job& job, const q8::Engine& engine) {
   } catch (const Error&) {
     for (const Point& point : job.model.points) result["swept_fault_tick"][point.name] = tick;
     for (const rig::Node& node : job.scene.rig.nodes) result["swept_fault_tick"][node.name] = tick;
+    for (const auto& group : job.scene.particles.groups) result["swept_fault_tick"][group.name] = tick;
+    for (const auto& tissue : job.scene.tissues) result["swept_fault_tick"][tissue.name] = tick;
   }
   for (std::size_t point = 0; point < counts.size(); ++point) {
     result["clamp_ticks"][job.model.points[point].name] = counts[point][0];

@@ -40,7 +40,7 @@ def replays(command, threads, env=None):
 
 def refusal_in(message):
     """A refusal's message, in the form of spec 7.1."""
-    tick, point, text = re.search(r'tick (\d+), (?:point|node) "(.*?)": (.*)', message).groups()
+    tick, point, text = re.search(r'tick (\d+), (?:point|node|part) "(.*?)": (.*)', message).groups()
     (cause,) = [cause for start, cause in CAUSES.items() if text.startswith(start)]
     return {"tick": int(tick), "point": point, "cause": cause}
 
@@ -57,6 +57,7 @@ def differences(line):
     else:
         swept = {f"swept_state_{unit}": wanted.get(f"final_state_{unit}") for unit in ("q8", "m")}
         swept["swept_tip_m"] = wanted.get("final_tip_m")
+        swept["swept_center_m"] = wanted.get("final_center_m")
         wanted = {"refusal": None, "events": None, **swept, **wanted}
     wanted["ticks"] = case["ticks"]
     return [key for key, value in wanted.items() if found.get(key) != value]

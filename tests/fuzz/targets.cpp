@@ -125,8 +125,23 @@ void use_mapping(std::string_view bytes) {
       {.map = "map.json", .map_json = std::string(bytes)});
 }
 
+/// Under ASan, these take longer than an input is given.
+bool has_heavy_masses(const Scene& scene) {
+  double particles = 0;
+  for (const bulk::particles::Group& group : scene.particles.groups)
+    particles += static_cast<double>(group.masses_kg.size());
+  double cell_steps = 0;
+  for (const bulk::tissue::Params& tissue : scene.tissues) {
+    const auto [x, y, z] = tissue.cells;
+    cell_steps += static_cast<double>(x * y * z) * std::max(30.0, tissue.substeps_per_s / scene.rate_hz);
+  }
+  return particles * particles * static_cast<double>(scene.particles.substeps) > 1e4 || cell_steps > 2000;
+}
+
 void use_scene(std::string_view bytes) {
-  const Job job = prepare(load_scene(as_file(bytes)), {.ticks = 8});
+  Scene scene = load_scene(as_file(bytes));
+  if (has_heavy_masses(scene)) return;
+  const Job job = prepare(std::move(scene), {.ticks = 8});
   const std::string resolved = to_json(job.scene).dump();
   require(to_json(parse_scene(resolved, "resolved")).dump() == resolved, "a resolved scene reads back the same");
   // Under ASan, a pile of 200 props takes longer than an input is given.

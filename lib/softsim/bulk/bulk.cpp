@@ -106,7 +106,7 @@ void change_level(const Setting& setting, std::size_t part, Level to, Cause caus
   } else if (own.kind == Part::Kind::tissue) {
     tissue::change(model.tissues[own.index], state.tissues[own.index], to);
   } else {
-    chain_levels::change(setting.rigging(), to);
+    change.handed_n_s = chain_levels::change(setting.rigging(), to);
   }
   const std::vector<Vec3> after_m = places_of(setting, own);
   for (std::size_t index = 0; index < after_m.size(); ++index) {

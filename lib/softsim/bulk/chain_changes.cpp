@@ -130,8 +130,9 @@ std::vector<Tail> tails_of(const Rigging& rigging) {
   return tails;
 }
 
-void change(const Rigging& rigging, Level to) {
+Vec3 change(const Rigging& rigging, Level to) {
   State& state = *rigging.state;
+  Vec3 handed_n_s;
   pose_both(rigging);
   if (to >= Level::spring) {
     if (!state.has_bobs()) gather(rigging);
@@ -142,7 +143,7 @@ void change(const Rigging& rigging, Level to) {
       if (state.level == Level::rigid) bob.offset_m = rig::carry(parent, bob.offset_m);
       if (to != Level::rigid) continue;
       bob.offset_m = rig::back(parent, bob.offset_m);
-      bob.velocity_m_s = {};
+      handed_n_s = handed_n_s + std::exchange(bob.velocity_m_s, {}) * rigging.model->arms[chain].mass_kg;
     }
   } else if (state.has_bobs()) {
     scatter(rigging, to);
@@ -153,6 +154,7 @@ void change(const Rigging& rigging, Level to) {
   }
   state.level = to;
   state.is_due = false;
+  return handed_n_s;
 }
 
 }  // namespace softsim::bulk::chain_levels

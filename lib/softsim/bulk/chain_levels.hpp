@@ -16,6 +16,7 @@ struct Spring {
   double zeta = 0;         ///< All of its damping, the air's too.
   double trail_per_s = 0;  ///< The acceleration with which it is held back, for each m/s of its anchor.
   Vec3 gravity_m_s2;
+  Vec3 rest_m;         ///< The offset at which it does not pull, in the frame of the chain's parent.
   double inertia = 1;  ///< The share of its centre's motion that it feels.
 };
 
@@ -105,7 +106,8 @@ struct Tail {
 /// For each bone, at any level. Both worlds are posed.
 std::vector<Tail> tails_of(const Rigging& rigging);
 
-void change(const Rigging& rigging, Level to);
+/// Returns the momentum that chains which turn rigid hand to their trackers.
+Vec3 change(const Rigging& rigging, Level to);
 
 /// The energy is that of the tails' motion and offsets from their targets, on their chains' springs.
 Holding holding_of(const Rigging& rigging);

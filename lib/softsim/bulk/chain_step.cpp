@@ -54,7 +54,8 @@ void step_bob(const Rigging& rigging, std::size_t chain) {
   Bob& bob = rigging.state->bobs[chain];
   const Vec3 drive_m_s = move_anchor(rigging, chain);
   if (length(drive_m_s) > std::max(least_leap_m / step_s, strands::fastest_walk_m_s)) return;
-  const Vec3 force = (spring.gravity_m_s2 - drive_m_s * spring.trail_per_s) - bob.offset_m * k_of(spring);
+  const Vec3 rest_m = rig::carry(rigging.state->world[rigging.fine->layout.strands[chain].parent], spring.rest_m);
+  const Vec3 force = (spring.gravity_m_s2 - drive_m_s * spring.trail_per_s) - (bob.offset_m - rest_m) * k_of(spring);
   bob.velocity_m_s = bob.velocity_m_s * bob.keep + (force * step_s - (drive_m_s - bob.drive_m_s)) * bob.gain;
   bob.offset_m = bob.offset_m + bob.velocity_m_s * step_s;
   bob.drive_m_s = drive_m_s;

@@ -139,15 +139,8 @@ Holding holding_of(const Setting& setting, const Part& part) {
   return holding;
 }
 
-/// The momentum that a part has beyond what it would have if it were rigid.
+/// The momentum that a tissue has beyond what it would have if it were rigid.
 Vec3 swing_of(const Setting& setting, const Part& part) {
-  Vec3 momentum_n_s;
-  if (part.kind == Part::Kind::chains) {
-    for (const chain_levels::Tail& tail : chain_levels::tails_of(setting.rigging())) {
-      momentum_n_s = momentum_n_s + (tail.velocity_m_s - tail.target_m_s);
-    }
-    return momentum_n_s;
-  }
   const tissue::Model& model = setting.model->tissues[part.index];
   return holding_of(setting, part).momentum_n_s -
          setting.state->tissues[part.index].path.tangent.at(model.center_m) * model.mass_kg;
@@ -188,7 +181,7 @@ void open_books(const Setting& setting, Change& change) {
   if (!setting.keeps_books) return;
   const Part& part = setting.model->parts[change.part];
   change.before = holding_of(setting, part);
-  if (change.to == Level::rigid) change.handed_n_s = swing_of(setting, part);
+  if (part.kind == Part::Kind::tissue && change.to == Level::rigid) change.handed_n_s = swing_of(setting, part);
 }
 
 void close_books(const Setting& setting, Change& change) {

@@ -15,7 +15,7 @@ void update_band(const Policy& policy, double remoteness, std::size_t& band) {
 
 void charge(const Claim& claim, Cost& left) {
   const Cost& cost = claim.part->costs[rank_of(claim.granted)];
-  left = {left.joints - cost.joints, left.checks - cost.checks};
+  left = {std::max<std::int64_t>(left.joints - cost.joints, 0), std::max<std::int64_t>(left.checks - cost.checks, 0)};
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ void set_policy(const DetailOptions& options, bulk::Policy& policy) {
   if (!options.crowd && (options.spacing_m || options.duration_s)) {
     throw Error("", "--spacing and --duration describe a crowd", "Give --crowd N");
   }
-  if (options.crowd && !policy.acts()) policy.thresholds = {5, 10, 20};
+  if (options.crowd && policy.thresholds.empty()) set_thresholds({5, 10, 20}, false, "", policy);
 }
 
 /// One part at one level, with the others fine: held there throughout, and visiting it for every other second.

@@ -10,6 +10,7 @@
 #include "softsim/core/choice.hpp"
 #include "softsim/probe/decay_fit.hpp"
 #include "softsim/probe/tissue_modes.hpp"
+#include "softsim/scene/bulk_scene.hpp"
 
 namespace softsim {
 namespace {
@@ -168,7 +169,7 @@ Json tissue_ringdown_report(const PlantOptions& plant, const RingdownOptions& op
   }
   const Json measured = to_json(linear.reading.measured);
   const Json& error = refinements[0]["frequency_error"];
-  Json warnings = Json::array();
+  Json warnings = bulk_warnings({.tissues = {bench.model()}}, scene.rate_hz);
   if (!error.is_null() && std::abs(error.get<double>()) > 0.02) {
     warnings.push_back(
         "it rings over 2% off its computed mode. Raise substeps_per_s, unless several modes share its motion");

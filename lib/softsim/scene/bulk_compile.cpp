@@ -58,7 +58,7 @@ void set_up_chains(const Scene& scene, const Detail& detail, const chains::Model
   std::vector<bulk::chain_levels::Spring> springs;
   for (const StandIn& each : std::span(detail.springs).subspan(scene.tissues.size())) {
     springs.push_back({each.frequency_hz.value_or(Vec3{}).x, each.zeta.value_or(Vec3{}).x, each.trail_per_s.value_or(0),
-                       each.gravity_m_s2.value_or(Vec3{}), each.inertia.value_or(1)});
+                       each.gravity_m_s2.value_or(Vec3{}), each.rest_m.value_or(Vec3{}), each.inertia.value_or(1)});
   }
   model.chains = bulk::chain_levels::compile(chains, kept, springs);
   std::int64_t checks = 0;
@@ -113,6 +113,26 @@ double fastest_swing_per_s(const bulk::particles::Model& model) {
   return std::sqrt(std::ranges::max(squares));
 }
 
+/// A sub-step of d damps as a viscosity of μ d would, and slows a shear wave that crosses much of a cell in it.
+void warn_of_substeps(const bulk::tissue::Model& model, double rate_hz, std::vector<std::string>& warnings) {
+  const bulk::tissue::Params& params = model.params;
+  const double per_s = rate_hz * static_cast<double>(substeps_for(model, bulk::Level::fine, 1 / rate_hz));
+  double cell_m = HUGE_VAL;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    cell_m = std::min(cell_m, params.size_m[axis] / static_cast<double>(params.cells.at(axis)));
+  }
+  if (const double needed = std::sqrt(model.shear_pa / params.density_kg_m3) / (0.15 * cell_m); per_s < needed) {
+    warnings.push_back(
+        fmt::format("{} is too stiff for its sub-steps, and swings too slowly. Give substeps_per_s over {:.0f}",
+                    params.name, needed));
+  }
+  if (model.shear_pa / per_s > 0.1 * params.viscosity_pa_s) {
+    warnings.push_back(
+        fmt::format("the sub-steps of {} damp it as {:.3g} Pa s would, beside its own {:.3g}. More of them damp less",
+                    params.name, model.shear_pa / per_s, params.viscosity_pa_s));
+  }
+}
+
 }  // namespace
 
 bulk::Model compile_bulk(const Scene& scene, const chains::Model& chains, std::set<std::string> names,
@@ -134,6 +154,7 @@ bulk::Model compile_bulk(const Scene& scene, const chains::Model& chains, std::s
 
 std::vector<std::string> bulk_warnings(const bulk::Model& model, double rate_hz) {
   std::vector<std::string> warnings;
+  for (const bulk::tissue::Model& tissue : model.tissues) warn_of_substeps(tissue, rate_hz, warnings);
   if (model.particles.empty()) return warnings;
   const bulk::particles::Params& params = model.particles.params;
   const double swing_per_s = fastest_swing_per_s(model.particles);

@@ -69,6 +69,7 @@ Json resolved_stand_in(const StandIn& spring) {
           {"zeta", zeta.x},
           {"trail_per_s", or_null(spring.trail_per_s)},
           {"gravity_m_s2", to_json(spring.gravity_m_s2.value_or(Vec3{}))},
+          {"rest_m", to_json(spring.rest_m.value_or(Vec3{}))},
           {"inertia", *spring.inertia}};
 }
 

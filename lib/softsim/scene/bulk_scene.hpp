@@ -27,6 +27,9 @@ void set_thresholds(std::vector<double> values, bool is_by_size, const std::stri
 /// Those that can take levels, in order, without their costs.
 std::vector<bulk::Part> parts_with_levels(const Scene& scene);
 
+/// One for each tissue and then each chain, with whatever `given` leaves out identified from the part.
+std::vector<StandIn> whole_springs(const Scene& scene, std::span<const StandIn> given);
+
 /// The scene's levels with every default filled in: each event has a tick and a part, and each tissue and chain has its
 /// whole spring, in order. Throws for a name or a level that the scene does not have.
 Detail resolved_detail(const Scene& scene);

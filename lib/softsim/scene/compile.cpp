@@ -92,6 +92,8 @@ class Compiler {
     const auto names = std::views::keys(model_.parts);
     model_.bulk = compile_bulk(*scene_, model_.chains, {names.begin(), names.end()}, model_.trackers,
                                [&](const std::string& name) { return tracker_index(name); });
+    // A body gives the tracker of its name, and these may be the first to follow it.
+    if (!scene_->vr.empty() && model_.has_bulk()) add_vr_body();
     std::ranges::move(bulk_warnings(model_.bulk, model_.rate_hz), std::back_inserter(model_.warnings));
   }
 

@@ -27,8 +27,9 @@ struct StandIn {
   std::string name;
   std::optional<Vec3> frequency_hz;  ///< This and the next are for each axis. A chain has one value for all.
   std::optional<Vec3> zeta;
-  std::optional<double> trail_per_s;  ///< This and the next two are a chain's.
+  std::optional<double> trail_per_s;  ///< This and the next three are a chain's.
   std::optional<Vec3> gravity_m_s2;
+  std::optional<Vec3> rest_m;
   std::optional<double> inertia;
   std::string place;
 };

@@ -3,92 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "softsim/core/choice.hpp"
 #include "softsim/scene/bulk_scene.hpp"
-#include "softsim/scene/rig_changes.hpp"
 #include "softsim/solver/gaps.hpp"
 
 namespace softsim {
 namespace {
-
-Vec3 on_all_axes(double value) { return {value, value, value}; }
-
-Vec3 kept_in(const Range& range, const Vec3& v) {
-  const auto kept = [&](double value) { return std::clamp(value, range.least, range.most); };
-  return {kept(v.x), kept(v.y), kept(v.z)};
-}
-
-void identify(const bulk::tissue::Params& tissue, StandIn& spring) {
-  if (spring.trail_per_s || spring.gravity_m_s2 || spring.inertia) {
-    throw Error(spring.place, "a tissue's spring has only frequency_hz and zeta", "Leave the rest out");
-  }
-  if (spring.frequency_hz && spring.zeta) return;
-  const bulk::tissue::Shapes shapes = bulk::tissue::shapes_of(bulk::tissue::compile(tissue, 0));
-  spring.frequency_hz = spring.frequency_hz.value_or(kept_in(frequency_range, shapes.frequency_hz));
-  spring.zeta = spring.zeta.value_or(kept_in(zeta_range, shapes.zeta));
-}
-
-/// The spring gives as far as the tails do together, each on the spring that the matched solver has or would have.
-void identify(const Scene& scene, std::size_t index, std::span<const rig::Frame> rest, StandIn& spring) {
-  rig::Chain chain = scene.rig.chains[index];
-  if (!scene.rig.is_matched) convert_chain(chain, rest, scene.rate_hz);
-  double reach_m = 1e-9;
-  double sum = 0;
-  double squares = 0;
-  double give = 0;
-  double lag = 0;
-  double trail = 0;
-  for (std::size_t bone = 0; bone < chain.bones.size(); ++bone) {
-    const rig::BoneParams& own = chain.bones[bone];
-    const double length_m = length(rest[chain.joints[bone + 1]].origin - rest[chain.joints[bone]].origin);
-    const double turn_per_s = 2 * std::numbers::pi * own.frequency_hz;
-    const double k = turn_per_s * turn_per_s;
-    reach_m += length_m;
-    sum += reach_m;
-    squares += reach_m * reach_m;
-    give += 1 / k;
-    lag += (2 * own.zeta * turn_per_s + own.air_drag_per_s) / (k * k);
-    // The vrm solver's drag is all against the air.
-    const double air_per_s =
-        scene.rig.is_matched ? own.air_drag_per_s : scene.rate_hz * own.drag / std::max(1 - own.drag, 0.01);
-    trail += air_per_s / k;
-  }
-  const double k = (sum * sum / squares) / give;
-  const double air_per_s = std::min(trail / give, size_range.most);
-  for (const std::optional<Vec3>& given : {spring.frequency_hz, spring.zeta}) {
-    if (given && *given != on_all_axes(given->x)) {
-      throw Error(spring.place, "a chain's spring is the same on each axis", "Give one number");
-    }
-  }
-  spring.frequency_hz =
-      spring.frequency_hz.value_or(kept_in(frequency_range, on_all_axes(std::sqrt(k) / (2 * std::numbers::pi))));
-  spring.zeta = spring.zeta.value_or(kept_in(zeta_range, on_all_axes(lag / give * std::sqrt(k) / 2)));
-  spring.trail_per_s = spring.trail_per_s.value_or(air_per_s);
-  spring.gravity_m_s2 =
-      spring.gravity_m_s2.value_or(kept_in(offset_range, chain.gravity_m_s2 + chain.wind_m_s * air_per_s));
-  const double of_vrm = chain.center == rig::none ? 1 : 0;
-  spring.inertia = spring.inertia.value_or(scene.rig.is_matched ? chain.inertia : of_vrm);
-}
-
-std::vector<StandIn> whole_springs(const Scene& scene, std::span<const StandIn> given) {
-  std::vector<StandIn> springs;
-  for (const bulk::tissue::Params& tissue : scene.tissues) springs.push_back({tissue.name});
-  for (const rig::Chain& chain : scene.rig.chains) springs.push_back({chain.name});
-  for (const StandIn& each : given) {
-    StandIn& own =
-        springs[static_cast<std::size_t>(&choose(springs, each.name, "tissue or chain", each.place) - springs.data())];
-    if (!own.place.empty()) throw Error(each.place, in_quotes(each.name) + " already has a spring", "Give it one");
-    own = each;
-  }
-  for (std::size_t index = 0; index < scene.tissues.size(); ++index) identify(scene.tissues[index], springs[index]);
-  const std::vector<rig::Frame> rest = scene.rig.rest();
-  for (std::size_t index = 0; index < scene.rig.chains.size(); ++index) {
-    identify(scene, index, rest, springs[scene.tissues.size() + index]);
-  }
-  return springs;
-}
 
 /// Those that are fixed in the world, and of the others, the nearest at rest to each chain.
 std::vector<std::string> nearest_colliders(const rig::Rig& rig) {

@@ -35,12 +35,13 @@ Vec3 on_each_axis(const JsonNode& node, const Range& range) {
 }
 
 StandIn parse_stand_in(const JsonNode& node) {
-  node.require_keys({"name", "frequency_hz", "zeta", "trail_per_s", "gravity_m_s2", "inertia"});
+  node.require_keys({"name", "frequency_hz", "zeta", "trail_per_s", "gravity_m_s2", "rest_m", "inertia"});
   StandIn spring{.name = checked_name(node.at("name", "Give that of a tissue or a chain")), .place = node.place()};
   if (const auto frequency = node.find("frequency_hz")) spring.frequency_hz = on_each_axis(*frequency, frequency_range);
   if (const auto zeta = node.find("zeta")) spring.zeta = on_each_axis(*zeta, zeta_range);
   if (node.find("trail_per_s")) spring.trail_per_s = rig::amount_at(node, "trail_per_s", 0);
   if (node.find("gravity_m_s2")) spring.gravity_m_s2 = rig::vector_at(node, "gravity_m_s2");
+  if (node.find("rest_m")) spring.rest_m = rig::vector_at(node, "rest_m");
   if (node.find("inertia")) spring.inertia = rig::amount_at(node, "inertia", 1, 1);
   return spring;
 }

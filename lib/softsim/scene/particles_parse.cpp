@@ -58,8 +58,10 @@ void fill_cloud(const JsonNode& node, const particles::Params& params, particles
   const std::size_t count = group.masses_kg.size();
   double mass_kg = 0;
   for (const double each : group.masses_kg) mass_kg += each;
-  const double virial_j = particles::binding_of(params, group.positions_m, group.masses_kg, {0, count}).slope_j;
-  const double speed_m_s = rig::amount_at(node, "speed_m_s", group.is_frozen ? 0 : std::sqrt(virial_j / mass_kg));
+  const bool is_balanced = params.attraction_n_m2_kg2 > 0 && !group.is_frozen && !node.find("speed_m_s");
+  const double virial_j =
+      is_balanced ? particles::binding_of(params, group.positions_m, group.masses_kg, {0, count}).slope_j : 0;
+  const double speed_m_s = rig::amount_at(node, "speed_m_s", std::sqrt(virial_j / mass_kg));
   if (group.is_frozen && speed_m_s > 0) throw Error(node.place(), "a frozen group has no speed", "Leave out speed_m_s");
   const std::vector<Vec3> velocities = scattered(draws, group.masses_kg, spread);
   const Vec3 center_m = rig::vector_at(node, "center_m");

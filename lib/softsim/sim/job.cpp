@@ -114,7 +114,8 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
   job.model = compile(scene);
   job.ticks = ticks;
   if (job.has_variable_steps()) require_free_steps(job.model, "--variable-step");
-  if (substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size()) > most_point_ticks) {
+  const double work = substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size());
+  if (!options.is_stepped && work > most_point_ticks) {
     throw Error(scene.place,
                 fmt::format("{} points{}{}{} for {} ticks and {} is too much for one run", job.model.points.size(),
                             scene.vr.empty() ? "" : " and a VR body", scene.has_masses() ? " and its other masses" : "",

@@ -82,6 +82,7 @@ struct InputOptions {
   TraceParser parse = nullptr;          ///< `parse_trace` if null. softsim's own format needs the one in `store`.
   FrameOptions frames;                  ///< With any of these, `ticks` bounds the input's time and not the run's.
   std::filesystem::path animation;      ///< That a model plays under a VR body.
+  bool is_stepped = false;              ///< By its caller, so that no work is too much for it.
 
   [[nodiscard]] bool has_frames() const { return frames != FrameOptions{}; }
   [[nodiscard]] bool has_trace() const { return !trace.empty() || loaded; }

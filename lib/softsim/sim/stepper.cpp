@@ -43,7 +43,8 @@ struct Stepper::Parts {
     std::vector<softsim::Pose> poses;
   };
 
-  explicit Parts(Scene scene) : job(std::make_shared<Job>(prepare(std::move(scene), {.ticks = most_ticks}))) {
+  explicit Parts(Scene scene)
+      : job(std::make_shared<Job>(prepare(std::move(scene), {.ticks = most_ticks, .is_stepped = true}))) {
     now.poses.resize(model().trackers.size());
     job->read_input(0, now.poses);
     now.state = softsim::seat(model(), now.poses);

@@ -59,7 +59,7 @@ def draw(result: Detail) -> Figure:
     title = f"Detail levels of {plain(result.scene)}: each part at each level, with the others fine"
     figure = new_figure(title, 0.6 + sum(heights), notes + warning_notes(result.warnings))
     places = figure.add_gridspec(len(heights), 1, height_ratios=heights)
-    time, error, pop = places[0].subgridspec(1, 3).subplots(sharey=True)
+    time, error, pop = places[0].subgridspec(1, 3).subplots(sharey=True, squeeze=False).flat
     names = [trial.level for trial in result.levels]
     _draw_bars(time, names, "time (% of all fine)", [trial.time_share for trial in result.levels], 100)
     time.axvline(100, color=INK, linewidth=0.8, linestyle=":")

@@ -42,7 +42,7 @@ def _draw_spells(axes: Axes, found: LevelSummary, end_s: float) -> None:
 
 def draw_levels(figure: Figure, place: SubplotSpec, found: LevelSummary, end_s: float) -> None:
     heights = [0.22 * min(len(found.parts), MOST_PARTS) + 0.1, 0.9]
-    spells, pops = place.subgridspec(2, 1, height_ratios=heights).subplots(sharex=True)
+    spells, pops = place.subgridspec(2, 1, height_ratios=heights).subplots(sharex=True, squeeze=False).flat
     _draw_spells(spells, found, end_s)
     seen = [change for change in found.changes if change.tick > 0]
     times_s, pops_mm = [change.time_s for change in seen], [1000 * change.pop_m for change in seen]

@@ -45,7 +45,8 @@ def _draw_paths(axes: Axes, run: Run, places_m: Reals, shown: list[int], view: t
 
 def draw_particles(figure: Figure, place: SubplotSpec, run: Run) -> None:
     found = _summary(run)
-    (front, above), (energy, momentum) = place.subgridspec(2, 2, height_ratios=[2, 1]).subplots()
+    grid = place.subgridspec(2, 2, height_ratios=[2, 1])
+    front, above, energy, momentum = grid.subplots(squeeze=False).flat
     shown = np.unique(np.linspace(0, found.count - 1, MOST_PATHS).round().astype(int)).tolist()
     places_m = run.read("particles/position_m", slice(-MOST_ROWS, None))[:, shown]
     for axes, view, title in ((front, (0, 1), "From the front"), (above, (0, 2), "From above")):
