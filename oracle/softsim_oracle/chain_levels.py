@@ -39,6 +39,7 @@ class ChainLevels:
     def seat(self, poses: Sequence[Pose], h: float) -> None:
         """After the solver's seating, in row 0 or a later one."""
         self._row, self._before, self._due = list(poses), list(poses), False
+        self._bearing.untouch()
         if self.rank >= SPRING:
             motion = self._motion()
             for bob in self._bobs:

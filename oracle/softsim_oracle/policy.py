@@ -105,7 +105,7 @@ class Policy:
                 while rank < len(levels) - 1 and (costs[rank][0] > joints or costs[rank][1] > checks):
                     rank, cause = rank + 1, "budget"
             granted[index] = rank, cause
-            joints, checks = joints - costs[rank][0], checks - costs[rank][1]
+            joints, checks = max(joints - costs[rank][0], 0), max(checks - costs[rank][1], 0)
         return granted
 
     def _change(self, index: int, rank: int, cause: str, tick: int, h: float) -> Change:

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 from oracle_fixtures import ROOT, Json, at, kick, point, scene
 from oracle_run_files import StoredEvent, write_run
 from softsim_oracle.cli import main
+from softsim_oracle.corpus import update_case
 
 GREEN = (
     '<testsuites tests="1" failures="0" errors="0"><testsuite><testcase name="old"/></testsuite></testsuites>'
@@ -136,6 +137,18 @@ def make_project(root: Path) -> Project:
     assert project.check("runs").status == 0
     project.report.unlink()
     return project
+
+
+def make_case(corpus: Path, document: Json, trace: str | None = None) -> Path:
+    """A corpus of one case of 9 ticks, with its results, and an empty folder for its run."""
+    for folder in "scenes", "traces", "golden", "runs":
+        (corpus / folder).mkdir()
+    (corpus / "scenes/case.json").write_text(json.dumps(document))
+    (corpus / "traces/case.csv").write_text(trace or "")
+    case = corpus / "golden/case.json"
+    case.write_text(json.dumps({"scene": "case.json", "trace": trace and "case.csv", "ticks": 9}))
+    update_case(case)
+    return case
 
 
 def snapshot(folder: Path) -> dict[Path, object]:

@@ -1,8 +1,8 @@
 """Writes and edits run files for the oracle's tests.
 
-The writer takes the states, the two ledgers and a rig's poses from the oracle, and with paths, a rig or a VR
-body the state hashes too. The layout, the other hashes, the conversions and the summary are written again
-here from the spec, so that a slip in either copy shows.
+The writer takes the states, the two ledgers, a rig's poses and a tissue's mesh from the oracle, and for
+any scene but one of plain q8 points the state hashes too. The layout, the other hashes, the conversions and
+the summary are written again here from the spec, so that a slip in either copy shows.
 """
 
 import json
@@ -16,12 +16,15 @@ from typing import Any
 
 import h5py
 import numpy as np
+import pytest
 
 from oracle_fixtures import Json
+from softsim_oracle.compare import Difference, Mismatch
 from softsim_oracle.geometry import Pose
 from softsim_oracle.pacing import Pacing
 from softsim_oracle.replay import Row, replay
-from softsim_oracle.scene import parse_scene
+from softsim_oracle.scene import Scene, parse_scene
+from softsim_oracle.verify import verify
 
 StoredEvent = tuple[int, int, str, str, str, float]  # start_tick, tick, tracker, kind, action, distance_m
 
@@ -70,6 +73,12 @@ def nudge(dataset: h5py.Dataset, index: Any = -1) -> None:
     dataset[...] = data
 
 
+def difference(path: Path) -> Difference:
+    with pytest.raises(Mismatch) as caught:
+        verify(path)
+    return caught.value.difference
+
+
 def create(file: h5py.File, path: str, data: Any, unit: str | None = None) -> h5py.Dataset:
     chunks = (min(len(data), 1024), *data.shape[1:]) if data.size else True
     dataset = file.create_dataset(path, data=data, chunks=chunks, fletcher32=True)
@@ -100,6 +109,8 @@ def needs_version_2(document: Json) -> bool:
 
 
 def version_of(document: Json, frames: Json | None) -> int:
+    if document.keys() & {"particles", "tissues", "detail"}:
+        return 5
     if "vr_body" in document:
         return 4
     if "chains" in document or any("parent" in each for each in document["points"]):
@@ -200,6 +211,57 @@ def put_vr(put: Callable[..., None], coordinates: Json, keys: Json, rows: Sequen
         put("/vr/events/impulse_n_s", "event", [event.impulse_n_s for event in events], "N s")
 
 
+def put_matter(
+    put: Callable[..., None], coordinates: Json, document: Json, model: Scene, rows: Sequence[Any], every: int
+) -> None:
+    """Writes what spec 6.10 adds, from every row. It must come last of those that have an `event`."""
+    groups, stored = document.get("particles", {}).get("groups", []), rows[::every]
+
+    def put_list(group: str, dimension: str, entries: Sequence[Any], **units: str | None) -> None:
+        coordinates[dimension] = np.arange(len(entries))
+        for name, unit in units.items() if entries else ():
+            values = [getattr(entry, name) for entry in entries]
+            put(f"{group}/{name}", dimension, values if unit else text(values), unit)
+
+    if groups:
+        members = [(each["name"], i, m) for each in groups for i, m in enumerate(each["mass_kg"])]
+        x, v = np.array([np.concatenate(row.groups, axis=1) for row in stored], float).swapaxes(0, 1)
+        coordinates["particle"] = text([f"{name}.{i}" for name, i, _ in members])
+        put("/particles/group", "particle", text([name for name, _, _ in members]))
+        put("/particles/mass_kg", "particle", [float(m) for _, _, m in members], "kg")
+        put("/particles/position_m", "tick particle xyz", x, "m")
+        put("/particles/velocity_m_s", "tick particle xyz", v, "m/s")
+        impacts = [impact for row in rows for impact in row.impacts]
+        units = {"tick": "tick", "speed_m_s": "m/s", "impulse_n_s": "N s"}
+        put_list("/particles/impacts", "impact", impacts, particle=None, other=None, **units)
+    if model.tissues:
+        names, meshes = zip(*((each.name, each.mesh) for each in model.tissues), strict=True)
+        vertices = [(each.name, n) for each in model.tissues for n in range(len(each.mesh.homes))]
+        corners = [
+            [vertices.index((each.name, n)) for n in tetrahedron.vertices]
+            for each in model.tissues
+            for tetrahedron in each.mesh.tetrahedra
+        ]
+        coordinates["tissue"], coordinates["vertex"] = text(names), text([f"{a}.{n}" for a, n in vertices])
+        coordinates["tetrahedron"], coordinates["corner"] = np.arange(len(corners)), np.arange(4)
+        put("/tissues/owner", "vertex", text([name for name, _ in vertices]))
+        put("/tissues/mass_kg", "vertex", np.concatenate([mesh.masses for mesh in meshes]), "kg")
+        put("/tissues/home_m", "vertex xyz", np.concatenate([mesh.homes for mesh in meshes]), "m")
+        put("/tissues/corners", "tetrahedron corner", corners)
+        shown = [np.concatenate([each.positions for each in row.tissues]) for row in stored]
+        put("/tissues/position_m", "tick vertex xyz", shown, "m")
+        for name in "center", "anchor":
+            places = [[getattr(each, name) for each in row.tissues] for row in stored]
+            put(f"/tissues/{name}_m", "tick tissue xyz", places, "m")
+    if "detail" in document:
+        parts = [each["name"] for each in (*groups, *document.get("tissues", ())) if not each.get("frozen")]
+        coordinates["part"] = text(parts + ["chains"] * ("chains" in document))
+        put("/detail/level", "tick part", [row.ranks for row in stored])
+        changes = [change for row in rows for change in row.changes]
+        texts = dict.fromkeys(("part", "from_level", "to_level", "cause"))
+        put_list("/detail/events", "event", changes, tick="tick", pop_m="m", **texts)
+
+
 def write_run(
     path: Path,
     document: Json,
@@ -238,7 +300,7 @@ def write_run(
     asleep = np.array([[bob.asleep for bob in row.matched] for row in rows], dtype="<i8")
     states = np.concatenate([p, v], axis=2)
     hashes = np.array([fnv(struct.pack("<q", t) + s.tobytes()) for t, s in enumerate(states)], dtype="<u8")
-    if model.has_paths or model.rig or model.vr_body:
+    if model.has_paths or model.rig or model.vr_body or model.has_matter:
         hashes = np.array([row.state_hash for row in rows], dtype="<u8")
     asked = [
         document["adaptive"]["min"] if each.substeps == "adaptive" else each.substeps for each in springs
@@ -362,6 +424,7 @@ def write_run(
             put_rig(put, coordinates, document, rows[::every])
         if "vr_body" in document:
             put_vr(put, coordinates, document["vr_body"], [row.vr for row in rows], every)
+        put_matter(put, coordinates, document, model, [row.matter for row in rows], every)
         put("/probes/findings", "document", text(['[{"note": "made up"}]']))
         put("/probes/ringdown/frequency_hz", "point", np.full(len(names), 4.0), "Hz")
         put("/probes/deadzone/width_q8", "q8_point", np.full(len(springs), 5), "q8")

@@ -10,9 +10,8 @@ import numpy as np
 import pytest
 
 from oracle_fixtures import MIXED_SCENE, Json, matched, point, scene, wander
-from oracle_run_files import create, datasets_of, editing, nudge, replace, text, write_run
+from oracle_run_files import create, datasets_of, difference, editing, nudge, replace, text, write_run
 from softsim_oracle import layout
-from softsim_oracle.compare import Difference, Mismatch
 from softsim_oracle.errors import Failure, Status
 from softsim_oracle.verify import verify
 
@@ -47,12 +46,6 @@ def original(tmp_path_factory: pytest.TempPathFactory) -> Path:
 def run(original: Path, tmp_path: Path) -> Path:
     """A file that has every dataset of spec 6.7, for one test to spoil."""
     return Path(shutil.copy(original, tmp_path))
-
-
-def difference(path: Path) -> Difference:
-    with pytest.raises(Mismatch) as caught:
-        verify(path)
-    return caught.value.difference
 
 
 def test_a_file_with_every_new_dataset_passes(original: Path) -> None:

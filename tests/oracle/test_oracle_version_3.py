@@ -10,9 +10,8 @@ import pytest
 
 from oracle_fixtures import Json, at, matched, point, scene, wander
 from oracle_rigs import DOWN, chain, collider, dangling, node
-from oracle_run_files import datasets_of, editing, nudge, write_run
+from oracle_run_files import datasets_of, difference, editing, nudge, write_run
 from softsim_oracle import layout
-from softsim_oracle.compare import Difference, Mismatch
 from softsim_oracle.corpus import check_case, update_case
 from softsim_oracle.corpus_runs import RunFolder
 from softsim_oracle.errors import Failure
@@ -45,12 +44,6 @@ def original(tmp_path_factory: pytest.TempPathFactory) -> Path:
 @pytest.fixture
 def run(original: Path, tmp_path: Path) -> Path:
     return Path(shutil.copy(original, tmp_path))
-
-
-def difference(path: Path) -> Difference:
-    with pytest.raises(Mismatch) as caught:
-        verify(path)
-    return caught.value.difference
 
 
 def test_a_file_with_chains_and_no_point_passes(original: Path) -> None:

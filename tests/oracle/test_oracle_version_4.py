@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from oracle_fixtures import Json, at, matched, scene, wander
-from oracle_run_files import datasets_of, editing, fnv, nudge, replace, write_run
+from oracle_gate import make_case
+from oracle_run_files import datasets_of, difference, editing, fnv, nudge, replace, write_run
 from oracle_vr import EYES, ZERO, at_rest, grab, hand, humanoid, obstacle, pad, plane, player, prop, vr_scene
 from softsim_oracle import layout
-from softsim_oracle.compare import Difference, Mismatch
-from softsim_oracle.corpus import check_case, update_case
+from softsim_oracle.corpus import check_case
 from softsim_oracle.corpus_runs import RunFolder
 from softsim_oracle.errors import Failure
 from softsim_oracle.verify import verify
@@ -36,23 +36,6 @@ def original(tmp_path_factory: pytest.TempPathFactory) -> Path:
 @pytest.fixture
 def run(original: Path, tmp_path: Path) -> Path:
     return Path(shutil.copy(original, tmp_path))
-
-
-def difference(path: Path) -> Difference:
-    with pytest.raises(Mismatch) as caught:
-        verify(path)
-    return caught.value.difference
-
-
-def make_case(corpus: Path, document: Json, trace: str | None = None) -> Path:
-    for folder in "scenes", "traces", "golden", "runs":
-        (corpus / folder).mkdir()
-    (corpus / "scenes/vr.json").write_text(json.dumps(document))
-    (corpus / "traces/vr.csv").write_text(trace or "")
-    case = corpus / "golden/vr.json"
-    case.write_text(json.dumps({"scene": "vr.json", "trace": trace and "vr.csv", "ticks": 9}))
-    update_case(case)
-    return case
 
 
 def test_a_file_with_every_new_dataset_passes(original: Path) -> None:
@@ -148,7 +131,7 @@ def test_a_run_with_no_vr_event_has_no_group_for_them(tmp_path: Path, document: 
 
 def test_a_case_is_updated_checked_and_held_to_its_run(tmp_path: Path) -> None:
     golden = check_case(case := make_case(tmp_path, BUSY))
-    with h5py.File(write_run(tmp_path / "runs/vr.h5", BUSY, [at(ZERO, ZERO, ZERO)] * 10)) as file:
+    with h5py.File(write_run(tmp_path / "runs/case.h5", BUSY, [at(ZERO, ZERO, ZERO)] * 10)) as file:
         vr = {path.removeprefix("/vr/"): file[path][...] for path in ADDED}
     words = b""
     for t in range(10):
@@ -164,7 +147,7 @@ def test_a_case_is_updated_checked_and_held_to_its_run(tmp_path: Path) -> None:
     assert golden.expected["vr_hash"] == f"{fnv(words):016x}"
     assert golden.expected["final_body_m"] == dict(zip(names, vr["position_m"][-1].tolist(), strict=True))
     assert golden.expected["vr_events"] == {kind: kinds.count(kind) for kind in kinds}
-    RunFolder(tmp_path / "runs").check("vr", golden, None)
+    RunFolder(tmp_path / "runs").check("case", golden, None)
 
     stale = json.loads(case.read_text())
     stale["expected"]["vr_events"]["grab"] += 1
@@ -178,8 +161,8 @@ def test_a_case_and_its_run_may_have_no_tracker(tmp_path: Path, trace: str | Non
     document = vr_scene(props=[prop()])
     golden = check_case(make_case(tmp_path, document, trace))
     assert golden.expected["vr_events"] == {}
-    write_run(tmp_path / "runs/vr.h5", document, [[]] * 10)
-    RunFolder(tmp_path / "runs").check("vr", golden, None)
+    write_run(tmp_path / "runs/case.h5", document, [[]] * 10)
+    RunFolder(tmp_path / "runs").check("case", golden, None)
 
 
 @pytest.mark.parametrize("name", ["ball", "other"])
@@ -192,5 +175,5 @@ def test_a_given_tracker_is_still_and_has_no_event_whatever_the_trace_holds(
         make_case(tmp_path, document, f"time,{name}_pos_x,{name}_pos_y,{name}_pos_z\n{samples}")
     )
     assert golden.events == []
-    write_run(tmp_path / "runs/vr.h5", document, [at(ZERO)] * 10)
-    RunFolder(tmp_path / "runs").check("vr", golden, None)
+    write_run(tmp_path / "runs/case.h5", document, [at(ZERO)] * 10)
+    RunFolder(tmp_path / "runs").check("case", golden, None)
