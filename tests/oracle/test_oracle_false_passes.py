@@ -134,7 +134,7 @@ def test_a_change_to_any_attribute_fails_but_for_the_units_of_the_analysis(
         owners = ["/"]
         file.visit(lambda name: owners.append(f"/{name}"))
         attributes = [(owner, name) for owner in owners for name in file[owner].attrs]
-    assert len(attributes) > len(layout.FIELDS)
+    assert len(attributes) > 2 * len(layout.required(events=1))
     passed = []
     for owner, name in attributes:
         project.run.write_bytes(original)
