@@ -70,8 +70,8 @@ void print_account(const std::string& title, const Json& ledger) {
   add_row("start", false);
   for (const auto& term : ledger["energy_j"]["terms"].items()) add_row(term.key(), true);
   add_row("end", false);
-  print_line(fmt::format("\n{}: momentum, {}and energy. The mass is {} kg at the start and {} kg at the end", title,
-                         columns.size() == 3 ? "angular momentum " : "", figure(ledger["mass_kg"]["start"], 6),
+  print_line(fmt::format("\n{}: momentum{} and energy. The mass is {} kg at the start and {} kg at the end", title,
+                         columns.size() == 3 ? ", angular momentum" : "", figure(ledger["mass_kg"]["start"], 6),
                          figure(ledger["mass_kg"]["end"], 6)));
   print_table("l" + std::string(rows[0].size() - 1, 'r'), rows);
 }

@@ -35,7 +35,8 @@ std::string parts_phrase(std::size_t points, std::size_t chains, std::size_t bod
   if (bodies > 0) kinds.push_back(fmt::format("{} rigid {}", bodies, bodies == 1 ? "body" : "bodies"));
   if (particles > 0) kinds.push_back(counted(particles, "particle"));
   if (tissues > 0) kinds.push_back(counted(tissues, "tissue"));
-  return fmt::format("{}", fmt::join(kinds, " and "));
+  if (kinds.size() < 3) return fmt::format("{}", fmt::join(kinds, " and "));
+  return fmt::format("{} and {}", fmt::join(kinds.begin(), kinds.end() - 1, ", "), kinds.back());
 }
 
 std::string plant_phrase(const Json& plant) {

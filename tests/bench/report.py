@@ -9,6 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from bulk import report_bulk
 from chains import report_chains
 from reading import report_reading
 from sweep import report_sweep, verdict
@@ -135,5 +136,6 @@ if __name__ == "__main__":
         report_main_job(recording, Path(name))
         report_chains(Path(sys.argv[1]).with_name("softsim_bare_chains"), Path(name))
         report_vr_body(Path(sys.argv[1]).with_name("softsim_bare_vr"), recording, Path(name))
+        report_bulk(Path(name))
         report_reading(Path(name))
         report_sweep(Path(sys.argv[1]).with_name("softsim_bare_sweep"), recording, Path(name))

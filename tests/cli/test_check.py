@@ -59,7 +59,7 @@ def test_every_metric_is_the_figure_that_its_probe_gives_and_can_miss():
         "clamp_share": summary.clamp_share,
     }
     schema = json.loads((ROOT / "docs" / "scene.schema.json").read_text())["$defs"]["limits"]["properties"]
-    assert {name.split("/")[0] for name in expected} | {*CHAIN_METRICS, *VR_METRICS} == {
+    assert {name.split("/")[0] for name in expected} | {*CHAIN_METRICS, *VR_METRICS, *BULK_METRICS} == {
         name for name in schema if "range" in schema[name].get("$ref", "")
     }
 

@@ -6,6 +6,13 @@
 #include <nlohmann/json.hpp>
 
 namespace softsim {
+namespace {
+
+void prefetch(std::span<const std::byte> bytes) {
+  for (std::size_t line = 0; line < bytes.size(); line += 64) __builtin_prefetch(&bytes[line], 1);
+}
+
+}  // namespace
 
 Json Spread::to_json(std::string_view name, std::string_view unit) const {
   return {{fmt::format("{}_rms_{}", name, unit),
@@ -29,7 +36,11 @@ std::span<const Pose> Troupe::poses(std::size_t member) const {
 }
 
 void Troupe::step_all() {
-  for (State& state : states_) {
+  for (std::size_t member = 0; member < states_.size(); ++member) {
+    // A cheap member's tick is shorter than the wait for its memory.
+    if (member + 4 < states_.size()) prefetch(std::as_bytes(std::span(&states_[member + 4], 1)));
+    if (member + 2 < states_.size()) prefetch(std::as_bytes(std::span(states_[member + 2].bulk.chains.row_before)));
+    State& state = states_[member];
     softsim::step(model_, state, row(state.tick + 1), {job_->step_s(state.tick + 1), kernels_, false});
   }
 }
@@ -44,14 +55,9 @@ std::vector<double> Troupe::distances_m(Troupe& other, std::size_t member, std::
   const bulk::Part& own = model_.bulk.parts[part];
   const std::vector<Vec3> here = bulk::places_of(setting_of(model_, states_[member]), own);
   const std::vector<Vec3> there = bulk::places_of(setting_of(other.model_, other.states_[member]), own);
-  if (own.kind == bulk::Part::Kind::group) {
-    const std::span<const double> masses_kg =
-        model_.bulk.particles.spans[own.index].of(model_.bulk.particles.masses_kg);
-    return {length(bulk::particles::mean_of(here, masses_kg) - bulk::particles::mean_of(there, masses_kg))};
-  }
   std::vector<double> distances;
   for (std::size_t index = 0; index < here.size(); ++index) {
-    if (own.kind == bulk::Part::Kind::chains || model_.bulk.tissues[own.index].masses_kg[index] > 0) {
+    if (own.kind != bulk::Part::Kind::tissue || model_.bulk.tissues[own.index].masses_kg[index] > 0) {
       distances.push_back(length(here[index] - there[index]));
     }
   }

@@ -54,7 +54,7 @@ class Troupe {
   /// Does nothing if the part is at that level. The change is then the last of its state's.
   bool change(std::size_t member, std::size_t part, bulk::Level to);
 
-  /// How far each of a part's free masses is from its twin in `other`. For a group there is one: its centre.
+  /// How far each of a part's free masses is from its twin in `other`.
   std::vector<double> distances_m(Troupe& other, std::size_t member, std::size_t part);
 
  private:
