@@ -46,6 +46,18 @@ void print_tissues(const Json& tissues) {
   print_table("llrrrr", rows);
 }
 
+Row heading_of(std::span<const std::pair<std::string, Json>> columns) {
+  Row heading{""};
+  for (const auto& [name, sums] : columns) {
+    if (sums["start"].is_number()) {
+      heading.push_back(name);
+      continue;
+    }
+    for (const char axis : {'x', 'y', 'z'}) heading.push_back(fmt::format("{} {}", axis, name));
+  }
+  return heading;
+}
+
 /// A column for each axis of each quantity, and a row for each term that is not all zeros.
 void print_account(const std::string& title, const Json& ledger) {
   std::vector<std::pair<std::string, Json>> columns;
@@ -53,12 +65,7 @@ void print_account(const std::string& title, const Json& ledger) {
        {std::pair("momentum_n_s", "N s"), {"angular_momentum_n_m_s", "N m s"}, {"energy_j", "energy J"}}) {
     if (ledger.contains(key)) columns.emplace_back(name, ledger[key]);
   }
-  std::vector<Row> rows{{""}};
-  for (const auto& [name, sums] : columns) {
-    if (sums["start"].is_number()) rows[0].push_back(name);
-    for (std::size_t axis = 0; sums["start"].is_array() && axis < 3; ++axis)
-      rows[0].push_back(fmt::format("{} {}", "xyz"[axis], name));
-  }
+  std::vector<Row> rows{heading_of(columns)};
   const auto add_row = [&](const std::string& name, bool is_term) {
     Row row{name};
     for (const auto& [unused, sums] : columns) {

@@ -46,7 +46,10 @@ void print_level_table(const Json& report) {
   print_line(fmt::format("\nEach part at each level, with the others fine. All fine, a tick takes {:.3g} µs",
                          1e6 * report["fine_tick_s"].get<double>()));
   print_table("llrrrrrrr", rows);
-  print_line("  The error is from the fine motion. A pop is the furthest jump at a change to or from fine.");
+  print_line(
+      fmt::format("  The error is from the fine motion, after {} of that. A pop is the furthest jump that a change to "
+                  "or\n  from fine would give.",
+                  counted(report["lead_in_ticks"].get<std::size_t>(), "tick")));
 }
 
 void print_own_levels(const Json& run) {

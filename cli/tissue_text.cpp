@@ -121,7 +121,7 @@ void print_tissue_tune(const Json& report, const std::string& output) {
   print_line(
       fmt::format("\nAmong the \"points\" of a scene:\n\n{}\n\nOr among the \"springs\" of its \"detail\":\n\n{}",
                   report["point"].dump(), report["spring"].dump()));
-  if (!output.empty()) print_line("\nWrote " + printable(output));
+  if (!output.empty()) print_line(report["passed"] == true ? "\nWrote " + printable(output) : "\nNothing was written.");
 }
 
 }  // namespace softsim::cli

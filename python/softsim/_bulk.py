@@ -49,7 +49,7 @@ class History:
     time_s: Reals
     energy_j: Reals
     kinetic_j: Reals
-    integration_j: Reals
+    energy_error_j: Reals
     momentum_error_n_s: Reals
     owed_n_s: Reals
 
@@ -59,6 +59,7 @@ class ParticleGroup:
     name: str
     count: int
     mass_kg: float
+    radius_m: float
     frozen: bool
 
 
@@ -69,6 +70,7 @@ class ParticleSummary:
     substeps: int
     impacts: int
     overlap_m: float
+    early_m: float
     balanced: bool
     energy_error: float
     peak_owed_n_s: float

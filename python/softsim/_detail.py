@@ -88,6 +88,7 @@ class Detail(Plottable):
     scene: str
     source: dict[str, Any] | None = field(repr=False)
     ticks: int
+    lead_in_ticks: int
     rate_hz: float
     settings: dict[str, Any] = field(repr=False)
     parts: tuple[PartCost, ...] = field(repr=False)

@@ -10,6 +10,7 @@ from rigs import CHAIN_METRICS
 from support import GAIT, ROOT, cli, refusal, report, write_json
 from vr_rigs import VR_METRICS
 
+BULK_METRICS = ["volume_error", "inverted_ticks", "energy_error", "overlap_m", "pop_m", "unclosed_expansions"]
 HAIR = {"name": "hair", "k": 200, "c": 60, "clamp_units": 2}
 SKIRT = {"name": "skirt", "k": 300, "c": 80, "clamp_units": 2}
 

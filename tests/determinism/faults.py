@@ -279,6 +279,8 @@ FAULTS = {
     ],
     "bulk/particles_contacts.cpp": [
         ("a slow contact bounces", "approach > model_->params.bounce_m_s", "true"),
+        ("a near miss is struck", "misses(a.position_m, closing_m_s, meeting, meet_at)", "false"),
+        ("an overlap stays", "meeting.gap_m * push_share", "0.0"),
         ("a paddle strikes as if still", "b.carried_m_s + b.velocity_m_s", "b.velocity_m_s"),
     ],
     "bulk/particles_fits.cpp": [

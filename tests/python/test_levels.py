@@ -106,7 +106,16 @@ def test_a_coarse_group_acts_one_sidedly_and_its_drift_is_booked_and_bounded(dri
     assert found.peak_owed_n_s == pytest.approx(drift_n_s.max(), rel=1e-9)
     assert drift_n_s[-1] < 1e-14
     assert drift_m < found.refit_pop_m < drift_m + 2 / 60 * found.peak_owed_n_s / 1.2  # A tick's drift more.
+    assert run.detail.parts[0].pop_m >= found.refit_pop_m
     assert run.conservation.closes
+
+
+def test_the_energy_that_a_coarse_group_gains_is_an_error():
+    scene = attracting(cloud(), substeps=8) | {"detail": {"events": events((0, "coarse")), "coarse_steps": 1}}
+    with pytest.warns(softsim.SoftsimWarning, match="energy is out by .* coarse_steps"):
+        ledger = softsim.run(scene, ticks=1500).conservation.particles.ledger
+    assert ledger.energy_error_j >= abs(ledger.energy_j.end - ledger.energy_j.start) > 0.001
+    assert ledger.angular_momentum_error > 1e-9
 
 
 TOUR = [level for pair in itertools.permutations(["fine", "reduced", "spring", "rigid"], 2) for level in pair]
@@ -188,8 +197,9 @@ def test_a_budget_goes_to_the_nearest():
 def test_the_probes_error_is_that_between_two_runs():
     scene = {"chains": [BRAID | MATCHED]}
     result = softsim.detail(scene, shaken(), distances_m=[1e-6, 1e-5])
-    held = scene | {"detail": {"events": events((0, "spring"))}}
-    fine, cheap = (softsim.run(each, shaken()).chains.position_m[1:, 1:] for each in (scene, held))
+    held = scene | {"detail": {"events": events((result.lead_in_ticks, "spring"))}}
+    rows = slice(result.lead_in_ticks + 1, None)
+    fine, cheap = (softsim.run(each, shaken()).chains.position_m[rows, 1:] for each in (scene, held))
     errors_m = np.linalg.norm(fine - cheap, axis=2)
     reduced, spring, rigid = result.levels
     assert spring.error_rms_m == pytest.approx(np.sqrt((errors_m**2).mean()))
@@ -197,6 +207,23 @@ def test_the_probes_error_is_that_between_two_runs():
     assert reduced.error_rms_m < spring.error_rms_m < 0.5 * rigid.error_rms_m
     assert result.run.parts[0].ticks["spring"] > 170
     assert result.run.time_share > 0
+
+
+def test_the_probes_peak_pop_is_no_less_than_that_of_a_change_at_any_tick():
+    scene = {"chains": [BRAID | MATCHED]}
+    trial = softsim.detail(scene, shaken()).levels[1]
+    runs = (
+        softsim.run(scene | {"detail": {"events": events((tick, "spring"))}}, shaken())
+        for tick in range(61, 181, 7)
+    )
+    assert 0.8 * trial.pop_peak_m < max(run.detail.pop_m for run in runs) <= trial.pop_peak_m
+
+
+def test_a_part_that_has_sagged_and_is_never_shaken_has_no_error_when_rigid():
+    scene = {"tissues": [SMALL_TISSUE | {"gravity_m_s2": [0, -5, 0]}]}
+    assert softsim.run(scene, ticks=60).conservation.tissues[0].peak_offset_m > 0.005
+    assert softsim.detail(scene, ticks=200).levels[-1].error_rms_m < 0.001
+    assert softsim.detail(scene, ticks=200, crowd=4, budget_joints=0).crowd.error_rms_m < 0.001
 
 
 def test_a_crowd_keeps_to_its_budget_and_states_its_error():

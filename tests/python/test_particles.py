@@ -102,6 +102,26 @@ def test_an_elastic_collision_is_the_textbooks():
     assert run.particles.velocity_m_s[-1, :, 0] == pytest.approx([-1, 1])
 
 
+@pytest.mark.parametrize(("apart_m", "impacts"), [(0.0201, 0), (0.05, 0), (0.0199, 1)])
+def test_fast_balls_strike_only_if_their_paths_meet(apart_m, impacts):
+    balls = {"mass_kg": 1, "radius_m": 0.01, "position_m": [[-0.9, 0, 0], [1, apart_m, 0]]}
+    run = softsim.run(
+        {"particles": {"groups": [balls | {"velocity_m_s": [[5, 0, 0], [-5, 0, 0]]}]}}, ticks=30
+    )
+    assert len(run.impacts) == impacts
+    assert (run.particles.velocity_m_s[-1, 0, 0] == 5) == (impacts == 0)
+    assert any("before it touches" in warning for warning in run.warnings) == bool(impacts)
+
+
+@pytest.mark.parametrize(("count", "substeps"), [(3, 1), (8, 8)])
+def test_a_stack_stays_a_stack(count, substeps):
+    scene = ball(restitution=0, substeps=substeps)
+    scene["particles"]["groups"][0]["position_m"] = [[0, 0.1 + 0.2 * index, 0] for index in range(count)]
+    run = softsim.run(scene, ticks=3600)
+    assert run.conservation.particles.overlap_m < 0.001
+    assert np.abs(run.particles.velocity_m_s[-1]).max() < 0.05
+
+
 def test_what_a_frozen_part_gives_is_booked():
     groups = [
         {"name": "hook", "mass_kg": 1, "position_m": [0, 0, 0], "follow": "root"},

@@ -42,8 +42,14 @@ def test_a_lightly_damped_tissue_converges_on_its_mode(tissue, axis):
     assert result.refinements[-1].zeta == pytest.approx(result.predicted.zeta, rel=0.03)
 
 
+def test_a_finer_mesh_is_given_the_sub_steps_that_keep_its_damping():
+    result = softsim.ringdown({"tissues": [{"cells": [2, 2, 8]}]})
+    assert result.tissue["substeps_per_s"] > 5000
+    assert result.measured.zeta == pytest.approx(result.predicted.zeta, rel=0.05)
+
+
 def test_a_wide_slab_rings_and_leans_as_a_layer_in_shear_does():
-    slab = SLAB | {"cells": [6, 6, 6]}
+    slab = SLAB | {"cells": [6, 6, 6], "substeps_per_s": 1440}
     turn_per_s = np.pi / 2 * np.sqrt(1000 / 1000) / 0.05
     result = softsim.ringdown({"tissues": [slab]}, axis="x")  # Its free edges make it a little softer.
     for mode in (result.predicted, result.measured):
@@ -73,7 +79,8 @@ def test_it_keeps_its_volume_and_its_ledger_closes():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"youngs_modulus_pa": 1e6}, "too stiff for its sub-steps"),
+        ({"youngs_modulus_pa": 1e6, "substeps_per_s": 1440}, "too stiff or too viscous"),
+        ({"cells": [2, 2, 8], "substeps_per_s": 1440}, "too stiff or too viscous"),
         ({"viscosity_pa_s": 2}, "damp it as 1.05 Pa s"),
     ],
 )
@@ -96,6 +103,15 @@ def test_the_tuned_springs_stated_error_is_what_a_run_of_it_shows():
     assert np.sqrt((errors_m**2).mean()) == pytest.approx(tuning.test.tip_rms_error_m, rel=1e-6)
     point = softsim.run(tuning.scene, trace).points.offset_m[tested, 0]
     assert np.sqrt((point**2).sum(axis=1).mean()) == pytest.approx(tuning.test.rms_offset_m, rel=0.1)
+
+
+def test_a_tissue_that_turns_inside_out_is_no_reference(tmp_path):
+    scene = {"tissues": [SMALL_TISSUE | {"youngs_modulus_pa": 100, "viscosity_pa_s": 1}]}
+    tuning = softsim.tune(scene, trace=shaken(size_m=0.1), output=tmp_path / "spring.json")
+    assert not tuning
+    assert not (tmp_path / "spring.json").exists()
+    for result in (tuning, softsim.detail(scene, shaken(1, size_m=0.1))):
+        assert any("inside out" in warning for warning in result.warnings)
 
 
 def test_a_spring_that_is_fitted_to_jumps_holds_on_another_recording():

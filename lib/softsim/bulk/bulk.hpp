@@ -80,10 +80,10 @@ struct State : Row {
 
 /// What a change of level acts on.
 struct Setting {
-  const Model* model;
-  State* state;
-  const chains::Model* chains;
-  chains::State* solver;
+  const Model* model = nullptr;
+  State* state = nullptr;
+  const chains::Model* chains = nullptr;
+  chains::State* solver = nullptr;
   double step_s = 0;
   std::int64_t tick = 0;
   bool keeps_books = true;
@@ -101,6 +101,11 @@ void reseat(const Model& model, State& state, std::size_t tracker, const Pose& p
 [[nodiscard]] const std::string* step(const Setting& setting, std::span<const Pose> poses);
 
 Level level_of(const Model& model, const Row& row, std::size_t part);
+
+/// The jump of a coarse group that was refitted in the last tick, or else 0.
+inline double refit_pop_of(const Part& part, const Row& row) {
+  return part.kind == Part::Kind::group ? row.particles.groups[part.index].refit_pop_m : 0;
+}
 
 /// Where a part is, for the policy.
 Vec3 place_of(const Model& model, const Row& row, std::size_t part, std::span<const Pose> poses);

@@ -77,6 +77,22 @@ Vec3 owed_n_s(const Model& model, const State& state) {
 
 }  // namespace particles
 
+tissue::Swelling tissue::swelling_of(const Model& model, const State& state) {
+  if (!state.has_vertices()) return {};
+  double volume_m3 = 0;
+  double gained_m3 = 0;
+  double least = 1;
+  for (const Cell& cell : model.cells) {
+    for (const Tetrahedron& part : cell.parts) {
+      const double swell = rig::determinant(gradient_of(part, state.vertices, &Vertex::position_m));
+      volume_m3 += part.volume_m3;
+      gained_m3 += part.volume_m3 * (swell - 1);
+      least = std::min(least, swell);
+    }
+  }
+  return {gained_m3 / volume_m3, least <= 0};
+}
+
 Holding tissue::holding_of(const Model& model, const State& state) {
   const std::vector<Vertex> vertices = vertices_of(model, state);
   Holding holding;

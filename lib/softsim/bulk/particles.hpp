@@ -118,6 +118,7 @@ struct GroupState {
   Level level = Level::fine;
   std::int64_t age = 0;  ///< Of a coarse group's window, in ticks.
   Summary summary;
+  double refit_pop_m = 0;  ///< In the last tick.
 };
 
 struct Impact {
@@ -132,7 +133,7 @@ struct Impact {
 struct Ledger {
   enum Term : std::uint8_t { gravity, walls, frozen, contacts };
   std::array<Totals, 4> terms;
-  double refit_pop_m = 0;
+  double early_m = 0;    ///< The widest gap at an impact.
   double overlap_m = 0;  ///< The deepest that a sub-step started with.
   bool has_coarse = false;
 };

@@ -8,6 +8,9 @@ namespace softsim::bulk::particles {
 namespace {
 
 constexpr int most_rounds = 16;
+constexpr int most_looks = 8;
+constexpr double touching_m = 1e-9;
+constexpr double push_share = 0.2;  // Of an overlap, in one horizon.
 
 class ContactRound {
  public:
@@ -34,7 +37,7 @@ class ContactRound {
     for (std::size_t a = one.first; a < one.end; ++a) {
       for (std::size_t b = std::max(other.first, a + 1); b < other.end; ++b) {
         ball.start = scratch_->bodies[b].position_m;
-        strike(a, b, scratch_->bodies[b], gaps::meet(ball, scratch_->bodies[a].position_m, one.radius_m));
+        strike(a, b, scratch_->bodies[b], [&](const Vec3& at_m) { return gaps::meet(ball, at_m, one.radius_m); });
       }
     }
   }
@@ -46,19 +49,39 @@ class ContactRound {
     for (std::size_t index = troop.first; index < troop.end; ++index) {
       const Vec3& position_m = scratch_->bodies[index].position_m;
       Body fixed;
-      strike(index, scratch_->bodies.size() + wall, fixed,
-             placed.shape == rig::Shape::box ? gaps::meet(box, position_m, troop.radius_m)
-                                             : gaps::meet(placed, position_m, troop.radius_m));
+      strike(index, scratch_->bodies.size() + wall, fixed, [&](const Vec3& at_m) {
+        return placed.shape == rig::Shape::box ? gaps::meet(box, at_m, troop.radius_m)
+                                               : gaps::meet(placed, at_m, troop.radius_m);
+      });
       state_->ledger.terms[Ledger::walls].add_impulse(fixed.hit * -1, position_m);
     }
   }
 
-  void strike(std::size_t index, std::size_t other, Body& b, const gaps::Meeting& meeting) {
+  /// By Newton's method on the gap, which along a straight path to a convex shape never steps past a touch.
+  template <typename Meet>
+  [[nodiscard]] bool misses(const Vec3& from_m, const Vec3& closing_m_s, gaps::Meeting meeting,
+                            const Meet& meet_at) const {
+    double time_s = 0;
+    for (int look = 0; look < most_looks && meeting.gap_m > touching_m; ++look) {
+      time_s += meeting.gap_m / dot(closing_m_s, meeting.normal);
+      meeting = meet_at(from_m - closing_m_s * time_s);
+      const double speed_m_s = dot(closing_m_s, meeting.normal);
+      if (speed_m_s <= 0 || meeting.gap_m > std::max(speed_m_s * (horizon_s_ - time_s), touching_m)) return true;
+    }
+    return false;
+  }
+
+  template <typename Meet>
+  void strike(std::size_t index, std::size_t other, Body& b, const Meet& meet_at) {
     Body& a = scratch_->bodies[index];
-    const double approach = dot((b.carried_m_s + b.velocity_m_s) - (a.carried_m_s + a.velocity_m_s), meeting.normal);
-    const double allowed = std::max(meeting.gap_m, 0.0) / horizon_s_;
+    const gaps::Meeting meeting = meet_at(a.position_m);
+    const Vec3 closing_m_s = (b.carried_m_s + b.velocity_m_s) - (a.carried_m_s + a.velocity_m_s);
+    const double approach = dot(closing_m_s, meeting.normal);
+    const double allowed = meeting.gap_m > 0
+                               ? meeting.gap_m / horizon_s_
+                               : std::max((meeting.gap_m * push_share) / horizon_s_, 0 - model_->params.bounce_m_s);
     state_->ledger.overlap_m = std::max(state_->ledger.overlap_m, -meeting.gap_m);
-    if (!(approach > allowed + 1e-12)) return;
+    if (!(approach > allowed + 1e-12) || misses(a.position_m, closing_m_s, meeting, meet_at)) return;
     const bool is_impact = tick_ > 0 && approach > model_->params.bounce_m_s;
     const double size =
         (is_impact ? approach * (1 + model_->params.restitution) : approach - allowed) / (a.weight + b.weight);
@@ -67,7 +90,10 @@ class ContactRound {
     b.velocity_m_s = b.velocity_m_s - impulse * b.weight;
     a.hit = a.hit + impulse;
     b.hit = b.hit - impulse;
-    if (is_impact) state_->impacts.push_back({tick_, index, other, approach, size});
+    if (is_impact) {
+      state_->impacts.push_back({tick_, index, other, approach, size});
+      state_->ledger.early_m = std::max(state_->ledger.early_m, meeting.gap_m);
+    }
     has_hit_ = true;
   }
 

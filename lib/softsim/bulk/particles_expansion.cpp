@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <tuple>
 
 #include "softsim/bulk/draws.hpp"
 #include "softsim/bulk/particles.hpp"
@@ -34,7 +35,8 @@ class Expansion {
       if (std::optional<std::vector<Vec3>> found = in_shells(attempt)) return std::move(*found);
     }
     std::vector<Vec3> offsets_m = with_moments();
-    if (close_on != CloseOn::moments) bind(offsets_m, masses_kg_, {0, offsets_m.size()}, summary_->binding(), 1);
+    if (close_on != CloseOn::moments)
+      std::ignore = bind(offsets_m, masses_kg_, {0, offsets_m.size()}, summary_->binding(), 1);
     return offsets_m;
   }
 
@@ -112,8 +114,8 @@ class Expansion {
   }
 
   /// Scales a shell to a binding energy, by Newton's method on its inverse. Returns false, and leaves it, if none does.
-  bool bind(std::span<Vec3> offsets_m, std::span<const double> masses_kg, const Span& shell, double target_j,
-            double scale) const {
+  [[nodiscard]] bool bind(std::span<Vec3> offsets_m, std::span<const double> masses_kg, const Span& shell,
+                          double target_j, double scale) const {
     std::array bracket{0.0, HUGE_VAL};
     for (int round = 0; round < most_scale_rounds; ++round) {
       const auto [energy_j, slope_j] = binding_of(model_->params, offsets_m, masses_kg, shell, scale);

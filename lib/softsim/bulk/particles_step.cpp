@@ -55,6 +55,7 @@ class Leapfrog {
       own.summary.center_m = state_->positions_m[span.first];
       own.summary.velocity_m_s = state_->velocities_m_s[span.first];
     }
+    own.refit_pop_m = 0;
     if (troop.kind == Kind::coarse) age(group);
     return is_in_range;
   }
@@ -190,7 +191,7 @@ class Leapfrog {
     double most = 0;
     for (const Fit& each : model_->spans[group].of(state_->fits)) most = std::max(most, length(each.owed_m));
     if (++state_->groups[group].age < window_ticks && !(most > model_->coarsening.drift_m)) return;
-    state_->ledger.refit_pop_m = std::max(state_->ledger.refit_pop_m, most);
+    state_->groups[group].refit_pop_m = most;
     settle(*model_, *state_, group);
     fit(*model_, *state_, group, step_s_);
   }

@@ -145,6 +145,14 @@ std::vector<Vertex> vertices_of(const Model& model, const State& state);
 /// Of the free vertices' mass.
 Vec3 center_of(const Model& model, std::span<const Vertex> vertices);
 
+struct Swelling {
+  double share = 0;          ///< Of the whole volume, that it has gained.
+  bool is_inverted = false;  ///< Some tetrahedron is inside out.
+};
+
+/// None at a level that has no vertices.
+Swelling swelling_of(const Model& model, const State& state);
+
 /// The energy is kinetic and elastic.
 Holding holding_of(const Model& model, const State& state);
 

@@ -28,7 +28,8 @@ Finding BulkEvidence::find(Subject subject, const std::string& name, const Limit
     return {found.value(metric, Json()), found.value("detail", "")};
   }
   const Json& own = report_["tissues"][index];
-  if (own["peak_offset_m"] < 1e-9) return {nullptr, "nothing shakes it in this run. Give a --trace that does"};
+  if (own["peak_offset_m"] < 1e-9)
+    return {nullptr, "it keeps its shape at rest in this run. Give a --trace that shakes it while it is not rigid"};
   return {limit.axis.empty() ? own[metric] : own[metric][axis_called(limit.axis)]};
 }
 

@@ -16,6 +16,20 @@ constexpr double closure_tolerance = 1e-12;
 
 double share_or_zero(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
+double greatest_refit_pop_m(const BulkTally& tally) {
+  return tally.parts.empty() ? 0 : std::ranges::max(tally.parts, {}, &PartTally::refit_pop_m).refit_pop_m;
+}
+
+/// A bounce is along the normal where it is taken, which is not that of the touch if it comes a good part of a radius
+/// early.
+bool bounces_early(const Json& particles) {
+  double most_m = 0.01;
+  for (const Json& group : particles["groups"]) {
+    if (group["radius_m"] > 0) most_m = std::min(most_m, group["radius_m"].get<double>() / 2);
+  }
+  return particles["early_m"] > most_m;
+}
+
 Json history_of(const Job& job, const BulkTally& tally, std::size_t account) {
   const std::size_t accounts = tally.tissues.size() + (job.model.bulk.particles.empty() ? 0 : 1);
   Json history;
@@ -24,7 +38,7 @@ Json history_of(const Job& job, const BulkTally& tally, std::size_t account) {
     for (const auto& [key, value] : {std::pair("time_s", job.time_s(sample.tick)),
                                      {"energy_j", sample.energy_j},
                                      {"kinetic_j", sample.kinetic_j},
-                                     {"integration_j", sample.integration_j},
+                                     {"energy_error_j", sample.energy_error_j},
                                      {"momentum_error_n_s", sample.momentum_error_n_s},
                                      {"owed_n_s", sample.owed_n_s}}) {
       history[key].push_back(value);
@@ -65,6 +79,7 @@ Json particle_findings(const Job& job, const BulkTally& tally) {
     groups.push_back({{"name", model.params.groups[index].name},
                       {"count", model.spans[index].count()},
                       {"mass_kg", model.spans[index].mass_kg},
+                      {"radius_m", model.params.groups[index].radius_m},
                       {"frozen", model.params.groups[index].is_frozen}});
   }
   // Where nothing moves, the only kinetic energy is rounding's.
@@ -74,10 +89,11 @@ Json particle_findings(const Job& job, const BulkTally& tally) {
           {"substeps", model.params.substeps},
           {"impacts", tally.impacts.size()},
           {"overlap_m", own.overlap_m},
+          {"early_m", own.early_m},
           {"balanced", own.account.closes()},
           {"energy_error", share_or_zero(own.account.energy_error_j, scale_j)},
           {"peak_owed_n_s", own.most_owed_n_s},
-          {"refit_pop_m", own.refit_pop_m},
+          {"refit_pop_m", greatest_refit_pop_m(tally)},
           {"ledger", ledger_of(own.account, Account::of_particles, true)},
           {"history", history_of(job, tally, 0)}};
 }
@@ -142,10 +158,13 @@ Json detail_findings(const Job& job, const BulkTally& tally) {
   for (const bulk::Part& part : model.parts) {
     Json ticks;
     for (std::size_t rank = 0; rank <= bulk::rank_of(part.deepest); ++rank) {
-      ticks[std::string(part.level_names()[rank])] = tally.level_ticks[parts.size()].at(rank);
+      ticks[std::string(part.level_names()[rank])] = tally.parts[parts.size()].ticks.at(rank);
     }
-    parts.push_back(
-        {{"name", part.name}, {"ticks", std::move(ticks)}, {"changes", 0}, {"pop_m", 0.0}, {"energy_removed_j", 0.0}});
+    parts.push_back({{"name", part.name},
+                     {"ticks", std::move(ticks)},
+                     {"changes", 0},
+                     {"pop_m", tally.parts[parts.size()].refit_pop_m},
+                     {"energy_removed_j", 0.0}});
   }
   Json changes = Json::array();
   double worst = 0;
@@ -166,7 +185,7 @@ Json detail_findings(const Job& job, const BulkTally& tally) {
   return {
       {"parts", std::move(parts)},
       {"change_count", tally.changes.size()},
-      {"pop_m", std::max(pop_m, tally.particles.refit_pop_m)},
+      {"pop_m", std::max(pop_m, greatest_refit_pop_m(tally))},
       {"balanced", worst <= bulk_tolerance},
       {"momentum_error", worst},
       {"close_on", bulk::particles::close_on_names.at(static_cast<std::size_t>(model.particles.coarsening.close_on))},
@@ -192,12 +211,19 @@ std::vector<std::string> bulk_findings_warnings(const Json& report) {
   if (const auto particles = report.find("particles"); particles != report.end()) {
     if (const auto error = particles->at("energy_error").get<double>(); error > 0.01) {
       warnings.push_back(fmt::format(
-          "the particles' energy is out by up to {:.3g}% of their peak kinetic energy. Take more --substeps",
-          100 * error));
+          "the particles' energy is out by up to {:.3g}% of their peak kinetic energy. Take more --substeps{}",
+          100 * error,
+          particles->at("ledger")["energy_j"]["terms"]["coarse"] == 0 ? ""
+                                                                      : " and coarse_steps, and a smaller drift_m"));
+    }
+    if (bounces_early(*particles)) {
+      warnings.push_back(fmt::format("a particle bounces up to {:.3g} mm before it touches. Take more --substeps",
+                                     1000 * particles->at("early_m").get<double>()));
     }
     if (const auto overlap_m = particles->at("overlap_m").get<double>(); overlap_m > 0.001) {
-      warnings.push_back(fmt::format("a particle is up to {:.3g} mm inside a wall or another. Nothing pushes it out",
-                                     1000 * overlap_m));
+      warnings.push_back(
+          fmt::format("a particle is up to {:.3g} mm inside a wall or another. Start it clear, or take more --substeps",
+                      1000 * overlap_m));
     }
   }
   for (const Json& tissue : report.value("tissues", Json::array())) {

@@ -52,14 +52,14 @@ Totals book_tick(std::span<const Totals> terms, std::span<const bulk::Change> ch
 void close_tick(const Totals& left, const Holding& before, double step_s, std::int64_t tick, Account& account) {
   const Holding& now = account.now;
   account.terms[Account::integration].energy_j += left.energy_j;
-  account.residual.add({left.momentum_n_s, left.angular_n_m_s});
+  account.residual.add(left);
   const double scale_n_s = momentum_scale_of(before, step_s) + momentum_scale_of(now, step_s);
   account.weigh(length(left.momentum_n_s) / scale_n_s, tick);
   account.weigh(length(left.angular_n_m_s) / (scale_n_s * (before.reach_m + now.reach_m) + 1e-300), tick);
   const auto raise = [](double& peak, double value) { peak = std::max(peak, value); };
   raise(account.momentum_error_n_s, length(account.residual.momentum_n_s));
   raise(account.angular_error_n_m_s, length(account.residual.angular_n_m_s));
-  raise(account.energy_error_j, std::abs(account.terms[Account::integration].energy_j));
+  raise(account.energy_error_j, std::abs(account.residual.energy_j));
   for (const Holding& each : {before, now}) {
     raise(account.momentum_scale_n_s, each.momentum_scale);
     raise(account.angular_scale_n_m_s, each.momentum_scale * each.reach_m);
@@ -77,20 +77,9 @@ void measure_shape(const bulk::tissue::Model& model, const bulk::tissue::State& 
     tally.least_m[axis] = std::min(tally.least_m[axis], offset_m[axis]);
     tally.most_m[axis] = std::max(tally.most_m[axis], offset_m[axis]);
   }
-  if (!state.has_vertices()) return;
-  double volume_m3 = 0;
-  double gained_m3 = 0;
-  double least_swell = 1;
-  for (const bulk::tissue::Cell& cell : model.cells) {
-    for (const bulk::tissue::Tetrahedron& part : cell.parts) {
-      const double swell = rig::determinant(gradient_of(part, vertices, &bulk::tissue::Vertex::position_m));
-      volume_m3 += part.volume_m3;
-      gained_m3 += part.volume_m3 * (swell - 1);
-      least_swell = std::min(least_swell, swell);
-    }
-  }
-  tally.volume_error = std::max(tally.volume_error, std::abs(gained_m3) / volume_m3);
-  if (least_swell <= 0) ++tally.inverted_ticks;
+  const bulk::tissue::Swelling swelling = swelling_of(model, state);
+  tally.volume_error = std::max(tally.volume_error, std::abs(swelling.share));
+  if (swelling.is_inverted) ++tally.inverted_ticks;
 }
 
 }  // namespace
@@ -105,15 +94,16 @@ double imbalance_of(const bulk::Change& change, double step_s) {
          (momentum_scale_of(change.before, step_s) + momentum_scale_of(change.after, step_s));
 }
 
-BulkTally::BulkTally(const Model& model) : tissues(model.bulk.tissues.size()), level_ticks(model.bulk.parts.size()) {}
+BulkTally::BulkTally(const Model& model) : tissues(model.bulk.tissues.size()), parts(model.bulk.parts.size()) {}
 
 void BulkWatcher::add(const Block& block) {
   const std::size_t trackers = job_->model.trackers.size();
   for (std::size_t row = 0; row < block.bulk.size(); ++row) {
     if (block.tick_of(row) == 0) open(block.bulk[row]);
-    if (row == 0 && !last_) continue;
-    add_row(row == 0 ? *last_ : block.bulk[row - 1], block.bulk[row], block.poses.subspan(row * trackers, trackers),
-            block.tick_of(row));
+    const bulk::Row* const last = last_ ? &*last_ : nullptr;
+    const bulk::Row* const before = row == 0 ? last : &block.bulk[row - 1];
+    if (before == nullptr) continue;
+    add_row(*before, block.bulk[row], block.poses.subspan(row * trackers, trackers), block.tick_of(row));
   }
   if (!block.bulk.empty()) last_ = block.bulk.back();
 }
@@ -134,9 +124,8 @@ void BulkWatcher::note(const bulk::Row& row, std::int64_t tick) {
   std::ranges::copy(row.particles.impacts, std::back_inserter(tally_->impacts));
   if (tick % (1 + (job_->ticks - 1) / most_account_samples) != 0 && tick != job_->ticks) return;
   const auto sample = [&](const Account& account, double owed_n_s) {
-    tally_->samples.push_back({tick, account.now.energy_j, account.now.kinetic_j,
-                               account.terms[Account::integration].energy_j, length(account.residual.momentum_n_s),
-                               owed_n_s});
+    tally_->samples.push_back({tick, account.now.energy_j, account.now.kinetic_j, account.residual.energy_j,
+                               length(account.residual.momentum_n_s), owed_n_s});
   };
   if (!job_->model.bulk.particles.empty()) sample(tally_->particles.account, length(tally_->particles.owed_n_s));
   for (const TissueTally& tissue : tally_->tissues) sample(tissue.account, 0);
@@ -148,7 +137,9 @@ void BulkWatcher::add_row(const bulk::Row& before, const bulk::Row& now, std::sp
   if (!model.particles.empty()) add_particles(before, now, poses, tick);
   for (std::size_t index = 0; index < model.tissues.size(); ++index) add_tissue(index, before, now, tick);
   for (std::size_t part = 0; part < model.parts.size(); ++part) {
-    ++tally_->level_ticks[part][bulk::rank_of(bulk::level_of(model, before, part))];
+    PartTally& own = tally_->parts[part];
+    ++own.ticks.at(bulk::rank_of(bulk::level_of(model, before, part)));
+    own.refit_pop_m = std::max(own.refit_pop_m, refit_pop_of(model.parts[part], now));
   }
   note(now, tick);
 }
@@ -176,10 +167,11 @@ void BulkWatcher::add_particles(const bulk::Row& before, const bulk::Row& now, s
   Totals drift{std::exchange(tally.owed_n_s, owed_n_s) - owed_n_s};
   if (ledger.has_coarse) drift = {drift.momentum_n_s, left.angular_n_m_s, left.energy_j};
   account.terms[Account::cheaper].add(drift);
+  account.residual.add({{}, drift.angular_n_m_s, drift.energy_j});  // Only its momentum is explained.
   left.add(drift, -1);
   close_tick(left, last, job_->step_s(tick), tick, account);
   tally.most_owed_n_s = std::max(tally.most_owed_n_s, length(owed_n_s));
-  tally.refit_pop_m = std::max(tally.refit_pop_m, ledger.refit_pop_m);
+  tally.early_m = std::max(tally.early_m, ledger.early_m);
   tally.overlap_m = std::max(tally.overlap_m, ledger.overlap_m);
 }
 

@@ -25,7 +25,7 @@ struct Account {
   bulk::Holding start;
   bulk::Holding now;
   std::array<bulk::Totals, 8> terms;
-  bulk::Totals residual;  ///< What no term accounts for.
+  bulk::Totals residual;  ///< What no physical term accounts for: the error of the steps and of coarse groups.
 
   // These are peaks.
   double worst_share = 0;
@@ -46,7 +46,7 @@ struct ParticleTally {
   Account account;
   Vec3 owed_n_s;
   double most_owed_n_s = 0;
-  double refit_pop_m = 0;
+  double early_m = 0;
   double overlap_m = 0;
 };
 
@@ -61,12 +61,18 @@ struct TissueTally {
   std::int64_t inverted_ticks = 0;
 };
 
+/// It is saved as its bytes.
+struct PartTally {
+  std::array<std::int64_t, 4> ticks{};  ///< At each level.
+  double refit_pop_m = 0;
+};
+
 /// One row of an account's history, for plots. It is saved as its bytes.
 struct AccountSample {
   std::int64_t tick = 0;
   double energy_j = 0;
   double kinetic_j = 0;
-  double integration_j = 0;
+  double energy_error_j = 0;
   double momentum_error_n_s = 0;
   double owed_n_s = 0;
 };
@@ -76,7 +82,7 @@ struct BulkTally {
 
   ParticleTally particles;
   std::vector<TissueTally> tissues;
-  std::vector<std::array<std::int64_t, 4>> level_ticks;  ///< For each part: the ticks that it took at each level.
+  std::vector<PartTally> parts;
   std::vector<bulk::particles::Impact> impacts;
   std::vector<bulk::Change> changes;
   std::vector<AccountSample> samples;  ///< (sample, account): that of the particles, if any, and then each tissue's.

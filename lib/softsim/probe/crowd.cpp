@@ -58,6 +58,10 @@ class Audience {
     bulk::grant(model_->policy, claims_, queue_);
     for (std::size_t index = 0; index < claims_.size(); ++index) {
       const bulk::Claim& claim = claims_[index];
+      if (claim.part->kind == bulk::Part::Kind::group) {
+        const double refit_m = refit_pop_of(*claim.part, troupe_->state(index / parts).bulk);
+        if (refit_m > 0) pops_.add(refit_m, claim.distance_m);
+      }
       if (claim.granted == claim.level) continue;
       troupe_->change(index / parts, index % parts, claim.granted);
       if (time_s > 0) pops_.add(troupe_->state(index / parts).bulk.changes.back().pop_m, claim.distance_m);
@@ -90,8 +94,11 @@ class Audience {
     pops_.write("pop", report);
     const std::span<const std::string_view> names = model_->parts.back().level_names();
     for (std::size_t rank = 0; rank < names.size(); ++rank) {
-      Json level{{"level", names[rank]},
-                 {"mean_count", static_cast<double>(counts_.at(rank)) / static_cast<double>(ticks)}};
+      std::string name(names[rank]);
+      if (const auto first = model_->parts.front().level_names(); rank < first.size() && first[rank] != name) {
+        name += " or " + std::string(first[rank]);
+      }
+      Json level{{"level", name}, {"mean_count", static_cast<double>(counts_.at(rank)) / static_cast<double>(ticks)}};
       by_level_.at(rank).write("error", level);
       report["levels"].push_back(std::move(level));
     }
@@ -120,24 +127,31 @@ double bytes_for_member(const Model& model) {
 
 }  // namespace
 
-Json crowd_report(const Job& job, std::span<const Pose> input, const DetailOptions& options, const Progress& progress) {
+Json crowd_report(const Job& job, std::span<const Pose> input, const DetailOptions& options, Json& warnings,
+                  const Progress& progress) {
   const auto count =
       static_cast<std::int64_t>(require_in({1, 100'000}, static_cast<double>(options.crowd.value_or(1)), "--crowd"));
   const double spacing_m = require_in({0.01, 1e4}, options.spacing_m.value_or(1.5), "--spacing");
-  const double whole_s = job.time_s(job.ticks);
+  const std::int64_t lead_in = lead_in_ticks(job);
+  const double whole_s = job.time_s(job.ticks - lead_in);
   const double duration_s =
       require_in({job.model.step_s(), whole_s}, options.duration_s.value_or(std::min(5.0, whole_s)), "--duration");
   require_memory(2 * static_cast<double>(count) * bytes_for_member(job.model), "--crowd",
                  counted(static_cast<std::size_t>(count), "member"), "Use fewer");
-  const std::int64_t ticks = std::min<std::int64_t>(job.ticks, std::llround(duration_s * job.model.rate_hz));
+  const std::int64_t ticks = std::min<std::int64_t>(job.ticks - lead_in, std::llround(duration_s * job.model.rate_hz));
   std::vector<std::int64_t> starts;
   for (std::int64_t member = 0; member < count; ++member) {
     // Steps of the golden ratio spread them evenly through the recording, with no two neighbours alike.
     const double share = std::fmod(static_cast<double>(member) * 0.6180339887498949, 1.0);
-    starts.push_back(static_cast<std::int64_t>(share * static_cast<double>(job.ticks - ticks + 1)));
+    starts.push_back(static_cast<std::int64_t>(share * static_cast<double>(job.ticks - lead_in - ticks + 1)));
   }
   Troupe fine(job, input, starts, false, options.engine.kernel);
-  Troupe cheap(job, input, starts, false, options.engine.kernel);
+  for (std::int64_t tick = 1; tick <= lead_in; ++tick) {
+    progress("settling the crowd", static_cast<double>(tick) / static_cast<double>(lead_in));
+    fine.step([] {});
+  }
+  fine.restart_clock();
+  Troupe cheap = fine;
   Audience audience(cheap, spacing_m);
   audience.choose(0);
   for (std::int64_t tick = 1; tick <= ticks; ++tick) {
@@ -145,8 +159,11 @@ Json crowd_report(const Job& job, std::span<const Pose> input, const DetailOptio
     fine.step([] {});
     audience.count();
     cheap.step([&] { audience.choose(static_cast<double>(tick) / job.model.rate_hz); });
-    if ((ticks - tick) % compared_every == 0) audience.compare(fine);
+    if ((ticks - tick) % compared_every != 0) continue;
+    audience.compare(fine);
+    fine.note_inversions();
   }
+  fine.warn_of_inversions(warnings);
   Json report{{"count", count},
               {"spacing_m", spacing_m},
               {"ticks", ticks},

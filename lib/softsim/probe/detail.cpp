@@ -31,24 +31,40 @@ void set_policy(const DetailOptions& options, bulk::Policy& policy) {
   if (options.crowd && policy.thresholds.empty()) set_thresholds({5, 10, 20}, false, "", policy);
 }
 
-/// One part at one level, with the others fine: held there throughout, and visiting it for every other second.
+/// One part held at one level, with the others fine.
 struct LevelTrial {
   std::size_t part = 0;
   bulk::Level level = bulk::Level::fine;
   Troupe held;
-  Troupe visiting;
   Spread error;
   Spread pop;
 };
 
-void step_trial(LevelTrial& trial, Troupe& fine, std::int64_t stay_ticks) {
+/// `tick` counts from the end of the lead-in, to `ticks`.
+void step_trial(LevelTrial& trial, Troupe& fine, std::int64_t tick, std::int64_t ticks) {
   trial.held.step([] {});
-  trial.visiting.step([] {});
-  const State& state = trial.visiting.state(0);
-  if (trial.visiting.change(0, trial.part, state.tick / stay_ticks % 2 == 1 ? trial.level : bulk::Level::fine)) {
-    trial.pop.add(state.bulk.changes.back().pop_m);
-  }
   for (const double distance_m : trial.held.distances_m(fine, 0, trial.part)) trial.error.add(distance_m);
+  const double refit_m = refit_pop_of(fine.model().bulk.parts[trial.part], trial.held.state(0).bulk);
+  if (refit_m > 0) trial.pop.add(refit_m);
+  // To rebuild a group costs many ticks.
+  const std::int64_t most_pops = fine.model().bulk.parts[trial.part].kind == bulk::Part::Kind::group ? 20 : 2000;
+  if (tick % (1 + (ticks - 1) / most_pops) != 0) return;
+  trial.pop.add(fine.pop_of(0, trial.part, trial.level));
+  trial.pop.add(trial.held.pop_of(0, trial.part, bulk::Level::fine));
+}
+
+std::vector<LevelTrial> trials_from(const Troupe& fine, Json& warnings) {
+  constexpr std::size_t most_tried = 8;
+  const std::vector<bulk::Part>& parts = fine.model().bulk.parts;
+  std::vector<LevelTrial> trials;
+  for (std::size_t part = 0; part < std::min(parts.size(), most_tried); ++part) {
+    for (std::size_t rank = 1; rank <= bulk::rank_of(parts[part].deepest); ++rank) {
+      trials.push_back({part, static_cast<bulk::Level>(rank), fine});
+      trials.back().held.change(0, part, trials.back().level);
+    }
+  }
+  if (parts.size() > most_tried) warnings.push_back("only the first 8 parts were tried at each level");
+  return trials;
 }
 
 Json trial_report(const LevelTrial& trial, const Troupe& fine) {
@@ -68,40 +84,38 @@ Json trial_report(const LevelTrial& trial, const Troupe& fine) {
 /// speed wanders slows all alike.
 void compare_levels(const Job& job, std::span<const Pose> input, q8::Kernel kernel, Json& report,
                     const Progress& progress) {
-  constexpr std::size_t most_tried = 8;
   const std::vector<bulk::Part>& parts = job.model.bulk.parts;
   const std::array<std::int64_t, 1> start{};
-  const auto troupe = [&](bool chooses_levels) { return Troupe(job, input, start, chooses_levels, kernel); };
-  Troupe fine = troupe(false);
-  std::optional<Troupe> own = job.model.bulk.may_change() ? std::optional(troupe(true)) : std::nullopt;
+  Troupe fine(job, input, start, false, kernel);
+  std::optional<Troupe> own;
+  if (job.model.bulk.may_change()) own.emplace(job, input, start, true, kernel);
   std::vector<Spread> errors(parts.size());
   std::vector<LevelTrial> trials;
-  for (std::size_t part = 0; part < std::min(parts.size(), most_tried); ++part) {
-    for (std::size_t rank = 1; rank <= bulk::rank_of(parts[part].deepest); ++rank) {
-      trials.push_back({part, static_cast<bulk::Level>(rank), troupe(false), troupe(false)});
-      trials.back().held.change(0, part, trials.back().level);
-    }
-  }
-  if (parts.size() > most_tried) report["warnings"].push_back("only the first 8 parts were tried at each level");
-  const std::int64_t stay_ticks =
-      std::max<std::int64_t>(1, std::min<std::int64_t>(std::llround(job.model.rate_hz), job.ticks / 2));
+  const std::int64_t lead_in = lead_in_ticks(job);
+  double lead_in_s = 0;
   for (std::int64_t tick = 1; tick <= job.ticks; ++tick) {
     progress("comparing levels", static_cast<double>(tick) / static_cast<double>(job.ticks));
+    if (tick == lead_in + 1) {
+      lead_in_s = fine.restart_clock();
+      trials = trials_from(fine, report["warnings"]);
+    }
     fine.step([] {});
-    for (LevelTrial& trial : trials) step_trial(trial, fine, stay_ticks);
+    fine.note_inversions();
+    for (LevelTrial& trial : trials) step_trial(trial, fine, tick - lead_in, job.ticks - lead_in);
     if (!own) continue;
     own->step([] {});
     for (std::size_t part = 0; part < parts.size(); ++part) {
       for (const double distance_m : own->distances_m(fine, 0, part)) errors[part].add(distance_m);
     }
   }
-  report["fine_tick_s"] = fine.seconds() / static_cast<double>(job.ticks);
+  fine.warn_of_inversions(report["warnings"]);
+  report["fine_tick_s"] = fine.seconds() / static_cast<double>(job.ticks - lead_in);
   for (const LevelTrial& trial : trials) report["levels"].push_back(trial_report(trial, fine));
   if (!own) return;
   Json found = bulk_report(job, {kernel}, progress);
   for (const Json& warning : found["warnings"]) report["warnings"].push_back(warning);
   Json& run = report["run"] = std::move(found["detail"]);
-  run["time_share"] = own->seconds() / fine.seconds();
+  run["time_share"] = own->seconds() / (lead_in_s + fine.seconds());
   for (std::size_t part = 0; part < parts.size(); ++part) run["parts"][part].update(errors[part].to_json("error", "m"));
 }
 
@@ -125,6 +139,7 @@ Json detail_report(Scene scene, const InputOptions& input, const DetailOptions& 
   Json report{{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
               {"source", Json::parse(job.source)},
               {"ticks", job.ticks},
+              {"lead_in_ticks", lead_in_ticks(job)},
               {"rate_hz", job.model.rate_hz},
               {"settings", to_json(job.scene)["detail"]},
               {"parts", std::move(parts)},
@@ -134,7 +149,7 @@ Json detail_report(Scene scene, const InputOptions& input, const DetailOptions& 
               {"crowd", nullptr},
               {"warnings", job.warnings}};
   if (options.crowd) {
-    report["crowd"] = crowd_report(job, rows, options, progress);
+    report["crowd"] = crowd_report(job, rows, options, report["warnings"], progress);
   } else {
     compare_levels(job, rows, options.engine.kernel, report, progress);
   }

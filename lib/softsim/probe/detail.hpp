@@ -29,6 +29,7 @@ struct DetailOptions {
 Json detail_report(Scene scene, const InputOptions& input, const DetailOptions& options, const Progress& progress);
 
 /// Its `crowd`. `input` has all of the job's rows.
-Json crowd_report(const Job& job, std::span<const Pose> input, const DetailOptions& options, const Progress& progress);
+Json crowd_report(const Job& job, std::span<const Pose> input, const DetailOptions& options, Json& warnings,
+                  const Progress& progress);
 
 }  // namespace softsim

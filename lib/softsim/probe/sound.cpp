@@ -101,6 +101,7 @@ class Listener {
 
 std::vector<std::string> strikers_of(const Job& job) {
   std::vector<std::string> names;
+  names.reserve(job.model.vr.parts.size());
   for (const vr::Part& each : job.model.vr.parts) names.push_back(each.name);
   for (const rig::Chain& chain : job.scene.rig.chains) names.push_back(chain.name);
   for (const bulk::particles::Group& group : job.scene.particles.groups) names.push_back(group.name);
@@ -151,7 +152,8 @@ void render(const Job& job, std::span<const Strike> strikes, std::int64_t rate_h
       samples[sample] = static_cast<std::int16_t>(std::llround((sum / std::sqrt(1 + sum * sum)) * 32767));
     }
     take(samples);
-    std::ranges::fill(std::shift_left(sums.begin(), sums.end(), static_cast<std::ptrdiff_t>(piece)), sums.end(), 0.0);
+    sums.erase(sums.begin(), sums.begin() + static_cast<std::ptrdiff_t>(piece));
+    sums.resize(sums.size() + piece);
   }
 }
 

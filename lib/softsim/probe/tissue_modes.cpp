@@ -20,6 +20,7 @@ struct Stiffness {
 
 Stiffness stiffness_of(const bulk::tissue::Model& model) {
   std::vector<int> rows;
+  rows.reserve(model.masses_kg.size());
   int size = 0;
   for (const double mass_kg : model.masses_kg) rows.push_back(mass_kg > 0 ? std::exchange(size, size + 3) : -1);
   // Each energy is half the square of a linear form in the displacements, so a stiffness is a matrix times itself.

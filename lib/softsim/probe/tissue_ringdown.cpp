@@ -174,6 +174,10 @@ Json tissue_ringdown_report(const PlantOptions& plant, const RingdownOptions& op
     warnings.push_back(
         "it rings over 2% off its computed mode. Raise substeps_per_s, unless several modes share its motion");
   }
+  if (predicted && !measured.is_null() &&
+      std::abs(measured["zeta"].get<double>() / mode_of(*predicted).zeta - 1) > 0.1) {
+    warnings.push_back("its damping ratio is over 10% off that of its computed mode. Raise substeps_per_s");
+  }
   return {{"tissue", to_json(scene)["tissues"][0]},
           {"rate_hz", scene.rate_hz},
           {"axis", axis_names.at(axis)},

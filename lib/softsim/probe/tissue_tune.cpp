@@ -9,6 +9,7 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/output_file.hpp"
+#include "softsim/core/text.hpp"
 #include "softsim/probe/tissue_ringdown.hpp"
 #include "softsim/sim/player.hpp"
 
@@ -23,6 +24,7 @@ struct Take {
   std::vector<Pose> poses;      ///< This and the next two are for each row.
   std::vector<Vec3> offsets_m;  ///< Of the spring that has the tissue's centre of mass, in the tracker's axes.
   std::vector<Vec3> tips_m;     ///< In the world.
+  std::size_t inverted_ticks = 0;
 };
 
 /// Some of a take's rows.
@@ -48,6 +50,7 @@ Take record_take(Job job, const tissue::Model& model, const Progress& progress) 
     progress("simulating", static_cast<double>(player.state().tick) / static_cast<double>(take.job.ticks));
     tissue::State state = player.state().bulk.tissues[0];
     take.poses.push_back(state.path.pose);
+    if (swelling_of(model, state).is_inverted) ++take.inverted_ticks;
     take.tips_m.push_back(state.vertices[tip].position_m);
     tissue::change(model, state, bulk::Level::spring);
     take.offsets_m.push_back(state.offset_m);
@@ -169,6 +172,16 @@ Json judge_spring(const tissue::Model& model, const matched::Params& spring, con
           {"tip_peak_error_m", peaks_m[1]}};
 }
 
+void warn_of_take(const Take& take, std::string_view which, Json& warnings) {
+  for (const std::string& warning : take.job.warnings) {
+    if (std::ranges::count(warnings, Json(warning)) == 0) warnings.push_back(warning);
+  }
+  if (take.inverted_ticks == 0) return;
+  warnings.push_back(
+      fmt::format("the tissue is inside out in {} of the recording {}, and is no guide there. Take a gentler one",
+                  counted(take.inverted_ticks, "tick"), which));
+}
+
 void require_only_tissue_options(const TuneOptions& options) {
   if (options.has_spring_target() || options.max_lag_m || options.percentile) {
     throw Error("", "a tissue is itself the target, and takes no other", "Give only --trace FILE and --test FILE");
@@ -194,7 +207,13 @@ Json tissue_tune_report(const TuneOptions& options, const Progress& progress) {
       throw Error("--test", "it is the recording that the spring is fitted to",
                   "Give another, or leave it out to test on the second half");
     }
-    test_job = prepare(scene, {.trace = options.test, .reading = options.input.reading, .parse = options.input.parse});
+    TraceOptions reading = options.input.reading;
+    reading.from_s = reading.to_s = std::nullopt;
+    test_job = prepare(scene, {.trace = options.test, .reading = reading, .parse = options.input.parse});
+    if (!reading.units.empty() || !reading.axes.empty()) {
+      test_job->warnings.emplace_back(
+          "--units and --axes apply to --test too. If it differs, store it first with trace convert");
+    }
     std::ranges::copy(test_job->files, std::back_inserter(files));
   }
   std::optional<AtomicFile> output;
@@ -231,10 +250,8 @@ Json tissue_tune_report(const TuneOptions& options, const Progress& progress) {
                                        .method = {Solver::matched},
                                        .matched = spring});
   const Json written{{"rate_hz", scene.rate_hz}, {"points", Json::array({point})}};
-  Json warnings = take.job.warnings;
-  for (const std::string& warning : other.job.warnings) warnings.push_back(warning);
   const rig::Frame& tip = model.shapes.gives[tip_of(model)];
-  Json report{{"passed", true},
+  Json report{{"passed", take.inverted_ticks + other.inverted_ticks == 0},
               {"tissue", to_json(take.job.scene)["tissues"][0]},
               {"rate_hz", scene.rate_hz},
               {"spring", std::move(stand_in)},
@@ -245,8 +262,14 @@ Json tissue_tune_report(const TuneOptions& options, const Progress& progress) {
               {"estimate_test", judge_spring(model, estimate, tested, "test on")},
               {"point", point},
               {"scene", written},
-              {"warnings", std::move(warnings)}};
-  if (output) {
+              {"warnings", Json::array()}};
+  warn_of_take(take, "that it is fitted to", report["warnings"]);
+  warn_of_take(other, "that it is tested on", report["warnings"]);
+  if (report["test"]["rms_error_m"].get<double>() > 1.25 * report["estimate_test"]["rms_error_m"].get<double>()) {
+    report["warnings"].push_back(
+        "on the test, the fitted spring is worse than the estimate from the mesh alone. Prefer that one");
+  }
+  if (output && report["passed"] == true) {
     output->append(written.dump(2) + "\n");
     output->publish();
   }

@@ -20,6 +20,10 @@ Json Spread::to_json(std::string_view name, std::string_view unit) const {
           {fmt::format("{}_peak_{}", name, unit), count > 0 ? Json(peak) : Json()}};
 }
 
+std::int64_t lead_in_ticks(const Job& job) {
+  return std::min<std::int64_t>(std::llround(job.model.rate_hz), job.ticks / 3);
+}
+
 Troupe::Troupe(const Job& job, std::span<const Pose> input, std::span<const std::int64_t> starts, bool chooses_levels,
                q8::Kernel kernel)
     : job_(&job), model_(job.model), input_(input), kernels_(kernel) {
@@ -45,10 +49,29 @@ void Troupe::step_all() {
   }
 }
 
-bool Troupe::change(std::size_t member, std::size_t part, bulk::Level to) {
-  if (bulk::level_of(model_.bulk, states_[member].bulk, part) == to) return false;
+void Troupe::change(std::size_t member, std::size_t part, bulk::Level to) {
   bulk::change_level(setting_of(model_, states_[member], false), part, to, bulk::Cause::event);
-  return true;
+}
+
+double Troupe::pop_of(std::size_t member, std::size_t part, bulk::Level to) const {
+  State state = states_[member];
+  bulk::change_level(setting_of(model_, state, false), part, to, bulk::Cause::event);
+  return state.bulk.changes.back().pop_m;
+}
+
+void Troupe::note_inversions() {
+  for (const State& state : states_) {
+    for (std::size_t index = 0; index < model_.bulk.tissues.size(); ++index) {
+      const bulk::tissue::Model& tissue = model_.bulk.tissues[index];
+      if (swelling_of(tissue, state.bulk.tissues[index]).is_inverted) inverted_.insert(tissue.params.name);
+    }
+  }
+}
+
+void Troupe::warn_of_inversions(Json& warnings) const {
+  for (const std::string& name : inverted_) {
+    warnings.push_back(name + " turns inside out at the level fine, so errors from that motion are no guide");
+  }
 }
 
 std::vector<double> Troupe::distances_m(Troupe& other, std::size_t member, std::size_t part) {

@@ -3,7 +3,9 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <set>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "softsim/core/json.hpp"
@@ -29,6 +31,9 @@ struct Spread {
   [[nodiscard]] Json to_json(std::string_view name, std::string_view unit) const;
 };
 
+/// A second, or a third of the job if that is less. Parts are fine for it, so that none is frozen before it settles.
+std::int64_t lead_in_ticks(const Job& job);
+
 /// Copies of a job's model that each play its input from a row of their own, and the time that their ticks take.
 class Troupe {
  public:
@@ -42,6 +47,9 @@ class Troupe {
   [[nodiscard]] std::span<const Pose> poses(std::size_t member) const;
   [[nodiscard]] double seconds() const { return spent_.count(); }
 
+  /// Returns the seconds so far.
+  double restart_clock() { return std::exchange(spent_, {}).count(); }
+
   /// Takes a tick of each, and then calls `choose`. Both are timed.
   template <typename Choose>
   void step(const Choose& choose) {
@@ -51,8 +59,15 @@ class Troupe {
     spent_ += std::chrono::steady_clock::now() - start;
   }
 
-  /// Does nothing if the part is at that level. The change is then the last of its state's.
-  bool change(std::size_t member, std::size_t part, bulk::Level to);
+  /// The change is then the last of its state's.
+  void change(std::size_t member, std::size_t part, bulk::Level to);
+
+  /// That which a change would give now. It is not made.
+  [[nodiscard]] double pop_of(std::size_t member, std::size_t part, bulk::Level to) const;
+
+  /// The warning is of each tissue that was inside out when they were noted.
+  void note_inversions();
+  void warn_of_inversions(Json& warnings) const;
 
   /// How far each of a part's free masses is from its twin in `other`.
   std::vector<double> distances_m(Troupe& other, std::size_t member, std::size_t part);
@@ -67,6 +82,7 @@ class Troupe {
   Kernels kernels_;
   std::vector<State> states_;
   std::chrono::duration<double> spent_{};
+  std::set<std::string> inverted_;
 };
 
 }  // namespace softsim

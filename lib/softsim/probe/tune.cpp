@@ -144,17 +144,9 @@ SignalOptions take_signal_options(SignalOptions reading, TuneOptions& options) {
   return reading;
 }
 
-Json tune_report(const TuneOptions& options, const Progress& progress) {
-  const std::optional<Scene>& given = options.plant.scene;
-  const bool is_of_lag = options.max_lag_m || options.percentile;
-  if (is_of_tissue(options.plant) && !(is_of_lag && given && !given->vr.empty()))
-    return tissue_tune_report(options, progress);
-  if (!options.test.empty()) throw Error("--test", "it is for a tissue's spring", "Leave it out, or name a tissue");
-  if (is_of_lag || (given && !given->has_points() && given->rig.empty() && !given->vr.empty()))
-    return vr_tune_report(options, progress);
-  if (options.plant.scene && is_of_chains(*options.plant.scene, options.plant.part))
-    return model_tune_report(options, progress);
-  if (options.to_scale) throw Error("--to-scale", "it is for a model's chains", "Leave it out, or give a .vrm file");
+namespace {
+
+Json point_tune_report(const TuneOptions& options, const Progress& progress) {
   const DeadzoneOptions proof =
       DeadzoneChoices{.max_states = options.max_states, .kicks = 0, .no_timing = true}.resolved(1);
   std::optional<AtomicFile> output;
@@ -213,6 +205,22 @@ Json tune_report(const TuneOptions& options, const Progress& progress) {
           {"point", plant ? scene["points"][0] : Json()},
           {"scene", scene},
           {"warnings", warnings}};
+}
+
+}  // namespace
+
+Json tune_report(const TuneOptions& options, const Progress& progress) {
+  const std::optional<Scene>& given = options.plant.scene;
+  const bool is_of_lag = options.max_lag_m || options.percentile;
+  if (is_of_tissue(options.plant) && !(is_of_lag && given && !given->vr.empty()))
+    return tissue_tune_report(options, progress);
+  if (!options.test.empty()) throw Error("--test", "it is for a tissue's spring", "Leave it out, or name a tissue");
+  if (is_of_lag || (given && !given->has_points() && given->rig.empty() && !given->vr.empty()))
+    return vr_tune_report(options, progress);
+  if (options.plant.scene && is_of_chains(*options.plant.scene, options.plant.part))
+    return model_tune_report(options, progress);
+  if (options.to_scale) throw Error("--to-scale", "it is for a model's chains", "Leave it out, or give a .vrm file");
+  return point_tune_report(options, progress);
 }
 
 }  // namespace softsim

@@ -113,18 +113,15 @@ double fastest_swing_per_s(const bulk::particles::Model& model) {
   return std::sqrt(std::ranges::max(squares));
 }
 
-/// A sub-step of d damps as a viscosity of μ d would, and slows a shear wave that crosses much of a cell in it.
+/// A sub-step of d damps as a viscosity of μ d would.
 void warn_of_substeps(const bulk::tissue::Model& model, double rate_hz, std::vector<std::string>& warnings) {
   const bulk::tissue::Params& params = model.params;
   const double per_s = rate_hz * static_cast<double>(substeps_for(model, bulk::Level::fine, 1 / rate_hz));
-  double cell_m = HUGE_VAL;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    cell_m = std::min(cell_m, params.size_m[axis] / static_cast<double>(params.cells.at(axis)));
-  }
-  if (const double needed = std::sqrt(model.shear_pa / params.density_kg_m3) / (0.15 * cell_m); per_s < needed) {
+  if (const double least = least_substeps_per_s(params); per_s < 0.99 * least) {
     warnings.push_back(
-        fmt::format("{} is too stiff for its sub-steps, and swings too slowly. Give substeps_per_s over {:.0f}",
-                    params.name, needed));
+        fmt::format("{} is too stiff or too viscous for its sub-steps, and will seem less so. Give substeps_per_s of "
+                    "{:.0f} or more",
+                    params.name, least));
   }
   if (model.shear_pa / per_s > 0.1 * params.viscosity_pa_s) {
     warnings.push_back(

@@ -21,6 +21,9 @@ bulk::particles::Params parse_particles(const JsonNode& node);
 bulk::tissue::Params parse_tissue(const JsonNode& node, std::string usual_name);
 Detail parse_detail(const JsonNode& node);
 
+/// The fewest with which a tissue swings within about 2% of its frequency, and damps within about 5% of its ratio.
+double least_substeps_per_s(const bulk::tissue::Params& tissue);
+
 /// Throws, naming `place`, unless there are at most three, and distances rise or sizes fall.
 void set_thresholds(std::vector<double> values, bool is_by_size, const std::string& place, bulk::Policy& policy);
 

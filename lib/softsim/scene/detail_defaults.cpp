@@ -31,6 +31,7 @@ std::vector<std::string> nearest_colliders(const rig::Rig& rig) {
     if (nearest.second != rig::none) kept.insert(nearest.second);
   }
   std::vector<std::string> names;
+  names.reserve(kept.size());
   for (const std::size_t index : kept) names.push_back(rig.colliders[index].name);
   return names;
 }

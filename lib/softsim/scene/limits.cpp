@@ -106,7 +106,7 @@ constexpr std::string_view band_sets = R"({
   "vr": {"ghost_share": [null, 0.01], "snaps": [null, 0], "grip_breaks": [null, 0], "step_overshoot": [null, 0.02],
          "penetration_m": [null, 0.005], "balanced": true, "unswept_ticks": [null, 0]},
   "bulk": {"balanced": true, "volume_error": [null, 0.05], "inverted_ticks": [null, 0], "energy_error": [null, 0.01],
-           "unclosed_expansions": [null, 0]},
+           "overlap_m": [null, 0.001], "unclosed_expansions": [null, 0]},
   "soft_tissue": {"natural_hz": [4.0, 5.2], "zeta": [0.35, 0.6], "no_resonance_hz": [2.0, 3.1], "no_resonance": true,
                   "peak_to_peak_m": [null, 0.062]},
   "chest": {"stiffness_ratio": [7.95, 10], "excursion_ratio/x": [0.54, 0.66], "excursion_ratio/z": [0.55, 0.67]}

@@ -179,7 +179,8 @@ particles::Params parse_particles(const JsonNode& node) {
   const JsonNode groups = node.at("groups", "Give a list of them");
   std::size_t count = 0;
   for (const JsonNode& group : groups.list()) {
-    if (group.is_object() && (count += count_of_group(group)) > most_particles) {
+    if (group.is_object()) count += count_of_group(group);
+    if (count > most_particles) {
       throw Error(group.place(), fmt::format("there are over {} particles", most_particles), "Use fewer");
     }
     params.groups.push_back(parse_group(group, params));

@@ -133,6 +133,7 @@ void identify_rests(const Scene& scene, std::span<const rig::Frame> rest, std::s
 
 std::vector<StandIn> whole_springs(const Scene& scene, std::span<const StandIn> given) {
   std::vector<StandIn> springs;
+  springs.reserve(scene.tissues.size() + scene.rig.chains.size());
   for (const bulk::tissue::Params& tissue : scene.tissues) springs.push_back({tissue.name});
   for (const rig::Chain& chain : scene.rig.chains) springs.push_back({chain.name});
   for (const StandIn& each : given) {

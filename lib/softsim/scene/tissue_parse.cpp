@@ -1,5 +1,6 @@
 // A scene's tissues. The keys here are those of docs/scene.schema.json.
 #include <algorithm>
+#include <cmath>
 
 #include "softsim/core/error.hpp"
 #include "softsim/rig/values.hpp"
@@ -40,6 +41,17 @@ void parse_form(const JsonNode& node, bulk::tissue::Params& tissue) {
 
 }  // namespace
 
+// One round of corrections falls behind if, in a sub-step, a shear wave or the viscosity reaches far across a cell.
+double least_substeps_per_s(const bulk::tissue::Params& tissue) {
+  double cell_m = HUGE_VAL;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    cell_m = std::min(cell_m, tissue.size_m[axis] / static_cast<double>(tissue.cells.at(axis)));
+  }
+  const double shear_pa = tissue.youngs_modulus_pa / (2 * (1 + tissue.poisson_ratio));
+  return std::ceil(std::max(std::sqrt(shear_pa / tissue.density_kg_m3) / (0.15 * cell_m),
+                            tissue.viscosity_pa_s / (0.1 * tissue.density_kg_m3 * cell_m * cell_m)));
+}
+
 bulk::tissue::Params parse_tissue(const JsonNode& node, std::string usual_name) {
   node.require_keys({"name", "follow", "offset_m", "shape", "facing", "size_m", "cells", "density_kg_m3",
                      "youngs_modulus_pa", "poisson_ratio", "viscosity_pa_s", "gravity_m_s2", "substeps_per_s"});
@@ -54,6 +66,7 @@ bulk::tissue::Params parse_tissue(const JsonNode& node, std::string usual_name) 
   take("youngs_modulus_pa", {1, 1e9}, tissue.youngs_modulus_pa);
   take("poisson_ratio", {0.01, 0.499}, tissue.poisson_ratio);
   take("viscosity_pa_s", {0, 1e6}, tissue.viscosity_pa_s);
+  tissue.substeps_per_s = std::clamp(least_substeps_per_s(tissue), tissue.substeps_per_s, tissue_rate_range.most);
   take("substeps_per_s", tissue_rate_range, tissue.substeps_per_s);
   tissue.gravity_m_s2 = rig::vector_at(node, "gravity_m_s2");
   return tissue;

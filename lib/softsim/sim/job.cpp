@@ -75,7 +75,8 @@ void place_kicks(Scene& scene, const Frames& frames) {
     kick.time_s.reset();
   }
   for (LevelEvent& event : scene.detail ? std::span(scene.detail->events) : std::span<LevelEvent>()) {
-    if (event.time_s) event.tick = tick_at(*std::exchange(event.time_s, {})) - 1;
+    if (event.time_s) event.tick = tick_at(*event.time_s) - 1;
+    event.time_s.reset();
   }
 }
 
@@ -91,6 +92,19 @@ void add_frame_warnings(Job& job) {
     job.warnings.push_back(fmt::format("{:.4g} s of the input was dropped, in frames that needed over {}",
                                        static_cast<double>(frames.dropped_ticks()) / job.model.rate_hz,
                                        counted(static_cast<std::size_t>(frames.max_steps()), "step")));
+  }
+}
+
+void require_bounded_work(const Job& job, const Scene& scene) {
+  const double work = substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size());
+  if (work > most_point_ticks) {
+    throw Error(scene.place,
+                fmt::format("{} points{}{}{} for {} ticks and {} is too much for one run", job.model.points.size(),
+                            scene.vr.empty() ? "" : " and a VR body", scene.has_masses() ? " and its other masses" : "",
+                            scene.rig.empty() ? "" : " and " + counted(job.model.chains.layout.bones.size(), "bone"),
+                            job.ticks, counted(job.model.kicks.size(), "kick")),
+                fmt::format("Keep points times ticks times sub-steps to {:.0e}: use fewer points, or give --ticks",
+                            most_point_ticks));
   }
 }
 
@@ -114,16 +128,7 @@ Job start_job(Scene scene, std::optional<std::int64_t> input_ticks, const InputO
   job.model = compile(scene);
   job.ticks = ticks;
   if (job.has_variable_steps()) require_free_steps(job.model, "--variable-step");
-  const double work = substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size());
-  if (!options.is_stepped && work > most_point_ticks) {
-    throw Error(scene.place,
-                fmt::format("{} points{}{}{} for {} ticks and {} is too much for one run", job.model.points.size(),
-                            scene.vr.empty() ? "" : " and a VR body", scene.has_masses() ? " and its other masses" : "",
-                            scene.rig.empty() ? "" : " and " + counted(job.model.chains.layout.bones.size(), "bone"),
-                            ticks, counted(job.model.kicks.size(), "kick")),
-                fmt::format("Keep points times ticks times sub-steps to {:.0e}: use fewer points, or give --ticks",
-                            most_point_ticks));
-  }
+  if (!options.is_stepped) require_bounded_work(job, scene);
   job.warnings = job.model.warnings;
   std::ranges::move(of_frames, std::back_inserter(job.warnings));
   if (job.frames) add_frame_warnings(job);

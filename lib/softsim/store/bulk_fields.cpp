@@ -14,6 +14,7 @@ std::shared_ptr<const Dimension> numbered(std::string name, std::size_t size) {
 template <typename Value, typename Items, typename Pick>
 std::vector<Value> column_of(const Items& items, const Pick& pick) {
   std::vector<Value> values;
+  values.reserve(std::size(items));
   for (const auto& item : items) values.emplace_back(std::invoke(pick, item));
   return values;
 }

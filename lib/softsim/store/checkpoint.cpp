@@ -60,7 +60,7 @@ void pass_vr_body(Archive& archive, const vr::Model& model, vr::State& state, Vr
 void pass_bulk(Archive& archive, const bulk::Model& model, bulk::State& state, BulkTally& tally) {
   bulk::for_each_real(model, state, [&](double& real) { pass_each(archive, real); });
   pass_each(archive, tally.particles);
-  pass_all(archive, tally.tissues, tally.level_ticks);
+  pass_all(archive, tally.tissues, tally.parts);
   pass_grown(archive, tally.impacts);
   pass_grown(archive, tally.changes);
   pass_grown(archive, tally.samples);

@@ -15,7 +15,7 @@ def _draw_bars(
     axes: Axes, names: Sequence[str], label: str, values: Sequence[float | None], scale: float
 ) -> None:
     widths = [math.nan if value is None else scale * value for value in values]
-    axes.barh(range(len(names)), widths, 0.7, color=[levels.LEVEL_COLOURS.get(name, INK) for name in names])
+    axes.barh(range(len(names)), widths, 0.7, color=[levels.LEVEL_COLOURS[name.split()[0]] for name in names])
     axes.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
     axes.grid(False, axis="y")
 
@@ -35,7 +35,7 @@ def _draw_crowd(result: Detail, crowd: Crowd, notes: list[str]) -> Figure:
     )
     notes.append(
         f"A tick takes {1000 * crowd.tick_s:.3g} ms. Of {crowd.changes:,} changes of level, the greatest pop "
-        f"is {1000 * (crowd.pop_peak_m or 0):.3g} mm, and the greatest as seen is "
+        f"is {1000 * (crowd.pop_peak_m or 0):,.2f} mm, and the greatest as seen is "
         f"{1000 * (crowd.pop_peak_rad or 0):.3g} mrad."
     )
     figure = new_figure(title, 2.6, notes + warning_notes(result.warnings))

@@ -47,7 +47,7 @@ def draw_levels(figure: Figure, place: SubplotSpec, found: LevelSummary, end_s: 
     seen = [change for change in found.changes if change.tick > 0]
     times_s, pops_mm = [change.time_s for change in seen], [1000 * change.pop_m for change in seen]
     pops.vlines(times_s, 0, pops_mm, color=RED, linewidth=0.8)
-    pops.plot(times_s, pops_mm, "o", color=RED, markersize=3, clip_on=False)
+    pops.plot(times_s, pops_mm, "o", color=RED, markersize=3, clip_on=False, in_layout=False)
     pops.set(xlabel="time (s)", ylabel="pop (mm)", ylim=(0, 1.1 * max([*pops_mm, 0.1])))
-    figures = f"{counted(found.change_count, 'change')}; the greatest pop is {1000 * found.pop_m:.3g} mm"
+    figures = f"{counted(found.change_count, 'change')}; the greatest pop is {1000 * found.pop_m:,.2f} mm"
     pops.set_title(figures, loc="right", fontsize=8.5, color=GREY)

@@ -54,7 +54,7 @@ def draw_particles(figure: Figure, place: SubplotSpec, run: Run) -> None:
         axes.set_title(title)
     above.invert_yaxis()
     history = found.history
-    energy.plot(history.time_s, history.integration_j, color=RED, linewidth=0.9)
+    energy.plot(history.time_s, history.energy_error_j, color=RED, linewidth=0.9)
     energy.set(xlabel="time (s)", ylabel="energy error (J)")
     energy.set_title(
         f"{found.energy_error:.1e} of the peak kinetic energy", fontsize=8.5, color=GREY, loc="right"

@@ -74,7 +74,7 @@ def draw_tissues(figure: Figure, place: SubplotSpec, run: Run) -> None:
         found = run.findings["tissues"][index]
         for axis, (name, colour) in enumerate(AXIS_COLOURS.items()):
             draw_envelope(curves, envelope(run.time, 1000 * offsets_m[:, index, axis]), colour, name, 0.7)
-        figures = f"peak {1000 * found['peak_offset_m']:.3g} mm; volume within {found['volume_error']:.2%}"
+        figures = f"peak {1000 * found['peak_offset_m']:,.2f} mm; volume within {found['volume_error']:.2%}"
         curves.set(title=plain(found["name"]), xlabel="time (s)", ylabel="offset (mm)")
         curves.set_title(figures, loc="right", fontsize=8.5, color=GREY)
         _draw_mesh(mesh, run, index, int(np.linalg.norm(offsets_m[:, index], axis=1).argmax()))

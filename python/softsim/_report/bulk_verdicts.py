@@ -24,7 +24,7 @@ def _particles(found: ParticleSummary) -> Verdict:
     if found.energy_error > MOST_ENERGY_ERROR:
         return Verdict("Particles", "caution", "Their steps are too long to keep energy", detail)
     if found.overlap_m > MOST_OVERLAP_M:
-        return Verdict("Particles", "caution", f"They overlap by {1000 * found.overlap_m:.3g} mm", detail)
+        return Verdict("Particles", "caution", f"They overlap by {1000 * found.overlap_m:,.2f} mm", detail)
     return Verdict("Particles", "good", "Their ledger closes", detail)
 
 
@@ -45,7 +45,7 @@ def _levels(found: LevelSummary) -> Verdict:
         return Verdict("Levels", "unknown", "Not tried", "No part changed its level.")
     if not found.balanced:
         return Verdict("Levels", "bad", "A change loses momentum", f"By {found.momentum_error:.1e} of it.")
-    headline = f"{counted(found.change_count, 'change')}, with pops of up to {1000 * found.pop_m:.3g} mm"
+    headline = f"{counted(found.change_count, 'change')}, with pops of up to {1000 * found.pop_m:,.2f} mm"
     detail = "Each carries its momentum over, or hands it to the tracker."
     if found.unclosed_expansions:
         detail += f" A target was out of reach in {counted(found.unclosed_expansions, 'expansion')}."
