@@ -72,6 +72,45 @@ def test_no_speed_takes_a_particle_through_a_thin_wall() -> None:
     assert rows[1].impacts[0].other == "pane"
 
 
+@pytest.mark.parametrize(("aside", "struck"), [(0.19, True), (0.199, True), (0.201, False), (0.3, False)])
+@pytest.mark.parametrize("other", ["dust.1", "ball"])
+def test_a_near_miss_is_not_struck_and_a_graze_is(other: str, aside: float, struck: bool) -> None:
+    """Each shot closes by more than its gap in the tick, along the first normal. The radii sum to 0.2."""
+    start, shot = (-0.5, aside, 0), (60, 0, 0)
+    if other == "ball":
+        ball = {"name": "ball", "shape": "sphere", "offset_m": ZERO, "radius_m": 0.1, "inside": False}
+        document = particles(group([start], [shot], radius_m=0.1), walls=[ball])
+    else:
+        document = particles(group([start, ZERO], [shot, ZERO], radius_m=0.1))
+    row = matter_rows(document, 1)[-1]
+    assert [impact.other for impact in row.impacts] == ([other] if struck else [])
+    assert (row.groups[0].velocities[0] != shot) == struck
+
+
+def test_a_particle_that_falls_short_is_not_struck_until_the_next_tick() -> None:
+    """The first normal puts the touch 0.356 m along the path. It is at 0.438 m, and a tick covers 0.4."""
+    pair = group([(-0.5, 0.19, 0), ZERO], [(24, 0, 0), ZERO], radius_m=0.1)
+    rows = matter_rows(particles(pair), 2)
+    assert rows[1].groups[0].velocities == [(24, 0, 0), ZERO]
+    assert [len(row.impacts) for row in rows] == [0, 0, 1]
+
+
+@pytest.mark.parametrize("bounce_m_s", [0, 0.05, 0.5])
+def test_an_overlap_is_pushed_apart_no_faster_than_bounce_m_s(bounce_m_s: float) -> None:
+    pair = group([(-0.05, 0, 0), (0.05, 0, 0)], radius_m=0.1, mass_kg=[1, 3])
+    rows = matter_rows(particles(pair, bounce_m_s=bounce_m_s), 30)
+    assert not any(row.impacts for row in rows)
+    for row in rows[1:]:
+        assert [v[0] for v in row.groups[0].velocities] == pytest.approx([-0.75 * bounce_m_s, bounce_m_s / 4])
+
+
+def test_a_shallow_overlap_is_pushed_out_by_a_fifth_in_each_horizon() -> None:
+    """The first pass leaves 0.9 mm of the millimetre, and the second has half a tick for a fifth of that."""
+    row = matter_rows(particles(group([(0, 0.099, 0)], radius_m=0.1), walls=[FLOOR]), 1)[-1]
+    assert row.groups[0].velocities[0] == pytest.approx((0, 0.0009 * 0.2 * 120, 0))
+    assert not row.impacts
+
+
 def test_a_frozen_particle_strikes_as_a_bat_does_but_not_when_it_is_reseated() -> None:
     bat = group([ZERO], name="bat", frozen=True, follow="hand", radius_m=0.1)
     document = particles(bat, group([(0.33, 0, 0)]))
