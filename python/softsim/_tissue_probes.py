@@ -80,7 +80,8 @@ class StandInError:
 class TissueTuning:
     """The spring that best stands in for a tissue. `test` is its error on motion that it was not fitted to.
 
-    It is True unless the tissue turned inside out. `spring` goes among a scene's `detail` springs, `point` among its points, and `scene` is a whole one.
+    It is True unless the tissue turned inside out. `spring` goes among a scene's `detail` springs,
+    `point` among its points, and `scene` is a whole one.
     """
 
     passed: bool
