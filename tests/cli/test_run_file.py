@@ -150,7 +150,7 @@ def test_both_verifiers_name_the_first_tick_part_and_field_with_both_values(run_
         (lambda file: file.attrs.modify("every", 2), 1, "shape"),
         (lambda file: file.attrs.modify("softsim_version", "9"), 1, "content hash"),
         (lambda file: file.attrs.pop("content_hash"), 1, "content_hash is missing"),
-        (lambda file: file.attrs.modify("format_version", 5), 2, "newer softsim"),
+        (lambda file: file.attrs.modify("format_version", 6), 2, "newer softsim"),
         (lambda file: file.attrs.modify("format_version", 2), 1, "version"),
         (lambda file: file.attrs.modify("format", "other"), 2, "not a softsim run"),
         (lambda file: file.pop("points/velocity_q8"), 1, "velocity_q8 is missing"),
