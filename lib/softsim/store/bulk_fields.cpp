@@ -7,10 +7,6 @@ namespace {
 
 void append_vector(std::vector<double>& reals, const Vec3& v) { reals.insert(reals.end(), {v.x, v.y, v.z}); }
 
-std::shared_ptr<const Dimension> numbered(std::string name, std::size_t size) {
-  return std::make_shared<Dimension>(Dimension{std::move(name), size, {}});
-}
-
 template <typename Value, typename Items, typename Pick>
 std::vector<Value> column_of(const Items& items, const Pick& pick) {
   std::vector<Value> values;

@@ -12,6 +12,10 @@
 namespace softsim {
 
 /// A dimension with these labels.
+inline std::shared_ptr<const Dimension> numbered(std::string name, std::size_t size) {
+  return std::make_shared<Dimension>(Dimension{std::move(name), size, {}});
+}
+
 template <typename Labels>
 std::shared_ptr<const Dimension> labelled(std::string name, const Labels& labels) {
   return std::make_shared<Dimension>(

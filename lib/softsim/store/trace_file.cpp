@@ -25,10 +25,6 @@ constexpr std::array<std::string_view, 6> mend_names{"missing_samples", "zero_fr
 constexpr std::array mend_counts{&Mends::missing_samples, &Mends::zero_frames,  &Mends::repeated_stamps,
                                  &Mends::spike_samples,   &Mends::renormalised, &Mends::sign_flips};
 
-std::shared_ptr<const Dimension> numbered(const std::string& name, std::size_t size) {
-  return std::make_shared<Dimension>(Dimension{name, size, {}});
-}
-
 /// Those in the span, and the three on each side that its ends and the leaps near them are judged by.
 std::span<const Sample> kept_samples(const Trace& trace, const Tracker& tracker) {
   const std::vector<Sample>& all = tracker.samples;
