@@ -67,6 +67,13 @@ def test_sixteen_bodies_agree_with_rebound_while_they_cross_the_system():
     assert np.linalg.norm(places_m - particles.position_m[-1], axis=1).max() < 1e-4
 
 
+@pytest.mark.parametrize("count", [1000, 20_000])
+def test_a_cloud_starts_in_virial_balance(count):
+    state = softsim.Stepper(attracting(cloud(count=count, mass_kg=1 / count), softening_m=1e-4)).read()
+    # A uniform ball's binding energy is 3 G M² / 5 R, and twice its kinetic energy is the same.
+    assert (state.particle_velocity_m_s**2).sum(axis=1).mean() == pytest.approx(3 / 5, rel=0.03)
+
+
 def test_two_masses_on_a_spring_swing_as_their_reduced_mass_does():
     pair = {"name": "pair", "mass_kg": [1, 3], "position_m": [[0, 0, 0], [1.1, 0, 0]]}
     spring = {"between": ["pair.0", "pair.1"], "stiffness_n_m": 30, "rest_m": 1}

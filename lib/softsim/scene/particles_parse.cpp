@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "softsim/bulk/draws.hpp"
 #include "softsim/core/error.hpp"
@@ -46,7 +47,17 @@ std::vector<Vec3> scattered(bulk::Draws& draws, std::span<const double> masses_k
   return drawn;
 }
 
-/// Its default speed balances its own attraction, by the virial theorem.
+/// The RMS speed that balances a cloud's own attraction, by the virial theorem. A sample stands for a large one.
+double balancing_speed_m_s(const particles::Params& params, const particles::Group& group) {
+  const particles::Span sample{0, std::min<std::size_t>(group.masses_kg.size(), 1024)};
+  const auto mass_of = [](std::span<const double> masses_kg) {
+    return std::accumulate(masses_kg.begin(), masses_kg.end(), 0.0);
+  };
+  const double sample_kg = mass_of(sample.of(group.masses_kg));
+  const double virial_j = particles::binding_of(params, group.positions_m, group.masses_kg, sample).slope_j;
+  return std::sqrt(virial_j / sample_kg * (mass_of(group.masses_kg) / sample_kg));
+}
+
 void fill_cloud(const JsonNode& node, const particles::Params& params, particles::Group& group) {
   const std::optional<JsonNode> seed = node.find("seed");
   bulk::Draws draws({static_cast<std::uint64_t>(seed ? seed->integer() : 0), params.groups.size()});
@@ -56,12 +67,8 @@ void fill_cloud(const JsonNode& node, const particles::Params& params, particles
   group.positions_m = scattered(draws, group.masses_kg, spread);
   for (Vec3& each : group.positions_m) each = each * radius_m;
   const std::size_t count = group.masses_kg.size();
-  double mass_kg = 0;
-  for (const double each : group.masses_kg) mass_kg += each;
   const bool is_balanced = params.attraction_n_m2_kg2 > 0 && !group.is_frozen && !node.find("speed_m_s");
-  const double virial_j =
-      is_balanced ? particles::binding_of(params, group.positions_m, group.masses_kg, {0, count}).slope_j : 0;
-  const double speed_m_s = rig::amount_at(node, "speed_m_s", std::sqrt(virial_j / mass_kg));
+  const double speed_m_s = is_balanced ? balancing_speed_m_s(params, group) : rig::amount_at(node, "speed_m_s", 0);
   if (group.is_frozen && speed_m_s > 0) throw Error(node.place(), "a frozen group has no speed", "Leave out speed_m_s");
   const std::vector<Vec3> velocities = scattered(draws, group.masses_kg, spread);
   const Vec3 center_m = rig::vector_at(node, "center_m");

@@ -11,11 +11,12 @@
 
 namespace softsim {
 
-/// A dimension with these labels.
+/// A dimension whose coordinates are 0, 1, 2, ...
 inline std::shared_ptr<const Dimension> numbered(std::string name, std::size_t size) {
   return std::make_shared<Dimension>(Dimension{std::move(name), size, {}});
 }
 
+/// A dimension with these labels.
 template <typename Labels>
 std::shared_ptr<const Dimension> labelled(std::string name, const Labels& labels) {
   return std::make_shared<Dimension>(
