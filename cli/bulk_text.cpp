@@ -40,7 +40,7 @@ void print_tissues(const Json& tissues) {
     rows.push_back({text_of(tissue["name"]), text_of(tissue["follow"]), millimetres(tissue["rms_offset_m"]),
                     millimetres(tissue["peak_offset_m"]),
                     fmt::format("{:>6} {:>6} {:>6}", millimetres(span[0]), millimetres(span[1]), millimetres(span[2])),
-                    percent(tissue["volume_error"])});
+                    percent_figure(tissue["volume_error"])});
   }
   print_line("\nOffset of each tissue's centre of mass");
   print_table("llrrrr", rows);
@@ -102,7 +102,9 @@ void print_expansions(const Json& detail) {
 
 }  // namespace
 
-std::string percent(const Json& share) { return share.is_null() ? "-" : figure(100 * share.get<double>(), 3) + "%"; }
+std::string percent_figure(const Json& share) {
+  return share.is_null() ? "-" : figure(100 * share.get<double>(), 3) + "%";
+}
 
 void print_changes(const Json& detail) {
   const Json& changes = detail["changes"];

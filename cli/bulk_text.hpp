@@ -17,6 +17,6 @@ void print_bulk_verdict(const Json& report);
 void print_changes(const Json& detail);
 
 /// "0.35%".
-std::string percent(const Json& share);
+std::string percent_figure(const Json& share);
 
 }  // namespace softsim::cli

@@ -38,7 +38,7 @@ void print_level_table(const Json& report) {
     for (const Json& level : report["levels"]) {
       if (level["part"] != part["name"]) continue;
       rows.push_back({"", text_of(level["level"]), level["joints"].dump(), level["checks"].dump(),
-                      percent(level["time_share"]), thousandths(level["error_rms_m"]),
+                      percent_figure(level["time_share"]), thousandths(level["error_rms_m"]),
                       thousandths(level["error_peak_m"]), thousandths(level["pop_rms_m"]),
                       thousandths(level["pop_peak_m"])});
     }

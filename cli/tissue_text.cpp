@@ -57,7 +57,7 @@ Row misfit_row(const std::string& label, const Json& judged) {
   return {label,
           millimetres(judged["rms_offset_m"]),
           millimetres(judged["rms_error_m"]),
-          percent(judged["error_share"]),
+          percent_figure(judged["error_share"]),
           millimetres(judged["peak_error_m"]),
           millimetres(judged["tip_rms_error_m"]),
           millimetres(judged["tip_peak_error_m"])};

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -57,6 +58,18 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def assert_resumes_after_a_kill(words, folder):
+    """The run that `words` ask for goes on from its first checkpoint, to the bytes of an unbroken one."""
+    whole, output = folder / "whole.h5", folder / "run.h5"
+    cli(*words, "-o", whole)
+    command = [BIN / "softsim", *map(str, words), "-o", output, "--checkpoint-every", "0"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        wait_until((folder / "run.h5.checkpoint" / "softsim-state").exists)
+        process.kill()
+    assert re.search(r"resuming after tick \d+", cli(*words, "-o", output, "--resume").stderr)
+    assert output.read_bytes() == whole.read_bytes()
 
 
 def limited(kind, most):

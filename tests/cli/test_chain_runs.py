@@ -1,7 +1,6 @@
 """Run files with chains, through every command that reads one."""
 
 import csv
-import subprocess
 
 import h5py
 import numpy as np
@@ -11,7 +10,15 @@ from scipy.spatial.transform import Rotation
 
 from outside import gltf_faults
 from rigs import from_glb, matched_chain, real_file, sphere, spring_model, sway
-from support import BIN, CORPORA, cli, oracle, refusal, repair_content_hash, report, wait_until
+from support import (
+    CORPORA,
+    assert_resumes_after_a_kill,
+    cli,
+    oracle,
+    refusal,
+    repair_content_hash,
+    report,
+)
 
 
 @pytest.fixture
@@ -62,14 +69,7 @@ def test_a_run_needs_neither_its_model_nor_its_recording_and_may_be_thinned(benc
 def test_a_killed_run_of_chains_resumes_to_the_same_bytes(flags, bench, tmp_path):
     model = bench.scene(spring_model(8, [sphere([0.08, -0.2, 0], 0.05)]))
     words = ["run", model, "--trace", bench.trace(100, 30, root=sway(0.1, 1)), "--rate", 480, *flags]
-    whole, output = tmp_path / "whole.h5", tmp_path / "run.h5"
-    cli(*words, "-o", whole)
-    command = [BIN / "softsim", *map(str, words), "-o", output, "--checkpoint-every", "0"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        wait_until((tmp_path / "run.h5.checkpoint" / "softsim-state").exists)
-        process.kill()
-    assert "resuming after tick" in cli(*words, "-o", output, "--resume").stderr
-    assert output.read_bytes() == whole.read_bytes()
+    assert_resumes_after_a_kill(words, tmp_path)
 
 
 def test_a_file_of_format_3_still_opens_verifies_and_bakes(tmp_path):

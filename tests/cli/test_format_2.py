@@ -1,8 +1,6 @@
 """Run files with matched points, sub-steps or frames, through every command that reads one."""
 
 import json
-import re
-import subprocess
 
 import h5py
 import numpy as np
@@ -11,15 +9,14 @@ import xarray
 
 import softsim
 from support import (
-    BIN,
     CORPORA,
     GAIT,
+    assert_resumes_after_a_kill,
     cli,
     oracle,
     refusal,
     repair_content_hash,
     report,
-    wait_until,
     write_json,
 )
 
@@ -118,14 +115,7 @@ def test_vectors_carry_the_rounding_and_refuse_what_they_cannot_hold(mixed, tmp_
 def test_a_killed_run_resumes_to_the_same_bytes(words, tmp_path):
     scene = json.loads(MIXED[1].read_text()) | {"rate_hz": 20_000}
     words = ["run", write_json(tmp_path / "scene.json", scene), *MIXED[2:], *words, "--threads", 1]
-    whole, output = tmp_path / "whole.h5", tmp_path / "run.h5"
-    cli(*words, "-o", whole)
-    command = [BIN / "softsim", *map(str, words), "-o", output, "--checkpoint-every", "0"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        wait_until((tmp_path / "run.h5.checkpoint" / "softsim-state").exists)
-        process.kill()
-    assert re.search(r"resuming after tick \d+", cli(*words, "-o", output, "--resume").stderr)
-    assert output.read_bytes() == whole.read_bytes()
+    assert_resumes_after_a_kill(words, tmp_path)
 
 
 def test_every_result_of_a_mixed_run_is_drawn_and_reported(mixed, tmp_path):

@@ -1,22 +1,20 @@
 """Scenes and run files with a VR body."""
 
 import csv
-import subprocess
 
 import h5py
 import pytest
 
 from support import (
-    BIN,
     CORPORA,
     GAIT,
     SCHEMA,
+    assert_resumes_after_a_kill,
     cli,
     oracle,
     refusal,
     repair_content_hash,
     report,
-    wait_until,
     write_json,
 )
 from vr_rigs import FLOOR, SABRE
@@ -126,14 +124,7 @@ def test_a_vr_body_takes_an_engines_frames(flags, words, tmp_path):
 
 def test_a_killed_run_resumes_to_the_same_bytes(words, tmp_path):
     words += ["--rate", 8000, "--force", 5]
-    whole, output = tmp_path / "whole.h5", tmp_path / "run.h5"
-    cli(*words, "-o", whole)
-    command = [BIN / "softsim", *map(str, words), "-o", output, "--checkpoint-every", "0"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        wait_until((tmp_path / "run.h5.checkpoint" / "softsim-state").exists)
-        process.kill()
-    assert "resuming after tick" in cli(*words, "-o", output, "--resume").stderr
-    assert output.read_bytes() == whole.read_bytes()
+    assert_resumes_after_a_kill(words, tmp_path)
 
 
 def test_a_file_of_format_4_still_opens_and_verifies():

@@ -115,8 +115,7 @@ void add_bulk_row(const bulk::Model& model, const bulk::Row& row, Json& result) 
   if (model.has_levels()) result.emplace("changes", Json::array());
   for (const bulk::Change& change : row.changes) {
     const bulk::Part& part = model.parts[change.part];
-    result["changes"].push_back({change.tick, part.name, part.level_names()[bulk::rank_of(change.from)],
-                                 part.level_names()[bulk::rank_of(change.to)],
+    result["changes"].push_back({change.tick, part.name, part.name_of(change.from), part.name_of(change.to),
                                  bulk::cause_names.at(static_cast<std::size_t>(change.cause)), change.pop_m});
   }
 }

@@ -2,7 +2,6 @@
 
 import csv
 import pickle
-import subprocess
 
 import h5py
 import numpy as np
@@ -11,16 +10,15 @@ from bulk_scenes import BRAID, SMALL_TISSUE, attracting, ball, cloud, events, ev
 
 import softsim
 from support import (
-    BIN,
     CORPORA,
     GAIT,
     SCHEMA,
+    assert_resumes_after_a_kill,
     cli,
     oracle,
     refusal,
     repair_content_hash,
     report,
-    wait_until,
     write_json,
 )
 
@@ -74,14 +72,7 @@ def test_a_killed_run_resumes_to_the_same_bytes(tmp_path):
     for event in scene["detail"]["events"]:
         event["tick"] *= 150
     words = ["run", write_json(tmp_path / "scene.json", scene), "--trace", GAIT, "--rate", 3000]
-    whole, output = tmp_path / "whole.h5", tmp_path / "run.h5"
-    cli(*words, "-o", whole)
-    command = [BIN / "softsim", *map(str, words), "-o", output, "--checkpoint-every", "0"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        wait_until((tmp_path / "run.h5.checkpoint" / "softsim-state").exists)
-        process.kill()
-    assert "resuming after tick" in cli(*words, "-o", output, "--resume").stderr
-    assert output.read_bytes() == whole.read_bytes()
+    assert_resumes_after_a_kill(words, tmp_path)
 
 
 def test_a_stepper_gives_a_runs_bits_though_it_is_pickled_at_every_tick():

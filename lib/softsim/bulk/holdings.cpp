@@ -39,6 +39,12 @@ std::string Model::name_of(std::size_t particle) const {
   return params.groups[group_of[particle]].name + "." + std::to_string(particle - spans[group_of[particle]].first);
 }
 
+std::vector<std::string> Model::names() const {
+  std::vector<std::string> all;
+  while (all.size() < masses_kg.size()) all.push_back(name_of(all.size()));
+  return all;
+}
+
 Holding holding_of(const Model& model, const State& state) {
   Holding holding;
   std::vector<Body> met;

@@ -87,6 +87,7 @@ struct Model {
 
   /// "GROUP.3". Past the last particle come the walls.
   [[nodiscard]] std::string name_of(std::size_t particle) const;
+  [[nodiscard]] std::vector<std::string> names() const;  ///< Of the particles.
 };
 
 inline constexpr std::size_t fit_terms = 9;

@@ -45,6 +45,7 @@ struct Part {
   double size_m = 0;          ///< A group's is found in each tick.
 
   [[nodiscard]] std::span<const std::string_view> level_names() const;
+  [[nodiscard]] std::string_view name_of(Level level) const { return level_names()[rank_of(level)]; }
 };
 
 enum class Cause : std::uint8_t { event, view, budget };

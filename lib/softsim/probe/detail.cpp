@@ -71,7 +71,7 @@ Json trial_report(const LevelTrial& trial, const Troupe& fine) {
   const bulk::Part& part = fine.model().bulk.parts[trial.part];
   const bulk::Cost& cost = part.costs.at(bulk::rank_of(trial.level));
   Json row{{"part", part.name},
-           {"level", part.level_names()[bulk::rank_of(trial.level)]},
+           {"level", part.name_of(trial.level)},
            {"joints", cost.joints},
            {"checks", cost.checks},
            {"time_share", trial.held.seconds() / fine.seconds()}};

@@ -31,8 +31,6 @@ LedgerScale scale_of(const vr::Model& model, const vr::State& before, const vr::
   return scale;
 }
 
-Json as_list(const Vec3& v) { return {v.x, v.y, v.z}; }
-
 }  // namespace
 
 void VrLedger::add(const vr::Model& model, const vr::State& before, const vr::State& after, std::int64_t tick,
@@ -63,7 +61,7 @@ Json VrLedger::to_json() const {
   vr::Ledger::Entry residual = change_;
   for (std::size_t term = 0; term < vr::ledger_terms.size(); ++term) {
     const auto& [impulse_n_s, work_j] = sums_.terms.at(term);
-    momentum[std::string(vr::ledger_terms.at(term))] = as_list(impulse_n_s);
+    momentum[std::string(vr::ledger_terms.at(term))] = softsim::to_json(impulse_n_s);
     energy[std::string(vr::ledger_terms.at(term))] = work_j;
     residual = {residual.impulse_n_s - impulse_n_s, residual.work_j - work_j};
   }
@@ -71,8 +69,8 @@ Json VrLedger::to_json() const {
           {"worst_share", worst_share_},
           {"first_imbalance_tick", closes() ? Json() : Json(first_open_tick_)},
           {"momentum_n_s", std::move(momentum)},
-          {"momentum_change_n_s", as_list(change_.impulse_n_s)},
-          {"momentum_residual_n_s", as_list(residual.impulse_n_s)},
+          {"momentum_change_n_s", softsim::to_json(change_.impulse_n_s)},
+          {"momentum_residual_n_s", softsim::to_json(residual.impulse_n_s)},
           {"energy_j", std::move(energy)},
           {"energy_change_j", change_.work_j},
           {"energy_residual_j", residual.work_j},

@@ -12,6 +12,11 @@ double number_within(const JsonNode& node, double least, double most) {
   return value;
 }
 
+std::int64_t whole_within(const JsonNode& node, double least, double most) {
+  number_within(node, least, most);
+  return node.integer();
+}
+
 double amount_at(const JsonNode& parent, const std::string& key, double usual, double most) {
   const std::optional<JsonNode> node = parent.find(key);
   return node ? number_within(*node, 0, most) : usual;

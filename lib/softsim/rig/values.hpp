@@ -15,6 +15,7 @@ namespace softsim::rig {
 inline constexpr double most_value = 1e6;
 
 double number_within(const JsonNode& node, double least, double most);
+std::int64_t whole_within(const JsonNode& node, double least, double most);
 
 /// Of `key`, or `usual` if it is left out.
 double amount_at(const JsonNode& parent, const std::string& key, double usual, double most = most_value);

@@ -9,11 +9,6 @@
 namespace softsim {
 namespace {
 
-std::int64_t whole_within(const JsonNode& node, double least, double most) {
-  rig::number_within(node, least, most);
-  return node.integer();
-}
-
 LevelEvent parse_level_event(const JsonNode& node) {
   node.require_keys({"tick", "time_s", "part", "level"});
   if (node.find("tick") && node.find("time_s")) throw Error(node.place(), "it has both tick and time_s", "Give one");
@@ -21,7 +16,7 @@ LevelEvent parse_level_event(const JsonNode& node) {
   if (const auto time = node.find("time_s")) {
     event.time_s = rig::number_within(*time, 0, 1e9);
   } else {
-    event.tick = whole_within(node.at("tick", "Give the first tick to be shown at the level, or time_s"), 0, 1e15);
+    event.tick = rig::whole_within(node.at("tick", "Give the first tick to be shown at the level, or time_s"), 0, 1e15);
   }
   if (const auto part = node.find("part")) event.part = checked_name(*part);
   return event;
@@ -65,7 +60,7 @@ void parse_policy(const JsonNode& node, bulk::Policy& policy) {
   if (!budget) return;
   budget->require_keys({"joints", "checks"});
   for (const auto& [key, most] : {std::pair("joints", &policy.budget.joints), {"checks", &policy.budget.checks}}) {
-    if (const auto given = budget->find(key); given && !given->is_null()) *most = whole_within(*given, 0, 1e15);
+    if (const auto given = budget->find(key); given && !given->is_null()) *most = rig::whole_within(*given, 0, 1e15);
   }
 }
 
@@ -94,7 +89,7 @@ Detail parse_detail(const JsonNode& node) {
     std::ranges::transform(colliders->list(), std::back_inserter(detail.colliders.emplace()), checked_name);
   }
   bulk::particles::Coarsening& coarsening = detail.coarsening;
-  if (const auto steps = node.find("coarse_steps")) coarsening.steps = whole_within(*steps, 1, 64);
+  if (const auto steps = node.find("coarse_steps")) coarsening.steps = rig::whole_within(*steps, 1, 64);
   coarsening.drift_m = rig::amount_at(node, "drift_m", coarsening.drift_m);
   if (const auto seed = node.find("seed")) coarsening.seed = seed->integer();
   if (const auto close_on = node.find("close_on")) {

@@ -92,8 +92,7 @@ std::size_t count_of_group(const JsonNode& node) {
   if (node.find("position_m")) throw Error(node.place(), "it has both cloud and position_m", "Give one");
   cloud->require_keys({"count", "radius_m", "center_m", "speed_m_s", "seed"});
   const JsonNode count = cloud->at("count", "Give the number of particles");
-  rig::number_within(count, 1, most_particles);
-  return static_cast<std::size_t>(count.integer());
+  return static_cast<std::size_t>(rig::whole_within(count, 1, most_particles));
 }
 
 particles::Group parse_group(const JsonNode& node, const particles::Params& params) {

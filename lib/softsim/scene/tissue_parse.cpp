@@ -31,11 +31,9 @@ void parse_form(const JsonNode& node, bulk::tissue::Params& tissue) {
     }
   }
   if (const auto cells = node.find("cells")) {
-    std::ranges::transform(cells->list(3, "three counts: along x, y and z"), tissue.cells.begin(),
-                           [](const JsonNode& count) {
-                             rig::number_within(count, 1, 16);
-                             return static_cast<std::size_t>(count.integer());
-                           });
+    std::ranges::transform(
+        cells->list(3, "three counts: along x, y and z"), tissue.cells.begin(),
+        [](const JsonNode& count) { return static_cast<std::size_t>(rig::whole_within(count, 1, 16)); });
   }
 }
 

@@ -213,12 +213,7 @@ std::vector<Stepper::Body> Stepper::read_bodies() const {
   return bodies;
 }
 
-std::vector<std::string> Stepper::particles() const {
-  const bulk::particles::Model& model = parts_->model().bulk.particles;
-  std::vector<std::string> names;
-  while (names.size() < model.masses_kg.size()) names.push_back(model.name_of(names.size()));
-  return names;
-}
+std::vector<std::string> Stepper::particles() const { return parts_->model().bulk.particles.names(); }
 
 std::vector<Stepper::Mass> Stepper::read_particles() const {
   const bulk::particles::State& state = parts_->now.state.bulk.particles;
@@ -250,7 +245,7 @@ std::vector<Stepper::Level> Stepper::levels() const {
   std::vector<Level> all;
   for (const bulk::Part& part : model.parts) {
     const bulk::Level level = bulk::level_of(model, parts_->now.state.bulk, all.size());
-    all.push_back({part.name, std::string(part.level_names()[bulk::rank_of(level)])});
+    all.push_back({part.name, std::string(part.name_of(level))});
   }
   return all;
 }

@@ -5,8 +5,6 @@
 namespace softsim {
 namespace {
 
-void append_vector(std::vector<double>& reals, const Vec3& v) { reals.insert(reals.end(), {v.x, v.y, v.z}); }
-
 template <typename Value, typename Items, typename Pick>
 std::vector<Value> column_of(const Items& items, const Pick& pick) {
   std::vector<Value> values;
@@ -32,9 +30,7 @@ BulkFields::BulkFields(const bulk::Model& model, const RunDimensions& d, FieldEm
 
 void BulkFields::declare_particles(const RunDimensions& d) {
   const bulk::particles::Model& model = model_->particles;
-  std::vector<std::string> names;
-  while (names.size() < model.masses_kg.size()) names.push_back(model.name_of(names.size()));
-  const auto particle = labelled("particle", names);
+  const auto particle = labelled("particle", model.names());
   out_->put_text("/particles/group", {particle}, column_of<std::string>(model.group_of, [&](std::size_t group) {
                    return model.params.groups[group].name;
                  }));
@@ -62,7 +58,7 @@ void BulkFields::declare_tissues(const RunDimensions& d) {
       names.push_back(vertex_name(tissue, vertex));
       owners.push_back(tissue.params.name);
       masses_kg.push_back(tissue.masses_kg[vertex]);
-      append_vector(homes_m, tissue.homes_m[vertex]);
+      add_vector(homes_m, tissue.homes_m[vertex]);
     }
   }
   const auto vertex = labelled("vertex", names);
@@ -81,14 +77,14 @@ void BulkFields::add(const Block& block, std::span<const std::size_t> kept) cons
   std::vector<std::int64_t> levels;
   for (const std::size_t index : kept) {
     const bulk::Row& row = block.bulk[index];
-    for (const Vec3& each : row.particles.positions_m) append_vector(reals[0], each);
-    for (const Vec3& each : row.particles.velocities_m_s) append_vector(reals[1], each);
+    for (const Vec3& each : row.particles.positions_m) add_vector(reals[0], each);
+    for (const Vec3& each : row.particles.velocities_m_s) add_vector(reals[1], each);
     for (std::size_t number = 0; number < row.tissues.size(); ++number) {
       const bulk::tissue::Model& tissue = model_->tissues[number];
       const std::vector<bulk::tissue::Vertex> vertices = bulk::tissue::vertices_of(tissue, row.tissues[number]);
-      for (const bulk::tissue::Vertex& vertex : vertices) append_vector(reals[2], vertex.position_m);
-      append_vector(reals[3], bulk::tissue::center_of(tissue, vertices));
-      append_vector(reals[4], basis_of(row.tissues[number].path.pose).at(tissue.center_m));
+      for (const bulk::tissue::Vertex& vertex : vertices) add_vector(reals[2], vertex.position_m);
+      add_vector(reals[3], bulk::tissue::center_of(tissue, vertices));
+      add_vector(reals[4], basis_of(row.tissues[number].path.pose).at(tissue.center_m));
     }
     for (std::size_t part = 0; part < model_->parts.size(); ++part) {
       levels.push_back(static_cast<std::int64_t>(bulk::level_of(*model_, row, part)));
@@ -116,8 +112,8 @@ void emit_bulk_events(const bulk::Model& model, const BulkTally& tally, FieldEmi
   if (changes.empty()) return;
   const Dimensions each{numbered("event", changes.size())};
   const auto levels = [&](bulk::Level Change::* member) {
-    return column_of<std::string>(
-        changes, [&](const Change& one) { return model.parts[one.part].level_names()[bulk::rank_of(one.*member)]; });
+    return column_of<std::string>(changes,
+                                  [&](const Change& one) { return model.parts[one.part].name_of(one.*member); });
   };
   out.put("/detail/events/tick", each, column_of<std::int64_t>(changes, &Change::tick), "tick");
   out.put_text("/detail/events/part", each,

@@ -10,8 +10,6 @@ namespace {
 
 constexpr std::size_t block_words = 512;
 
-void add_vector(std::vector<double>& reals, const Vec3& v) { reals.insert(reals.end(), {v.x, v.y, v.z}); }
-
 }  // namespace
 
 ChainFields::ChainFields(const Job& job, const RunDimensions& d, bool has_clipping, FieldEmitter& out)
@@ -113,10 +111,7 @@ std::string emit_model(const Job& job, FieldEmitter& out) {
   const std::size_t blocks = (glb.size() + 8 * block_words - 1) / (8 * block_words);
   std::vector<std::uint64_t> words(blocks * block_words);
   std::memcpy(words.data(), glb.data(), glb.size());
-  out.put("/model/glb",
-          {std::make_shared<Dimension>(Dimension{"block", blocks, {}}),
-           std::make_shared<Dimension>(Dimension{"word", block_words, {}})},
-          words);
+  out.put("/model/glb", {numbered("block", blocks), numbered("word", block_words)}, words);
   return "";
 }
 

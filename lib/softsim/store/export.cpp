@@ -22,8 +22,8 @@ namespace {
 struct Source {
   const Job* job;
   const Model* model;
-  std::span<const Trajectory::Part>
-      parts;  ///< The points, then the joints, the VR body's bodies, the particles and the vertices.
+  /// The points, then the joints, the VR body's bodies, the particles and the vertices.
+  std::span<const Trajectory::Part> parts;
   std::vector<std::size_t> points;  ///< Those of them that are asked for.
   std::function<bool(Frame&)> next;
   RunFile* file;

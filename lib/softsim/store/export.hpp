@@ -11,9 +11,9 @@
 namespace softsim {
 
 struct ExportOptions {
-  std::string
-      format;        ///< csv, vectors (spec 9), glb or wav (spec 21). By default by the output's ending, and else csv.
-  std::string part;  ///< Only this part.
+  /// csv, vectors (spec 9), glb or wav (spec 21). By default by the output's ending, and else csv.
+  std::string format;
+  std::string part;                            ///< Only this part.
   std::optional<std::int64_t> sample_rate_hz;  ///< For wav.
 };
 

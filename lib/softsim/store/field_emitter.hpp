@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "softsim/core/progress.hpp"
+#include "softsim/math/vec.hpp"
 #include "softsim/store/field.hpp"
 
 namespace softsim {
+
+inline void add_vector(std::vector<double>& reals, const Vec3& v) { reals.insert(reals.end(), {v.x, v.y, v.z}); }
 
 /// A dimension whose coordinates are 0, 1, 2, ...
 inline std::shared_ptr<const Dimension> numbered(std::string name, std::size_t size) {

@@ -84,7 +84,7 @@ void emit_scene(const Job& job, const RunDimensions& d, FieldEmitter& out) {
 }
 
 void emit_frames(const Frames& frames, const RunDimensions& d, FieldEmitter& out) {
-  const Dimensions frame{std::make_shared<Dimension>(Dimension{"frame", frames.time_s().size(), {}})};
+  const Dimensions frame{numbered("frame", frames.time_s().size())};
   out.set_role(Field::Role::given);
   out.put("/frames/time_s", frame, frames.time_s(), "s");
   out.put_text("/frames/mode", {d.document}, std::array{frames.mode()});
@@ -96,7 +96,7 @@ void emit_frames(const Frames& frames, const RunDimensions& d, FieldEmitter& out
 
 void emit_events(const Job& job, FieldEmitter& out) {
   if (job.events.empty()) return;
-  const Dimensions event{std::make_shared<Dimension>(Dimension{"event", job.events.size(), {}})};
+  const Dimensions event{numbered("event", job.events.size())};
   const auto column = [&](const auto& pick) {
     std::vector<std::remove_cvref_t<std::invoke_result_t<decltype(pick), const Event&>>> values(job.events.size());
     std::ranges::transform(job.events, values.begin(), pick);
@@ -141,7 +141,7 @@ double run_bytes(const Job& job, std::int64_t every) {
 }
 
 RunDimensions::RunDimensions(const Job& job, std::int64_t every)
-    : document(std::make_shared<Dimension>(Dimension{"document", 1, {}})),
+    : document(numbered("document", 1)),
       tracker(labelled("tracker", job.model.trackers)),
       point(labelled("point", point_names(job.model))),
       q8_point(labelled("q8_point", names_of(job.model, job.model.q8_points))),

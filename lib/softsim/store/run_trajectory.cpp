@@ -138,8 +138,7 @@ Trajectory run_trajectory(RunFile& file, const Job& job, const Progress& progres
   };
   for (const std::size_t node : joints_of(job.scene.rig)) add_placed(job.scene.rig.nodes[node].name);
   for (const vr::Part& body : std::span(job.model.vr.parts).first(job.model.vr.bodies.size())) add_placed(body.name);
-  const bulk::particles::Model& particles = job.model.bulk.particles;
-  for (std::size_t index = 0; index < particles.masses_kg.size(); ++index) add_placed(particles.name_of(index));
+  for (const std::string& name : job.model.bulk.particles.names()) add_placed(name);
   for (const bulk::tissue::Model& tissue : job.model.bulk.tissues) {
     for (std::size_t vertex = 0; vertex < tissue.homes_m.size(); ++vertex) add_placed(vertex_name(tissue, vertex));
   }

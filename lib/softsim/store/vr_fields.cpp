@@ -122,7 +122,7 @@ void emit_vr_events(const vr::Model& model, std::span<const vr::Event> events, c
     reals[1].push_back(speed_m_s);
     reals[2].push_back(impulse_n_s);
   }
-  const auto event = std::make_shared<Dimension>(Dimension{"event", events.size(), {}});
+  const auto event = numbered("event", events.size());
   out.put("/vr/events/tick", {event}, ticks, "tick");
   out.put_text("/vr/events/kind", {event}, texts[0]);
   out.put_text("/vr/events/part", {event}, texts[1]);
