@@ -69,23 +69,28 @@ Cycle cycle_through(const Axis& axis, const AxisState& first) {
   return cycle;
 }
 
+enum class Goal : std::uint8_t { every_ending, first_cycle, first_of_each_kind };
+
+/// On a symmetric axis a state and its mirror image share one fate, so only half of the states are followed.
 class Search {
  public:
-  Search(const Axis& axis, std::int64_t most_states, bool stops_at_first, const Progress& progress)
+  Search(const Axis& axis, std::int64_t most_states, Goal goal, const Progress& progress)
       : axis_(axis),
         box_(free_cycle_box(axis)),
         most_states_(most_states),
         steps_left_(most_states),
-        stops_at_first_(stops_at_first),
+        goal_(goal),
+        has_mirror_(axis.is_symmetric()),
         progress_(&progress) {
     endings_.complete = box_.size() <= most_states;
     while (box_.size() > most_states) box_ = {box_.offset * 7 / 8, box_.velocity * 7 / 8};
-    fates_.resize(static_cast<std::size_t>(box_.size()));
+    fates_.resize(static_cast<std::size_t>(has_mirror_ ? box_.size() / 2 + 1 : box_.size()));
   }
 
   Endings run() && {
     search_box();
-    if (has_enough() || !search_clamp()) endings_.complete = false;
+    if (has_enough_in_box()) endings_.complete = false;
+    if ((goal_ == Goal::first_cycle && has_enough_in_box()) || !search_clamp()) endings_.complete = false;
     std::ranges::sort(endings_.stuck_offsets_q8);
     std::ranges::sort(endings_.cycles, std::ranges::greater(),
                       [](const Cycle& cycle) { return std::tuple(cycle.max_q8 - cycle.min_q8, cycle.start); });
@@ -100,45 +105,63 @@ class Search {
     leaves,   ///< It leaves the box, or hits the clamp, before that.
   };
 
-  [[nodiscard]] bool has_enough() const { return stops_at_first_ && !endings_.cycles.empty(); }
+  [[nodiscard]] bool has_enough_in_box() const { return goal_ != Goal::every_ending && !endings_.cycles.empty(); }
+
+  void record_one(const Cycle& cycle) {
+    if (cycle.period_ticks > 1) {
+      endings_.cycles.push_back(cycle);
+    } else if (cycle.start.offset != 0) {
+      endings_.stuck_offsets_q8.push_back(cycle.start.offset);
+    }
+  }
 
   void record_cycle(const AxisState& first) {
     const Cycle cycle = cycle_through(axis_, first);
-    if (cycle.period_ticks > 1) {
-      endings_.cycles.push_back(cycle);
-    } else if (first.offset != 0) {
-      endings_.stuck_offsets_q8.push_back(first.offset);
-    }
+    record_one(cycle);
+    if (!has_mirror_) return;
+    const Cycle image = cycle_through(axis_, {-first.offset, -first.velocity});
+    if (image.start != cycle.start) record_one(image);
   }
 
-  void walk_in_box(AxisState state) {
+  Fate& fate_in_box(const AxisState& state) {
+    const std::size_t index = box_.index(state);
+    return fates_[has_mirror_ ? std::min(index, 2 * (fates_.size() - 1) - index) : index];
+  }
+
+  /// The fate of a state in the box, which it follows if that is not yet known.
+  Fate walk_in_box(AxisState state) {
     path_.clear();
-    Fate fate = fates_[box_.index(state)];
+    Fate fate = fate_in_box(state);
     while (fate == Fate::unknown) {
-      path_.push_back(box_.index(state));
-      fates_[path_.back()] = Fate::on_path;
+      *path_.emplace_back(&fate_in_box(state)) = Fate::on_path;
       const AxisStep tick = step_axis(axis_, state);
       state = tick.state;
-      fate = tick.hit_clamp || !box_.holds(state) ? Fate::leaves : fates_[box_.index(state)];
+      fate = tick.hit_clamp || !box_.holds(state) ? Fate::leaves : fate_in_box(state);
     }
-    if (fate == Fate::on_path) record_cycle(state);
-    for (const std::size_t index : path_) fates_[index] = fate == Fate::leaves ? Fate::leaves : Fate::settles;
+    if (fate == Fate::on_path) {
+      record_cycle(state);
+      fate = Fate::settles;
+    }
+    for (Fate* const visited : path_) *visited = fate;
+    return fate;
   }
 
   void search_box() {
-    for (Q8 offset = -box_.offset; offset <= box_.offset && !has_enough(); ++offset) {
-      (*progress_)("searching", static_cast<double>(offset + box_.offset) / static_cast<double>(2 * box_.offset + 1));
+    const Q8 last_offset = has_mirror_ ? 0 : box_.offset;
+    for (Q8 offset = -box_.offset; offset <= last_offset && !has_enough_in_box(); ++offset) {
+      (*progress_)("searching",
+                   static_cast<double>(offset + box_.offset) / static_cast<double>(last_offset + box_.offset + 1));
       // On a cycle, the offset before this one is offset - velocity, and is in the box too.
       const Q8 last = std::min(box_.velocity, offset + box_.offset);
       for (Q8 velocity = std::max(-box_.velocity, offset - box_.offset); velocity <= last; ++velocity) {
-        walk_in_box({offset, velocity});
+        if (fate_in_box({offset, velocity}) == Fate::unknown) walk_in_box({offset, velocity});
       }
     }
   }
 
   /// The state just after the next clamped tick. Nothing if the motion settles first, or if the steps run out.
   std::optional<AxisState> next_on_clamp(AxisState state) {
-    while (!box_.holds(state) || fates_[box_.index(state)] != Fate::settles) {
+    while (!box_.holds(state) || walk_in_box(state) != Fate::settles) {
       const AxisStep tick = step_axis(axis_, state);
       if (tick.refused) steps_left_ = 0;
       if (--steps_left_ < 0) break;
@@ -149,25 +172,31 @@ class Search {
     return std::nullopt;
   }
 
-  /// Returns whether it got through every state.
+  /// Returns whether it got through every state. A tick from within the clamp passes it only by moving outwards, and
+  /// the clamp keeps that direction, so a cycle has no state on the clamp that moves inwards.
   bool search_clamp() {
     const Q8 most_speed = axis_.most_speed();
     if (2 * (2 * most_speed + 1) > most_states_) return false;
-    std::vector<Fate> fates(static_cast<std::size_t>(2 * (2 * most_speed + 1)));
-    const auto index = [&](const AxisState& state) {
-      return static_cast<std::size_t>(2 * (state.velocity + most_speed) + (state.offset > 0 ? 1 : 0));
+    std::vector<std::array<Fate, 2>> fates(static_cast<std::size_t>(most_speed + 1));
+    const auto fate_of = [&](const AxisState& state) -> Fate& {
+      const bool is_below = !has_mirror_ && state < AxisState{};
+      return fates[static_cast<std::size_t>(std::abs(state.velocity))][is_below ? 1 : 0];
     };
-    for (Q8 velocity = -most_speed; velocity <= most_speed; ++velocity) {
-      for (const Q8 offset : {-axis_.limit, axis_.limit}) {
-        path_.clear();
-        std::optional<AxisState> state = AxisState{offset, velocity};
-        for (; state && fates[index(*state)] == Fate::unknown; state = next_on_clamp(*state)) {
-          path_.push_back(index(*state));
-          fates[path_.back()] = Fate::on_path;
+    std::vector<Fate*> path;
+    for (Q8 speed = 0; speed <= most_speed; ++speed) {
+      for (const Q8 side : {1, -1}) {
+        path.clear();
+        std::optional<AxisState> state = AxisState{side * axis_.limit, side * speed};
+        for (; state && fate_of(*state) == Fate::unknown; state = next_on_clamp(*state)) {
+          *path.emplace_back(&fate_of(*state)) = Fate::on_path;
         }
-        if (steps_left_ < 0 || has_enough()) return false;
-        if (state && fates[index(*state)] == Fate::on_path) record_cycle(*state);
-        for (const std::size_t visited : path_) fates[visited] = Fate::settles;
+        if (steps_left_ < 0) return false;
+        if (state && fate_of(*state) == Fate::on_path) {
+          const std::size_t known = endings_.cycles.size();
+          record_cycle(*state);
+          if (goal_ != Goal::every_ending && endings_.cycles.size() > known) return false;
+        }
+        for (Fate* const visited : path) *visited = Fate::settles;
       }
     }
     return true;
@@ -177,22 +206,27 @@ class Search {
   Box box_;
   std::int64_t most_states_;
   std::int64_t steps_left_;
-  bool stops_at_first_;
+  Goal goal_;
+  bool has_mirror_;
   const Progress* progress_;
   std::vector<Fate> fates_;
-  std::vector<std::size_t> path_;
+  std::vector<Fate*> path_;
   Endings endings_;
 };
 
 }  // namespace
 
 Endings find_endings(const Axis& axis, std::int64_t most_states, const Progress& progress) {
-  return Search(axis, most_states, false, progress).run();
+  return Search(axis, most_states, Goal::every_ending, progress).run();
 }
 
 Endings find_first_cycle(const Axis& axis, std::int64_t most_states) {
   const Progress quiet = no_progress;
-  return Search(axis, most_states, true, quiet).run();
+  return Search(axis, most_states, Goal::first_cycle, quiet).run();
+}
+
+Endings find_first_of_each_kind(const Axis& axis, std::int64_t most_states, const Progress& progress) {
+  return Search(axis, most_states, Goal::first_of_each_kind, progress).run();
 }
 
 KickEndings follow_kicks(const Axis& axis, Q8 most_kick, std::int64_t most_steps, const Progress& progress) {

@@ -33,6 +33,9 @@ Endings find_endings(const Axis& axis, std::int64_t most_states, const Progress&
 /// The same, but it stops soon after it finds a cycle.
 Endings find_first_cycle(const Axis& axis, std::int64_t most_states);
 
+/// The same, but each half stops soon after it finds a cycle. So it still decides whether any cycle hits the clamp.
+Endings find_first_of_each_kind(const Axis& axis, std::int64_t most_states, const Progress& progress);
+
 /// Where kicks from rest lead.
 struct KickEndings {
   q8::Q8 count = 0;  ///< The kicks 1 to this were followed to their ends.
