@@ -98,26 +98,38 @@ FAULTS = {
     ],
     "solver/q8_lanes.cpp": [
         (
-            "lanes round the spring",
-            "hn::Trunc(hn::Mul(offset, coefficient<axis>(tile, &BranchLanes::k, first, below)))",
-            "hn::Round(hn::Mul(offset, coefficient<axis>(tile, &BranchLanes::k, first, below)))",
+            "lanes count on the anchor as below",
+            "hn::Lt(start_y, hn::Zero(Tag()))",
+            "hn::Le(start_y, hn::Zero(Tag()))",
         ),
-        ("lanes count on the anchor as below", "hn::Lt(y, hn::Zero(tag))", "hn::Le(y, hn::Zero(tag))"),
         (
-            "lanes clamp on the radius",
-            "hn::Gt(square, load(tile.limit_squared, first))",
-            "hn::Ge(square, load(tile.limit_squared, first))",
+            "lanes round a whole drag away",
+            "hn::IfThenZeroElse(is_whole, load(tile.bias, first))",
+            "load(tile.bias, first)",
         ),
-        ("lanes keep the root's fraction", "hn::Trunc(hn::Sqrt(square))", "hn::Sqrt(square)"),
-        ("lanes skip the clamp of a far point", "!hn::AllTrue(tag, near)", "false"),
-        ("lanes take products that they round", "pull < exact_in_lanes", "true"),
+        ("lanes clamp on the radius", "hn::Set(WideTag(), 0xFFFF)", "hn::Set(WideTag(), 0x10000)"),
+        ("lanes trust a rounded root", "hn::Gt(hn::Mul(root, root), square)", "hn::Gt(root, root)"),
+        ("lanes trust the ratio", "is_at_least(remainder, length)", "hn::Gt(length, length)"),
         (
-            "lanes take speeds that they round",
-            "speed * std::ranges::max(spring.c) + bias(spring.rounding, 1) < exact_in_lanes",
-            "true",
+            "lanes slow a clamped point's neighbours",
+            "hn::MaskFromVec(load(passing.outside, first))",
+            "hn::Eq(speed, speed)",
         ),
     ],
+    "solver/q8_tiles.hpp": [
+        ("lanes are trusted under a wide clamp", "tile.clamps[lane] > 0", "false"),
+    ],
     "solver/q8_tiles.cpp": [
+        (
+            "lanes take offsets that they cannot square",
+            "speed + std::max(reach, pull - reach + 1) <= most_lane_offset",
+            "true",
+        ),
+        (
+            "lanes take speeds that they cannot hold",
+            "speed + pull <= std::numeric_limits<std::int16_t>::max()",
+            "true",
+        ),
         (
             "lanes floor the snap's threshold",
             "(coefficient_one + coefficient - 1) / coefficient",
@@ -128,7 +140,7 @@ FAULTS = {
         ("the last tile's refusal wins", "std::min(first.value_or(*refusal), *refusal)", "*refusal"),
     ],
     "solver/q8_tally.cpp": [
-        ("a sweep trusts lanes under a wide clamp", "sums_.clamps[lane] > 0", "false"),
+        ("a sweep stays in lanes under a wide clamp", "member.spring.limit <= widest_lane_limit", "true"),
     ],
     "scene/model.cpp": [
         ("anchors are truncated", FINE, "static_cast<long long>(units * q8::per_unit)"),

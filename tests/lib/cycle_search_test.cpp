@@ -34,6 +34,13 @@ std::set<AxisState> brute_force(const Axis& axis) {
   return endings;
 }
 
+/// Of its cycles, whether each hits the clamp.
+std::set<bool> kinds_of(const Endings& endings) {
+  std::set<bool> kinds;
+  for (const Cycle& cycle : endings.cycles) kinds.insert(cycle.hits_clamp);
+  return kinds;
+}
+
 TEST(CycleSearch, FindsExactlyWhatBruteForceFinds) {
   int restless = 0;
   int on_clamp = 0;
@@ -46,7 +53,8 @@ TEST(CycleSearch, FindsExactlyWhatBruteForceFinds) {
                   std::uniform_int_distribution<std::int64_t>(0, most_c)(random)};
     };
     const Side above = side();
-    const Axis axis{above, seed % 3 == 0 ? side() : above, seed % 50 == 0 ? 0 : 256, seed % 4 != 0};
+    const Axis axis{above, seed % 3 == 0 ? side() : above, seed % 50 == 0 ? 0 : 256, seed % 4 != 0,
+                    seed % 5 < 3 ? q8::Rounding::truncate : q8::Rounding::away};
     const Endings found = find_endings(axis, std::int64_t{1} << 28U);
     std::set<AxisState> endings;
     for (const Cycle& cycle : found.cycles) endings.insert(cycle.start);
@@ -54,6 +62,9 @@ TEST(CycleSearch, FindsExactlyWhatBruteForceFinds) {
     EXPECT_TRUE(found.complete);
     EXPECT_EQ(endings.size(), found.cycles.size() + found.stuck_offsets_q8.size()) << "seed " << seed;
     EXPECT_TRUE(endings == brute_force(axis)) << "seed " << seed;
+    const Endings firsts = find_first_of_each_kind(axis, std::int64_t{1} << 28U, no_progress);
+    EXPECT_EQ(kinds_of(firsts), kinds_of(found)) << "seed " << seed;
+    EXPECT_TRUE(!firsts.cycles.empty() || (firsts.complete && firsts.stuck_offsets_q8 == found.stuck_offsets_q8));
     restless += endings.empty() ? 0 : 1;
     on_clamp += std::ranges::any_of(found.cycles, &Cycle::hits_clamp) ? 1 : 0;
   }
@@ -64,8 +75,10 @@ TEST(CycleSearch, FindsExactlyWhatBruteForceFinds) {
 
 TEST(CycleSearch, SaysWhenItsBudgetCutItShort) {
   const Axis hair{{200, 60}, {200, 60}, 1536, true};
-  EXPECT_TRUE(find_endings(hair, 10'000'000).complete);
-  EXPECT_FALSE(find_endings(hair, 50'000).complete) << "enough for the box, but not for the walks from the clamp";
+  const Axis loose{{200, 60}, {200, 60}, 5120, true};
+  EXPECT_TRUE(find_endings(hair, 50'000).complete);
+  EXPECT_FALSE(find_endings(loose, 50'000).complete) << "enough for the box, but not for the walks from the clamp";
+  EXPECT_TRUE(find_endings(loose, 10'000'000).complete);
   EXPECT_FALSE(find_endings(hair, 1000).complete);
 }
 

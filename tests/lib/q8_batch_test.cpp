@@ -7,15 +7,18 @@
 #include <vector>
 
 #include "softsim/solver/q8_tally.hpp"
+#include "softsim/solver/q8_tiles.hpp"
 
 namespace softsim::q8 {
 namespace {
+
+const std::int64_t greatest_length = isqrt(3 * most_lane_offset * most_lane_offset);
 
 /// Springs, starting states and paths on every scale, from a few Q8 to past the lanes' range.
 class Trial {
  public:
   Trial(std::uint64_t seed, bool shared, unsigned most_bits) : random_(seed) {
-    const auto points = static_cast<std::size_t>(between(1, 200));
+    const auto points = static_cast<std::size_t>(between(1, seed % 4 == 0 ? 400 : 130));
     ticks = static_cast<std::size_t>(between(1, 700));
     row_size_ = shared ? 1 : points;
     const auto step_bits = static_cast<unsigned>(between(0, 14));
@@ -28,6 +31,7 @@ class Trial {
     while (springs.size() < points) {
       const Q8 most_units = between(0, 9) == 0 ? 5000 : 20;
       springs.push_back(compile({branches(k_cap), branches(c_cap), between(0, most_units), between(0, 4) > 0}, ""));
+      if (seed % 5 < 2 && between(0, 1) == 0) springs.back().rounding = Rounding::away;
       start.push_back({difference(origin, vector_within(12)), vector_within(static_cast<unsigned>(between(0, 22)))});
     }
   }
@@ -186,11 +190,30 @@ TEST_P(EveryKernel, GetsTheBoundariesOfTheClampAndTheSnapRight) {
   EXPECT_EQ(states, expected);
 }
 
+// With no spring and no damper, a velocity becomes the offset to clamp. Each square is beside a whole number's.
+TEST_P(EveryKernel, ClampsEveryLengthThatItsLanesTake) {
+  for (const Q8 units : {0, 1, 2, 7, 15}) {
+    const Spring spring = compile({{}, {}, units}, "");
+    std::vector<State> states;
+    for (Q8 x = 0; lanes_are_exact(spring, {{}, {x, 0, 0}}, 0); ++x) {
+      const Q8 y = isqrt(2 * x);
+      for (const Q8Vec velocity : {Q8Vec{x, y, isqrt(2 * x - y * y)}, {-y - 1, 0, x}, {x, -x, x}, {x / 3, x, -x}}) {
+        states.push_back({{}, velocity});
+      }
+    }
+    ASSERT_GT(states.size(), 80000U);
+    std::vector<State> expected = states;
+    for (State& state : expected) ASSERT_EQ(step(spring, state, {}), Fault::none);
+    ASSERT_FALSE(advance(std::vector(states.size(), spring), states, std::vector<Q8Vec>(2), engine(0)));
+    EXPECT_TRUE(states == expected) << units << " units";
+  }
+}
+
 // The worst case for each product: the greatest step that the lanes accept, back and forth, on awkward coefficients.
 TEST_P(EveryKernel, IsExactAtTheEdgeOfItsRange) {
   for (std::int64_t k = 1; k <= k_cap; k += 37) {
     const std::int64_t c = 999 - k % 998;
-    const std::vector springs{compile({{k, k, k, k}, {c, c, c, c}, 1 + k % 40}, "")};
+    const std::vector springs{compile({{k, k, k, k}, {c, c, c, c}, k % 16}, "")};
     Q8 most_step = 0;
     for (Q8 stride = Q8{1} << 24U; stride > 0; stride /= 2) {
       if (lanes_are_exact(springs[0], {}, most_step + stride)) most_step += stride;
@@ -219,26 +242,28 @@ TEST(Q8Lanes, TakeOrdinaryMotionAndLeaveTeleports) {
   EXPECT_FALSE(lanes_are_exact(hair, {{}, {0, 300000, 0}}, 0));
 }
 
-// The two claims on which the lanes' clamp rests, over their whole domains.
-TEST(Q8Lanes, ARoundedRootHasTheTrueFloorBelow2To24) {
-  std::int64_t wrong = 0;
-  for (std::int64_t square = 0; square < (1 << 24); ++square) {
-    wrong += static_cast<std::int64_t>(std::sqrt(static_cast<float>(square))) != isqrt(square) ? 1 : 0;
+// The two claims on which the lanes' clamp rests. Both roundings are monotonic, so a root's two ends cover its squares.
+TEST(Q8Lanes, ARoundedRootIsTheTrueFloorOrOneMore) {
+  const auto rounded_root = [](std::int64_t square) {
+    return static_cast<std::int64_t>(std::sqrt(static_cast<float>(square)));
+  };
+  for (std::int64_t root = 0; root <= greatest_length; ++root) {
+    ASSERT_GE(rounded_root(root * root), root);
+    ASSERT_LE(rounded_root(root * root + 2 * root), root + 1);
   }
-  EXPECT_EQ(wrong, 0);
 }
 
-TEST(Q8Lanes, ARoundedQuotientHasTheTrueFloorBelow4096) {
-  std::int64_t wrong = 0;
-  for (int limit = 0; limit < 4096; limit += 256) {
-    for (int length = std::max(limit, 1); length < 4096; ++length) {
-      for (int offset = 0; offset <= length; ++offset) {
-        const float quotient = static_cast<float>(offset) * static_cast<float>(limit) / static_cast<float>(length);
-        wrong += static_cast<int>(quotient) != offset * limit / length ? 1 : 0;
-      }
+TEST(Q8Lanes, TheRatioGivesTheQuotientOrOneLessAndARemainderOf16Bits) {
+  for (std::int64_t limit = 0; limit <= widest_lane_limit; limit += per_unit) {
+    for (std::int64_t length = std::max<std::int64_t>(limit, 1); length <= greatest_length; ++length) {
+      const auto ratio = static_cast<std::int64_t>(static_cast<float>(limit) * 65535.0F / static_cast<float>(length));
+      // What the ratio loses of the greatest product, times 2^16. The guess's own floor loses less than one length
+      // more.
+      const std::int64_t loss = std::min(length, most_lane_offset) * (limit * 65536 - ratio * length);
+      ASSERT_TRUE(ratio < 65536 && loss >= 0 && loss <= length * 65536 && loss / 65536 + length < 65536)
+          << limit << " over " << length;
     }
   }
-  EXPECT_EQ(wrong, 0);
 }
 
 }  // namespace

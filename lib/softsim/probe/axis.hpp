@@ -74,7 +74,7 @@ struct AxisStep {
 [[gnu::always_inline]] inline AxisStep step_axis(const Axis& axis, const AxisState& state) {
   const q8::Spring spring{
       {0, axis.above.k, axis.below.k, 0}, {0, axis.above.c, axis.below.c, 0}, axis.limit, axis.snap, axis.rounding};
-  const q8::Stages tick = q8::stages(spring, {{0, state.offset, 0}, {0, state.velocity, 0}}, {});
+  const q8::Stages& tick = q8::stages(spring, {{0, state.offset, 0}, {0, state.velocity, 0}}, {});
   return {{tick.snapped.offset[1], tick.snapped.velocity[1]}, tick.hit_clamp, tick.fault != q8::Fault::none};
 }
 

@@ -41,7 +41,7 @@ std::optional<CoupledCycle> coupled_cycle(const q8::Spring& spring, const q8::St
   CoupledCycle cycle{0, first.position, first.position, first};
   bool hits_clamp = false;
   for (q8::State state = first; cycle.period_ticks == 0 || state != first; ++cycle.period_ticks) {
-    const q8::Stages tick = q8::stages(spring, state, {});
+    const q8::Stages& tick = q8::stages(spring, state, {});
     state = q8::to_state(tick.snapped, {});
     hits_clamp = hits_clamp || tick.hit_clamp;
     for (std::size_t axis = 0; axis < 3; ++axis) {

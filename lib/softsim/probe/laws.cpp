@@ -122,7 +122,7 @@ Lag measure_lag(const Plant& plant, std::size_t axis, double speed_m_s) {
   double sum_q8 = 0;
   for (std::int64_t tick = 1; tick <= 2 * trial_ticks; ++tick) {
     anchor[axis] = std::llround(speed_q8 * static_cast<double>(tick));
-    const q8::Stages stages = q8::stages(plant.spring, state, anchor);
+    const q8::Stages& stages = q8::stages(plant.spring, state, anchor);
     if (stages.fault != q8::Fault::none) return lag;
     state = q8::to_state(stages.snapped, anchor);
     if (tick <= trial_ticks) continue;

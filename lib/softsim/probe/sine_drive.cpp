@@ -43,7 +43,7 @@ std::function<Shaken(double)> shaker_for(const Plant& plant, std::size_t axis) {
   return [spring = plant.spring, axis, state = q8::State{}, tick = std::int64_t{0}](double place) mutable {
     q8::Q8Vec anchor{};
     anchor[axis] = std::llround(place);
-    const q8::Stages stages = q8::stages(spring, state, anchor);
+    const q8::Stages& stages = q8::stages(spring, state, anchor);
     if (stages.fault != q8::Fault::none) q8::refuse(stages.fault, tick, "the driven plant");
     state = q8::to_state(stages.snapped, anchor);
     ++tick;

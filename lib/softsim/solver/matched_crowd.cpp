@@ -27,8 +27,8 @@ void put_spring(SpringPack& pack, std::size_t lane, const Spring& spring) {
 /// What a kernel does, for one lane of the first pack.
 bool step_lane(const Packs& packs, std::size_t lane, const Moment& moment, bool is_last) {
   StatePack& state = *packs.states;
-  const scalar::Stages step = scalar::stages(*packs.springs, *packs.responses, state.get(lane), moment,
-                                             [lane](const Lanes& lanes) { return lanes[lane]; });
+  const scalar::Stages& step = scalar::stages(*packs.springs, *packs.responses, state.get(lane), moment,
+                                              [lane](const Lanes& lanes) { return lanes[lane]; });
   state.set(lane, step.capped);
   if (step.hit_clamp) state.marks[lane] |= mark::clamped;
   if (step.hit_cap) state.marks[lane] |= mark::capped;

@@ -184,6 +184,7 @@ struct Stages {
 };
 
 /// One tick (spec 2.2). `state` came from `seat`, `kick` or `step`, or has no word beyond 2^47.
+/// In a hot loop, bind the result to a reference: GCC 12 keeps a `const` struct in memory, at twice the cost.
 [[gnu::always_inline]] inline Stages stages(const Spring& spring, const State& state, const Q8Vec& anchor) {
   Stages tick;
   if (!within(anchor, most_magnitude)) {
@@ -226,7 +227,7 @@ constexpr State to_state(const Motion& motion, const Q8Vec& anchor) {
 
 /// Advances `state` by one tick. On a fault it is left as it was.
 [[nodiscard, gnu::always_inline]] inline Fault step(const Spring& spring, State& state, const Q8Vec& anchor) {
-  const Stages tick = stages(spring, state, anchor);
+  const Stages& tick = stages(spring, state, anchor);
   if (tick.fault == Fault::none) state = to_state(tick.snapped, anchor);
   return tick.fault;
 }

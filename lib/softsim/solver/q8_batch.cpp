@@ -46,13 +46,18 @@ class TileWorker {
 
     const TileDrive drive = fill(std::span(point_in_lane_).first(filled));
     kernel_(tile_, drive);
-    for (std::size_t lane = 0; lane < tile_.count; ++lane) {
-      in_lane_[lane]->state = to_state(tile_.motion.get(lane), path_.at(to, point_in_lane_[lane]));
-    }
     for (std::size_t row = from; drive.record != nullptr && row < to; ++row) {
       for (std::size_t lane = 0; lane < tile_.count; ++lane) {
         record_[row * all_states_.size() + point_in_lane_[lane]] =
             to_state(drive.record[row - from].get(lane), path_.at(row + 1, point_in_lane_[lane]));
+      }
+    }
+    for (std::size_t lane = 0; lane < tile_.count; ++lane) {
+      Member& member = *in_lane_[lane];
+      if (was_held_short(tile_, lane, member.spring)) {
+        step_plainly(member, from, to);
+      } else {
+        member.state = to_state(tile_.motion.get(lane), path_.at(to, member.point));
       }
     }
   }
@@ -176,7 +181,7 @@ std::optional<Refusal> advance_and_record(std::span<const Spring> springs, std::
       const auto fill = [&](std::span<const std::size_t> points) {
         for (std::size_t row = from; row < to; ++row) {
           for (std::size_t lane = 0; lane < points.size(); ++lane) {
-            const std::array<float, 3> step = path.step_to(row + 1, points[lane]);
+            const Step step = path.step_to(row + 1, points[lane]);
             for (std::size_t axis = 0; axis < 3; ++axis) steps[row - from].axis[axis][lane] = step[axis];
           }
         }

@@ -1,6 +1,7 @@
 #include "softsim/solver/q8_lanes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -17,14 +18,29 @@ HWY_BEFORE_NAMESPACE();
 namespace softsim::q8::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<float, widest_vector>;
-using Vector = hn::Vec<Tag>;
-using Mask = hn::Mask<Tag>;
+#include "softsim/solver/word_lanes.hpp"
 
 HWY_INLINE Vector load(const Lanes& lanes, std::size_t first) { return hn::Load(Tag(), &lanes[first]); }
 
 HWY_INLINE void store(Vector value, Lanes& lanes, std::size_t first) { hn::Store(value, Tag(), &lanes[first]); }
+
+HWY_INLINE Wide load_wide(const WideLanes& lanes, std::size_t first) {
+  return hn::Load(WideTag(), &lanes.values[WideLanes::place_of(first)]);
+}
+
+HWY_INLINE void store_wide(Wide value, WideLanes& lanes, std::size_t first) {
+  hn::Store(value, WideTag(), &lanes.values[WideLanes::place_of(first)]);
+}
+
+/// What one pass over a tile leaves for the next. In one pass, the clamp's root and quotient would stall the rest.
+struct Passing {
+  WideLanes squares;
+  Lanes start_y;                         ///< The offset that chose the branch.
+  Lanes outside;                         ///< A mask.
+  Lanes length;                          ///< The floor of the square's root, or the limit if that is more. Unsigned.
+  Lanes ratio;                           ///< About 65535 times the limit over the length. Unsigned.
+  std::array<bool, tile_points> clamps;  ///< By a vector's first lane: whether any is outside.
+};
 
 /// A coefficient of the branch in force on `axis`.
 template <std::size_t axis>
@@ -34,131 +50,137 @@ HWY_INLINE Vector coefficient(const Tile& tile, Lanes BranchLanes::* which, std:
   return above;
 }
 
-/// Step 3 of a tick. Truncation is symmetric about zero, so the spring's sign can be taken outside it.
+/// Step 3 of a tick. Returns the offset. Both roundings are symmetric about zero, so signs can be taken outside them.
 template <std::size_t axis, bool has_bias>
-HWY_INLINE void integrate(const Tile& tile, std::size_t first, Mask below, Vector& offset, Vector& velocity) {
-  const Vector spring = hn::Trunc(hn::Mul(offset, coefficient<axis>(tile, &BranchLanes::k, first, below)));
-  const Vector exact = hn::Mul(velocity, coefficient<axis>(tile, &BranchLanes::c, first, below));
-  const Vector drag = has_bias ? hn::Add(exact, hn::CopySignToAbs(load(tile.bias, first), exact)) : exact;
-  velocity = hn::Sub(hn::Sub(velocity, hn::Trunc(drag)), spring);
-  offset = hn::Add(offset, velocity);
-}
-
-/// Step 5 of a tick.
-template <std::size_t axis>
-HWY_INLINE void snap_and_store(Tile& tile, std::size_t first, Mask below, Vector& offset, Vector velocity) {
-  const Mask snaps =
-      hn::And(hn::Lt(hn::Abs(offset), coefficient<axis>(tile, &BranchLanes::snap_offset, first, below)),
-              hn::Lt(hn::Abs(velocity), coefficient<axis>(tile, &BranchLanes::snap_velocity, first, below)));
-  offset = hn::IfThenZeroElse(snaps, offset);
-  store(offset, tile.motion.offset.axis[axis], first);
-  store(hn::IfThenZeroElse(snaps, velocity), tile.motion.velocity.axis[axis], first);
-}
-
-/// Clamps, with the solver's own 64-bit code, the lanes that are too far out for `clamp_axis`.
-HWY_NOINLINE void clamp_far_lanes(Tile& tile, std::size_t first, const float* squares) {
-  for (std::size_t lane = 0; lane < hn::Lanes(Tag()); ++lane) {
-    if (squares[lane] < 0x1p24F) continue;
-    Motion motion;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      motion.offset[axis] = static_cast<Q8>(tile.motion.offset.axis[axis][first + lane]);
-      motion.velocity[axis] = static_cast<Q8>(tile.motion.velocity.axis[axis][first + lane]);
-    }
-    apply_clamp(motion, static_cast<Q8>(tile.limit[first + lane]));
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      tile.motion.offset.axis[axis][first + lane] = static_cast<float>(motion.offset[axis]);
-      tile.motion.velocity.axis[axis][first + lane] = static_cast<float>(motion.velocity[axis]);
-    }
+HWY_INLINE Vector integrate(Tile& tile, std::size_t first, Mask below, Vector offset) {
+  const Vector k = coefficient<axis>(tile, &BranchLanes::k, first, below);
+  const Vector c = coefficient<axis>(tile, &BranchLanes::c, first, below);
+  Vector velocity = load(tile.motion.velocity.axis[axis], first);
+  const Vector spring = high_product(hn::ShiftLeft<2>(hn::Abs(offset)), k);
+  Vector drag = high_product(hn::Abs(velocity), c);
+  if constexpr (has_bias) {
+    const Mask is_whole = hn::Eq(hn::Mul(velocity, c), hn::Zero(Tag()));
+    drag = hn::Add(drag, hn::IfThenZeroElse(is_whole, load(tile.bias, first)));
   }
-}
-
-/// Step 4 of a tick, where d.d < 2^24. There d.d is exact, and its rounded root has the true root's floor. With
-/// limit <= length < 4096, offset * limit is exact too. A quotient that is not whole lies at least 1/length from the
-/// next whole number, further than rounding can carry it.
-HWY_INLINE void clamp_axis(Mask clamps, Vector limit, Vector length, Vector& offset, Vector& velocity) {
-  offset = hn::IfThenElse(clamps, hn::Trunc(hn::Div(hn::Mul(offset, limit), length)), offset);
-  velocity = hn::IfThenElse(clamps, hn::Trunc(hn::Mul(velocity, hn::Set(Tag(), 0.5F))), velocity);
-}
-
-template <std::size_t axis>
-HWY_INLINE void store_axis(Tile& tile, std::size_t first, Vector offset, Vector velocity) {
-  store(offset, tile.motion.offset.axis[axis], first);
+  velocity = hn::Sub(hn::Sub(velocity, with_sign(drag, velocity)), with_sign(spring, offset));
+  offset = hn::Add(offset, velocity);
   store(velocity, tile.motion.velocity.axis[axis], first);
+  store(offset, tile.motion.offset.axis[axis], first);
+  return offset;
 }
 
-template <std::size_t axis>
-HWY_INLINE void load_axis(const Tile& tile, std::size_t first, Vector& offset, Vector& velocity) {
-  offset = load(tile.motion.offset.axis[axis], first);
-  velocity = load(tile.motion.velocity.axis[axis], first);
+/// The first pass, for the vector of points that starts at lane `first`, whose anchors move by the three steps.
+template <bool has_bias>
+HWY_INLINE void move(Tile& tile, std::size_t first, Vector step_x, Vector step_y, Vector step_z, Passing& passing) {
+  const auto& offsets = tile.motion.offset.axis;
+  const Vector start_y = hn::Sub(load(offsets[1], first), step_y);
+  const Mask below = hn::Lt(start_y, hn::Zero(Tag()));
+  const Vector x = integrate<0, has_bias>(tile, first, below, hn::Sub(load(offsets[0], first), step_x));
+  const Vector y = integrate<1, has_bias>(tile, first, below, start_y);
+  const Vector z = integrate<2, has_bias>(tile, first, below, hn::Sub(load(offsets[2], first), step_z));
+
+  // A limit's square is a multiple of 2^16, so the high words decide once the squares are rounded up.
+  const Wide evens = square_of<0>(x, y, z);
+  const Wide odds = square_of<odd>(x, y, z);
+  const Wide up = hn::Set(WideTag(), 0xFFFF);
+  const Mask outside = hn::Gt(high_words(hn::Add(evens, up), hn::Add(odds, up)), load(tile.units_squared, first));
+  store_wide(evens, passing.squares, first);
+  store_wide(odds, passing.squares, first + odd);
+  store(start_y, passing.start_y, first);
+  store(hn::VecFromMask(Tag(), outside), passing.outside, first);
+  passing.clamps[first] = !hn::AllFalse(Tag(), outside);
 }
 
-HWY_INLINE void count(Mask where, Lanes& counts, std::size_t first) {
-  store(hn::Add(load(counts, first), hn::IfThenElseZero(where, hn::Set(Tag(), 1.0F))), counts, first);
+HWY_INLINE Wide length_of(Wide square, Wide limit) {
+  // Rounding can only carry the root up to the next whole number.
+  const Wide root = hn::ConvertTo(WideTag(), hn::Sqrt(hn::ConvertTo(RealTag(), square)));
+  const Wide floor = hn::Add(root, hn::VecFromMask(WideTag(), hn::Gt(hn::Mul(root, root), square)));
+  return hn::Max(floor, hn::Max(limit, hn::Set(WideTag(), 1)));
+}
+
+HWY_INLINE Wide ratio_of(Wide limit, Wide length) {
+  const auto scaled = hn::Mul(hn::ConvertTo(RealTag(), limit), hn::Set(RealTag(), 65535.0F));
+  return hn::ConvertTo(WideTag(), hn::Div(scaled, hn::ConvertTo(RealTag(), length)));
+}
+
+/// The second pass, for a vector that has a lane outside its clamp.
+HWY_INLINE void measure(const Tile& tile, std::size_t first, Passing& passing) {
+  const Wide even_limits = widen<0>(load(tile.limit, first));
+  const Wide odd_limits = widen<odd>(load(tile.limit, first));
+  const Wide evens = length_of(load_wide(passing.squares, first), even_limits);
+  const Wide odds = length_of(load_wide(passing.squares, first + odd), odd_limits);
+  store(low_words(evens, odds), passing.length, first);
+  store(low_words(ratio_of(even_limits, evens), ratio_of(odd_limits, odds)), passing.ratio, first);
+}
+
+/// Steps 4 and 5 of a tick. Returns the offset.
+template <std::size_t axis, bool clamps>
+HWY_INLINE Vector clamp_and_snap(Tile& tile, std::size_t first, Mask below, const Passing& passing) {
+  const Vector offset = load(tile.motion.offset.axis[axis], first);
+  const Vector velocity = load(tile.motion.velocity.axis[axis], first);
+  Vector size = hn::Abs(offset);
+  Vector speed = hn::Abs(velocity);
+  if constexpr (clamps) {
+    // The ratio gives the quotient or one less, and the remainder tells which. A lane that is inside keeps its offset,
+    // since its length is its limit.
+    const Vector length = load(passing.length, first);
+    const Vector guess = high_product(size, load(passing.ratio, first));
+    const Vector remainder = hn::Sub(hn::Mul(size, load(tile.limit, first)), hn::Mul(guess, length));
+    size = hn::Sub(guess, hn::VecFromMask(Tag(), is_at_least(remainder, length)));
+    speed = hn::IfThenElse(hn::MaskFromVec(load(passing.outside, first)), hn::ShiftRight<1>(speed), speed);
+  }
+  const Mask snaps = hn::And(hn::Lt(size, coefficient<axis>(tile, &BranchLanes::snap_offset, first, below)),
+                             hn::Lt(speed, coefficient<axis>(tile, &BranchLanes::snap_velocity, first, below)));
+  const Vector result = hn::IfThenZeroElse(snaps, clamps ? with_sign(size, offset) : offset);
+  store(result, tile.motion.offset.axis[axis], first);
+  store(hn::IfThenZeroElse(snaps, clamps ? with_sign(speed, velocity) : velocity), tile.motion.velocity.axis[axis],
+        first);
+  return result;
+}
+
+/// Adds 1 wherever `mask` is set.
+HWY_INLINE void count(Vector mask, Lanes& counts, std::size_t first) {
+  store(hn::Sub(load(counts, first), mask), counts, first);
 }
 
 HWY_INLINE void count_restless(const Tile& tile, std::size_t first, TallyLanes& tally) {
-  Vector size = hn::Zero(Tag());
+  Vector bits = hn::Zero(Tag());
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    size = hn::Add(size, hn::Add(hn::Abs(load(tile.motion.offset.axis[axis], first)),
-                                 hn::Abs(load(tile.motion.velocity.axis[axis], first))));
+    bits = hn::Or3(bits, load(tile.motion.offset.axis[axis], first), load(tile.motion.velocity.axis[axis], first));
   }
-  count(hn::Gt(size, hn::Zero(Tag())), tally.restless, first);
+  count(hn::VecFromMask(Tag(), hn::Ne(bits, hn::Zero(Tag()))), tally.restless, first);
 }
 
-/// Fused or not, it is exact if it is below 2^24, and otherwise at least that.
-HWY_INLINE Vector square_of(Vector x, Vector y, Vector z) { return hn::MulAdd(z, z, hn::MulAdd(y, y, hn::Mul(x, x))); }
-
-HWY_INLINE void tally_offset(Vector x, Vector y, Vector z, TallyLanes& tally, std::size_t first) {
-  const hn::RebindToSigned<Tag> whole;
-  const Vector square = square_of(x, y, z);
-  store(hn::Max(load(tally.peak, first), square), tally.peak, first);
-  std::int32_t* const sums = &tally.squares[first];
-  hn::Store(hn::Add(hn::Load(whole, sums), hn::ConvertTo(whole, square)), whole, sums);
+HWY_INLINE void tally_square(Wide square, TallyLanes& tally, std::size_t first) {
+  store_wide(hn::Max(load_wide(tally.peak, first), square), tally.peak, first);
+  store_wide(hn::Add(load_wide(tally.squares, first), square), tally.squares, first);
 }
 
-/// One tick of the vector of points that starts at lane `first`, whose anchors move by the three steps.
-template <bool has_bias, bool tallies>
-HWY_INLINE void step_vector(Tile& tile, std::size_t first, Vector step_x, Vector step_y, Vector step_z,
-                            TallyLanes* tally) {
-  const Tag tag;
-  Vector x = hn::Sub(load(tile.motion.offset.axis[0], first), step_x);
-  Vector y = hn::Sub(load(tile.motion.offset.axis[1], first), step_y);
-  Vector z = hn::Sub(load(tile.motion.offset.axis[2], first), step_z);
-  Vector vx = load(tile.motion.velocity.axis[0], first);
-  Vector vy = load(tile.motion.velocity.axis[1], first);
-  Vector vz = load(tile.motion.velocity.axis[2], first);
-  const Mask below = hn::Lt(y, hn::Zero(tag));
-  integrate<0, has_bias>(tile, first, below, x, vx);
-  integrate<1, has_bias>(tile, first, below, y, vy);
-  integrate<2, has_bias>(tile, first, below, z, vz);
+/// The third pass.
+template <bool clamps, bool tallies>
+HWY_INLINE void finish(Tile& tile, std::size_t first, const Passing& passing, TallyLanes* tally) {
+  if constexpr (clamps) count(load(passing.outside, first), tile.clamps, first);
+  const Mask below = hn::Lt(load(passing.start_y, first), hn::Zero(Tag()));
+  const Vector x = clamp_and_snap<0, clamps>(tile, first, below, passing);
+  const Vector y = clamp_and_snap<1, clamps>(tile, first, below, passing);
+  const Vector z = clamp_and_snap<2, clamps>(tile, first, below, passing);
+  if constexpr (tallies) tally_square(square_of<0>(x, y, z), *tally, first);
+  if constexpr (tallies && odd == 1) tally_square(square_of<odd>(x, y, z), *tally, first + odd);
+}
 
-  const Vector square = square_of(x, y, z);
-  const Mask outside = hn::Gt(square, load(tile.limit_squared, first));
-  if (!hn::AllFalse(tag, outside)) {
-    if constexpr (tallies) count(outside, tally->clamps, first);
-    const Mask near = hn::Lt(square, hn::Set(tag, 0x1p24F));
-    const Mask clamps = hn::And(outside, near);
-    const Vector limit = load(tile.limit, first);
-    const Vector length = hn::Max(hn::Trunc(hn::Sqrt(square)), hn::Set(tag, 1.0F));
-    clamp_axis(clamps, limit, length, x, vx);
-    clamp_axis(clamps, limit, length, y, vy);
-    clamp_axis(clamps, limit, length, z, vz);
-    if (HWY_UNLIKELY(!hn::AllTrue(tag, near))) {
-      alignas(64) std::array<float, widest_vector> squares{};
-      hn::Store(square, tag, squares.data());
-      store_axis<0>(tile, first, x, vx);
-      store_axis<1>(tile, first, y, vy);
-      store_axis<2>(tile, first, z, vz);
-      clamp_far_lanes(tile, first, squares.data());
-      load_axis<0>(tile, first, x, vx);
-      load_axis<1>(tile, first, y, vy);
-      load_axis<2>(tile, first, z, vz);
+/// The rest of a tick, once every vector has moved.
+template <bool tallies>
+HWY_INLINE void finish_tick(Tile& tile, std::size_t count, Passing& passing, TallyLanes* tally) {
+  for (std::size_t first = 0; first < count; first += hn::Lanes(Tag())) {
+    if (passing.clamps[first]) measure(tile, first, passing);
+  }
+  for (std::size_t first = 0; first < count; first += hn::Lanes(Tag())) {
+    if (passing.clamps[first]) {
+      finish<true, tallies>(tile, first, passing, tally);
+    } else {
+      finish<false, tallies>(tile, first, passing, tally);
     }
   }
-  snap_and_store<0>(tile, first, below, x, vx);
-  snap_and_store<1>(tile, first, below, y, vy);
-  snap_and_store<2>(tile, first, below, z, vz);
-  if constexpr (tallies) tally_offset(x, y, z, *tally, first);
 }
 
 // Ticks are the outer loop. One vector's ticks depend on each other, so the processor needs other vectors to overlap.
@@ -166,24 +188,26 @@ template <bool has_bias, bool tallies, bool counts_restless>
 HWY_NOINLINE void step_on_shared_path(Tile& tile, const TileDrive drive) {
   const Tag tag;
   const std::size_t count = tile.count;
-  for (const std::array<float, 3> step : std::span(drive.shared, drive.ticks)) {
+  Passing passing{};
+  for (const Step step : std::span(drive.shared, drive.ticks)) {
     for (std::size_t first = 0; first < count; first += hn::Lanes(tag)) {
       if constexpr (counts_restless) count_restless(tile, first, *drive.tally);
-      step_vector<has_bias, tallies>(tile, first, hn::Set(tag, step[0]), hn::Set(tag, step[1]), hn::Set(tag, step[2]),
-                                     drive.tally);
+      move<has_bias>(tile, first, hn::Set(tag, step[0]), hn::Set(tag, step[1]), hn::Set(tag, step[2]), passing);
     }
+    finish_tick<tallies>(tile, count, passing, drive.tally);
   }
 }
 
 template <bool has_bias>
 void step_and_record(Tile& tile, const TileDrive& drive) {
   const std::size_t count = tile.count;
+  Passing passing{};
   for (std::size_t tick = 0; tick < drive.ticks; ++tick) {
     const auto& steps = drive.own[tick].axis;
     for (std::size_t first = 0; first < count; first += hn::Lanes(Tag())) {
-      step_vector<has_bias, false>(tile, first, load(steps[0], first), load(steps[1], first), load(steps[2], first),
-                                   nullptr);
+      move<has_bias>(tile, first, load(steps[0], first), load(steps[1], first), load(steps[2], first), passing);
     }
+    finish_tick<false>(tile, count, passing, nullptr);
     drive.record[tick] = tile.motion;
   }
 }
@@ -202,6 +226,7 @@ void step_as_driven(Tile& tile, const TileDrive& drive) {
 }
 
 void step_tile(Tile& tile, const TileDrive& drive) {
+  tile.clamps = {};
   (tile.has_bias ? step_as_driven<true> : step_as_driven<false>)(tile, drive);
 }
 
@@ -241,22 +266,7 @@ const std::vector<NamedKernel>& kernels() {
   return list;
 }
 
-Q8 greatest_magnitude(const Q8Vec& v) { return std::max({std::abs(v[0]), std::abs(v[1]), std::abs(v[2])}); }
-
 }  // namespace
-
-// On each axis, a tick ends within `limit` of the anchor, so one starts within `reach` of it. It ends with a speed of
-// at most reach + limit if it is not clamped, and at most (speed before + spring) / 2 if it is. So `speed` below bounds
-// every tick. Both products then stay under 2^24, and no sum reaches 2^22.
-bool lanes_are_exact(const Spring& spring, const Motion& motion, Q8 most_step) {
-  constexpr Q8 exact_terms = Q8{1} << 20U;
-  const Q8 reach = std::max(spring.limit, greatest_magnitude(motion.offset)) + most_step;
-  if (reach >= exact_terms) return false;
-  const Q8 pull = reach * std::ranges::max(spring.k);
-  const Q8 speed = std::max({greatest_magnitude(motion.velocity), reach + spring.limit, pull / coefficient_one});
-  return pull < exact_in_lanes && speed < exact_terms &&
-         speed * std::ranges::max(spring.c) + bias(spring.rounding, 1) < exact_in_lanes;
-}
 
 std::vector<std::string> kernel_names() {
   std::vector<std::string> names;

@@ -38,7 +38,7 @@ class TallyWorker {
     const std::vector<Q8>& most_steps = stretch_->shared.most_steps;
     const Q8 greatest = std::ranges::max(most_steps);
     const bool stays = stretch_->phase == Phase::driven && std::ranges::all_of(members_, [&](const Member& member) {
-                         return member.spring.limit * member.spring.limit < exact_in_lanes && fits(member, 0, greatest);
+                         return member.spring.limit <= widest_lane_limit && fits(member, 0, greatest);
                        });
     const std::size_t ticks = stretch_->shared.steps.size();
     for (std::size_t from = 0; from < ticks; from += stretch_->span_ticks) {
@@ -94,15 +94,13 @@ class TallyWorker {
 
   void collect(std::size_t lane, std::size_t from, std::size_t to, bool takes_state) {
     Member& member = *in_lane_[lane];
-    // Lanes count any square past 2^24 as clamped. Under so wide a clamp it may not be, and its sum may be rounded.
-    if (sums_.clamps[lane] > 0 && member.spring.limit * member.spring.limit >= exact_in_lanes) {
+    if (was_held_short(tile_, lane, member.spring)) {
       step_plainly(member, from, to);
       return;
     }
     if (takes_state) member.tally.state = to_state(tile_.motion.get(lane), stretch_->anchors[to]);
-    member.tally.restless_ticks += static_cast<std::int64_t>(sums_.restless[lane]);
-    measure(member.tally, static_cast<std::uint32_t>(sums_.squares[lane]), static_cast<std::int64_t>(sums_.peak[lane]),
-            static_cast<std::int64_t>(sums_.clamps[lane]));
+    member.tally.restless_ticks += sums_.restless[lane];
+    measure(member.tally, sums_.squares.get(lane), sums_.peak.get(lane), tile_.clamps[lane]);
   }
 
   void measure(Tally& tally, std::int64_t squares, std::int64_t peak, std::int64_t clamps) const {
@@ -115,7 +113,7 @@ class TallyWorker {
   void step_plainly(Member& member, std::size_t from, std::size_t to) const {
     Tally& tally = member.tally;
     for (std::size_t row = from + 1; row <= to; ++row) {
-      const Stages tick = stages(member.spring, tally.state, stretch_->anchors[row]);
+      const Stages& tick = stages(member.spring, tally.state, stretch_->anchors[row]);
       if (tick.fault != Fault::none) {
         tally.fault = tick.fault;
         tally.fault_tick = stretch_->first_tick + static_cast<std::int64_t>(row);

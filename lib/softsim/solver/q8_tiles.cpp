@@ -1,16 +1,19 @@
 #include "softsim/solver/q8_tiles.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace softsim::q8 {
 namespace {
 
 /// The least magnitude that `coefficient` turns into a force.
-float least_felt(std::int64_t coefficient) {
-  const std::int64_t least = (coefficient_one + coefficient - 1) / coefficient;
-  return static_cast<float>(least);
-}
+std::int64_t least_felt(std::int64_t coefficient) { return (coefficient_one + coefficient - 1) / coefficient; }
+
+/// Modulo 2^16.
+std::int16_t in_lane(std::int64_t value) { return static_cast<std::int16_t>(value); }
+
+Q8 greatest_magnitude(const Q8Vec& v) { return std::max({std::abs(v[0]), std::abs(v[1]), std::abs(v[2])}); }
 
 /// A guess from the lag at a steady speed, |C - K| / K, and from an acceleration, 1 / K.
 float eagerness_to_clamp(const Spring& spring) {
@@ -43,19 +46,32 @@ SharedSteps::SharedSteps(std::span<const Q8Vec> anchors, std::size_t span_ticks)
   }
 }
 
+// On each axis, a tick ends within `limit` of the anchor, so one starts within `reach` of it. It ends with a speed of
+// at most reach + limit if it is not clamped, and at most (speed before + pull) / 2 if it is. So `speed` bounds every
+// tick's start. The spring turns an offset into one of at most `reach`, or of pull - reach if it overshoots by more.
+bool lanes_are_exact(const Spring& spring, const Motion& motion, Q8 most_step) {
+  const Q8 limit = std::min(spring.limit, widest_lane_limit);
+  const Q8 reach = std::max(limit, greatest_magnitude(motion.offset)) + most_step;
+  const Q8 pull = reach * std::ranges::max(spring.k) / coefficient_one;
+  const Q8 speed = std::max({greatest_magnitude(motion.velocity), reach + limit, pull});
+  return speed + std::max(reach, pull - reach + 1) <= most_lane_offset &&
+         speed + pull <= std::numeric_limits<std::int16_t>::max();
+}
+
 void load_spring(Tile& tile, std::size_t lane, const Spring& spring) {
   for (std::size_t branch = 0; branch < tile.branch.size(); ++branch) {
     const bool snaps = spring.snap && spring.k[branch] > 0 && spring.c[branch] > 0;
     BranchLanes& lanes = tile.branch[branch];
-    lanes.k[lane] = static_cast<float>(spring.k[branch]) / coefficient_one;
-    lanes.c[lane] = static_cast<float>(spring.c[branch]) / coefficient_one;
-    lanes.snap_offset[lane] = snaps ? least_felt(spring.k[branch]) : 0;
-    lanes.snap_velocity[lane] = snaps ? least_felt(spring.c[branch]) : 0;
+    lanes.k[lane] = in_lane(16 * spring.k[branch]);
+    lanes.c[lane] = in_lane(64 * spring.c[branch]);
+    lanes.snap_offset[lane] = in_lane(snaps ? least_felt(spring.k[branch]) : 0);
+    lanes.snap_velocity[lane] = in_lane(snaps ? least_felt(spring.c[branch]) : 0);
   }
-  tile.bias[lane] = static_cast<float>(bias(spring.rounding, 1)) / coefficient_one;
+  tile.bias[lane] = in_lane(spring.rounding == Rounding::away ? 1 : 0);
   if (spring.rounding == Rounding::away) tile.has_bias = true;
-  tile.limit[lane] = static_cast<float>(spring.limit);
-  tile.limit_squared[lane] = static_cast<float>(std::min(spring.limit * spring.limit, exact_in_lanes - 1));
+  const Q8 units = std::min(spring.limit, widest_lane_limit) / per_unit;
+  tile.limit[lane] = in_lane(units * per_unit);
+  tile.units_squared[lane] = in_lane(units * units);
 }
 
 std::vector<std::size_t> in_order(std::size_t points) {
