@@ -23,7 +23,7 @@ using Frame = FrameOf<Vec>;
 
 /// `otherwise` is for a vector that is too short to have a direction.
 [[gnu::always_inline]] inline Vec unit(const Vec& v, const Vec& otherwise) {
-  const Real square = dot(v, v);
+  const Real& square = dot(v, v);
   return either(square > splat(1e-24), v * (splat(1) / root(square)), otherwise);
 }
 
@@ -53,11 +53,11 @@ using Frame = FrameOf<Vec>;
 
 /// `q` may have any norm but 0.
 [[gnu::always_inline]] inline Frame frame_of(const Turn& q, const Vec& origin) {
-  const Real one = splat(1);
-  const Real s = splat(2) / (((q.x * q.x + q.y * q.y) + q.z * q.z) + q.w * q.w);
-  const Real xs = q.x * s;
-  const Real ys = q.y * s;
-  const Real zs = q.z * s;
+  const Real& one = splat(1);
+  const Real& s = splat(2) / (((q.x * q.x + q.y * q.y) + q.z * q.z) + q.w * q.w);
+  const Real& xs = q.x * s;
+  const Real& ys = q.y * s;
+  const Real& zs = q.z * s;
   return {{one - (q.y * ys + q.z * zs), q.x * ys + q.w * zs, q.x * zs - q.w * ys},
           {q.x * ys - q.w * zs, one - (q.x * xs + q.z * zs), q.y * zs + q.w * xs},
           {q.x * zs + q.w * ys, q.y * zs - q.w * xs, one - (q.x * xs + q.y * ys)},
@@ -66,6 +66,6 @@ using Frame = FrameOf<Vec>;
 
 /// `f` with its axes turned in its own frame.
 [[gnu::always_inline]] inline Frame spun(const Frame& f, const Turn& q) {
-  const Frame turn = frame_of(q, f.origin);
+  const Frame& turn = frame_of(q, f.origin);
   return {carry(f, turn.x), carry(f, turn.y), carry(f, turn.z), f.origin};
 }

@@ -41,25 +41,25 @@ struct Pivot {
 /// Returns where the tail is then.
 [[gnu::always_inline]] inline Vec collide(const BonePack& bone, const Pivot& pivot, Vec tail, const Tick& tick,
                                           Lanes& touched, const Loader& load) {
-  const Real zero = splat(0);
+  const Real& zero = splat(0);
   const bool is_univrm = tick.profile == rig::Profile::univrm;
-  const Real radius = load(bone.radius_m);
-  const Mask is_live = load(bone.is_idle) < splat(1);
+  const Real& radius = load(bone.radius_m);
+  const Mask& is_live = load(bone.is_idle) < splat(1);
   load.store(zero, touched);
   for (const rig::Placed* const collider : tick.near) {
     const bool is_plane = collider->shape == rig::Shape::plane;
     Vec pushed = tail;
     Mask hit = is_live;
     if (is_plane) {
-      const Real gap = dot(tail - spread(collider->start), spread(collider->normal)) - radius;
+      const Real& gap = dot(tail - spread(collider->start), spread(collider->normal)) - radius;
       hit = both(is_live, gap < zero);
       if (!any(hit)) continue;
       pushed = tail - spread(collider->normal) * gap;
     } else {
       const bool is_from_head = is_univrm && !collider->inside;
-      const Vec core = is_from_head ? core_of(*collider, pivot.frame.origin) : core_of(*collider, tail);
-      const Vec away = tail - core;
-      const Real reach = collider->inside ? splat(collider->radius_m) - radius : splat(collider->radius_m) + radius;
+      const Vec& core = is_from_head ? core_of(*collider, pivot.frame.origin) : core_of(*collider, tail);
+      const Vec& away = tail - core;
+      const Real& reach = collider->inside ? splat(collider->radius_m) - radius : splat(collider->radius_m) + radius;
       hit = both(is_live, collider->inside ? dot(away, away) > reach * pick(reach < zero, negated(reach), reach)
                                            : dot(away, away) < reach * reach);
       if (!any(hit)) continue;
@@ -76,20 +76,20 @@ struct Pivot {
 /// `above` is the turned frame of the bone before. Returns this one's.
 [[gnu::always_inline]] inline Frame step_bone(const BonePack& bone, StatePack& state, const Frame& above,
                                               const Tick& tick, const Loader& load) {
-  const Frame frame = compose(above, load(bone.step));
+  const Frame& frame = compose(above, load(bone.step));
   Pivot pivot{frame, unit(carry(frame, load(bone.line)), spread(rig::up)), load(bone.length_m)};
   if (tick.profile == rig::Profile::three_vrm) {
-    const Vec stale = load(state.end) - frame.origin;
+    const Vec& stale = load(state.end) - frame.origin;
     pivot.length_m = pick(load(bone.is_virtual) > splat(0), pivot.length_m, root(dot(stale, stale)));
   }
-  const Vec now = load(state.now);
+  const Vec& now = load(state.now);
   Vec tail = now + (now - load(state.before)) * load(bone.keep);
   Vec gravity = load(bone.gravity);
   if (tick.center != nullptr) {
-    const Frame center = spread_frame(*tick.center);
+    const Frame& center = spread_frame(*tick.center);
     tail = at(center, tail);
     if (tick.profile == rig::Profile::godot) {
-      const Vec up = spread(rig::up);
+      const Vec& up = spread(rig::up);
       gravity = carry({unit(center.x, up), unit(center.y, up), unit(center.z, up), up}, gravity);
     }
   }
@@ -98,13 +98,13 @@ struct Pivot {
 
   load.store(now, state.before);
   load.store(tick.center == nullptr ? tail : into(spread_frame(*tick.center), tail), state.now);
-  const Aim aimed = aim(bone, frame, tail - frame.origin, load);
-  const Turn turn = tick.profile == rig::Profile::univrm
-                        ? unless(aimed.along > aimed.size * splat(0.999999), aimed.turn)
-                        : aimed.turn;
+  const Aim& aimed = aim(bone, frame, tail - frame.origin, load);
+  const Turn& turn = tick.profile == rig::Profile::univrm
+                         ? unless(aimed.along > aimed.size * splat(0.999999), aimed.turn)
+                         : aimed.turn;
   load.store(Vec{turn.x, turn.y, turn.z}, state.turn);
   load.store(turn.w, state.turn_w);
-  const Frame turned = spun(frame, turn);
+  const Frame& turned = spun(frame, turn);
   if (tick.profile == rig::Profile::three_vrm) load.store(at(turned, load(bone.reach)), state.end);
   return turned;
 }

@@ -13,31 +13,33 @@ namespace {
 Kernel kernel() { return nullptr; }
 #else
 
-constexpr std::size_t lanes_in_pack = pack_chains;
+using rig::FrameOf;
+
+namespace single {
+
+constexpr std::size_t lanes_in_pack = pack_chains / 2;
 #include "softsim/solver/real_lanes.hpp"
 
-using rig::FrameOf;
 constexpr std::size_t width = hn::MaxLanes(Tag());
 
-struct Vec {
-  Real x, y, z;
-};
-
-struct Turn {
-  Real x, y, z, w;
-};
-
-HWY_INLINE Vec operator+(const Vec& a, const Vec& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-HWY_INLINE Vec operator-(const Vec& a, const Vec& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-HWY_INLINE Vec operator*(const Vec& a, Real b) { return {a.x * b, a.y * b, a.z * b}; }
-HWY_INLINE Real dot(const Vec& a, const Vec& b) { return (a.x * b.x + a.y * b.y) + a.z * b.z; }
 HWY_INLINE Mask both(Mask a, Mask b) { return hn::And(a, b); }
 HWY_INLINE Real load_real(const double* from) { return hn::Load(Tag(), from); }
 HWY_INLINE void store_real(Real value, double* to) { hn::Store(value, Tag(), to); }
 
-#include "softsim/rig/frame_arithmetic.hpp"
-#include "softsim/solver/bone_arithmetic.hpp"
-#include "softsim/solver/vrm_arithmetic.hpp"
+#include "softsim/solver/vrm_vectors.hpp"
+
+}  // namespace single
+
+namespace paired {
+
+#include "softsim/solver/paired_lanes.hpp"
+#include "softsim/solver/vrm_vectors.hpp"  // NOLINT(readability-duplicate-include): for another `Real`.
+
+}  // namespace paired
+
+void step_pack(const Pack& pack, const Tick& tick) {
+  (pack.chains > single::width ? paired::step_pack : single::step_pack)(pack, tick);
+}
 
 Kernel kernel() { return step_pack; }
 #endif

@@ -1,16 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 
 #include "softsim/rig/pose.hpp"
-#include "softsim/solver/matched_lanes.hpp"
+#include "softsim/solver/q8_lanes.hpp"
 
 /// The vrm solver's kernel. Each lane is a chain. It does the scalar step's operations in the same order.
 namespace softsim::vrm {
 
-using matched::Lanes;
-inline constexpr std::size_t pack_chains = matched::pack_points;
+inline constexpr std::size_t pack_chains = 16;  ///< Two of the widest vector.
+
+/// One number of each chain of a pack.
+struct alignas(64) Lanes : std::array<double, pack_chains> {};
 
 struct VecLanes {
   Lanes x{};
