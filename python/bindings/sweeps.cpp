@@ -6,6 +6,7 @@
 
 #include "bindings.hpp"
 #include "softsim/core/choice.hpp"
+#include "softsim/probe/atlas.hpp"
 #include "softsim/probe/sweep.hpp"
 #include "softsim/probe/vr_findings.hpp"
 
@@ -39,6 +40,12 @@ Probe deadzone_probe(const py::dict& arguments) {
                       : std::ranges::all_of(report["axes"], [](const Json& axis) { return axis["complete"] == true; });
     report["stable"] = q8::is_stable(plant.spring);
     return report;
+  };
+}
+
+Probe atlas_probe(const py::dict& arguments) {
+  return [options = deadzone_choices(arguments).resolved(1)](Scene scene, const Progress& progress) {
+    return atlas_cell(make_plant({.scene = std::move(scene)}), options.max_states, progress);
   };
 }
 
@@ -95,6 +102,7 @@ struct NamedProbe {
 
 constexpr std::array probes{NamedProbe{"ringdown", ringdown_probe},
                             NamedProbe{"deadzone", deadzone_probe},
+                            NamedProbe{"atlas", atlas_probe},
                             NamedProbe{"conservation", conservation_probe},
                             NamedProbe{"response", response_probe},
                             NamedProbe{"check", check_probe},

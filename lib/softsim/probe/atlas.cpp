@@ -41,7 +41,36 @@ double unstable_share(const Sweep& ks, const Sweep& cs) {
   return unstable / static_cast<double>((ks.last - ks.first + 1) * (cs.last - cs.first + 1));
 }
 
+Json ending(std::string_view name, const Cycle& witness = {}) {
+  Json cell{{"ending", name}, {"rests", name == "rests"}, {"warnings", Json::array()}};
+  if (witness.period_ticks == 0) return cell;
+  cell["period_ticks"] = witness.period_ticks;
+  cell["start_offset_q8"] = witness.start.offset;
+  cell["start_velocity_q8"] = witness.start.velocity;
+  return cell;
+}
+
+Json worst_ending(const Axis& axis, std::int64_t most_states, const Progress& progress) {
+  if (!axis.is_stable()) return ending("unstable");
+  const Endings found = find_first_of_each_kind(axis, most_states, progress);
+  const auto bounce = std::ranges::find(found.cycles, true, &Cycle::hits_clamp);
+  if (bounce != found.cycles.end()) return ending("bounces", *bounce);
+  if (!found.cycles.empty()) return ending("cycles", found.cycles.front());
+  if (found.stuck_offsets_q8.empty()) return ending(found.complete ? "rests" : "unproved");
+  return ending("sticks", {.period_ticks = 1, .start = {found.stuck_offsets_q8.back(), 0}});
+}
+
 }  // namespace
+
+Json atlas_cell(const Plant& plant, std::int64_t most_states, const Progress& progress) {
+  if (plant.matched) {
+    throw Error(plant.name, "the atlas is of the q8 solver, and this spring is matched", "Sweep deadzone instead");
+  }
+  const Axis axis = axis_of(plant.spring, 1);
+  Json cell = worst_ending(axis, most_states, progress);
+  if (axis.is_stable()) cell["warnings"] = plant.warnings;
+  return cell;
+}
 
 Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std::size_t threads,
                   const Progress& progress) {

@@ -29,6 +29,7 @@ INK, GREY, PALE = "#222222", "#6b6b6b", "#d9d9d9"
 
 AXIS_COLOURS = {"x": ORANGE, "y": BLUE, "z": GREEN}
 VERDICT_COLOURS = {"rests": SKY, "cycles": RED, "sticks": YELLOW, "unproved": "#a6a6a6", "unstable": INK}
+VERDICT_COLOURS |= {"bounces": "#7b3294"}
 STATUS_COLOURS = {"passed": BLUE, "failed": RED, "waived": ORANGE, "error": INK}
 
 WIDTH_INCHES = 9.0

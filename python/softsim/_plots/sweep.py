@@ -93,7 +93,8 @@ def _draw(sweep: xarray.Dataset, metric: xarray.DataArray) -> Figure:
         )
         count = _MOST_PANELS
 
-    columns = min(count, 2 if count == 4 else 3)
+    is_fine = layout.kind == "map" and values.sizes[layout.inner[0]] > 1000  # It needs the whole width.
+    columns = 1 if is_fine and count <= 3 else min(count, 2 if count == 4 else 3)
     rows = math.ceil(count / columns)
     title = f"{plain(sweep.attrs.get('probe', 'sweep'))}: {plain(str(metric.name), 40)}"
     height_inches = 5 if count == 1 else 0.8 + 2.7 * rows

@@ -143,12 +143,14 @@ def draw_map(axes: Axes, values: xarray.DataArray, shades: Shades) -> None:
         for which, name in zip("xy", values.dims, strict=True)
     )
     across, up = np.argsort(x), np.argsort(y)
-    axes.pcolormesh(
-        _edges(x[across], axes.get_xscale() == "log"),
-        _edges(y[up], axes.get_yscale() == "log"),
-        shades.paint(values.values[across][:, up].T),
-        rasterized=values.size > 2500,
-    )
+    xs, ys = _edges(x[across], axes.get_xscale() == "log"), _edges(y[up], axes.get_yscale() == "log")
+    colours = shades.paint(values.values[across][:, up].T)
+    if values.size > 250_000 and all(np.allclose(np.diff(each), each[1] - each[0]) for each in (xs, ys)):
+        # A pixel then blends its cells. A mesh would show one of them, and be slow.
+        extent = (xs[0], xs[-1], ys[0], ys[-1])
+        axes.imshow(colours, origin="lower", extent=extent, aspect="auto", interpolation_stage="rgba")
+    else:
+        axes.pcolormesh(xs, ys, colours, rasterized=values.size > 2500)
     axes.grid(False)
     axes.yaxis.set_visible(bool(values.dims[1]))
 

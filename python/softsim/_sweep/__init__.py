@@ -46,7 +46,7 @@ def sweep(
     fails has its reason in `error`, and NaN, False or 0 for the rest.
 
     Args:
-        probe: "run", "ringdown", "deadzone", "conservation", "response", "check" or "lag".
+        probe: "run", "ringdown", "deadzone", "atlas", "conservation", "response", "check" or "lag".
         scene: As for `run`. Without it, give `preset`; or `k` and `c`; or `frequency_hz` and `zeta`.
             For "lag" it is "vr-body" by default.
         trace: As for `run`, or a list of those, which is a dimension.

@@ -3,12 +3,13 @@
 import hashlib
 import io
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import h5py
 import numpy as np
 import xarray
+from numpy.typing import NDArray
 
 from softsim import _core
 from softsim._arguments import Path, path_bytes
@@ -34,9 +35,19 @@ def _slabs(shape: tuple[int, ...]) -> list[Any]:
     return [(*[slice(None)] * axis, slice(first, first + step)) for first in range(0, shape[axis], step)]
 
 
+def _codes(texts: NDArray[Any], classes: Sequence[str]) -> NDArray[np.int8]:
+    """The empty text has 0."""
+    code_of = {text: code for code, text in enumerate(["", *classes])}
+    return np.fromiter(map(code_of.__getitem__, texts.flat), np.int8, texts.size).reshape(texts.shape)
+
+
 def _store(file: h5py.File, name: str, variable: xarray.Variable, go_on: Callable[[], None]) -> h5py.Dataset:
     values = np.asarray(variable.values)
     attributes = dict(variable.attrs)
+    if classes := variable.encoding.get("classes"):  # As the CF conventions keep them.
+        values = _codes(values, classes)
+        attributes["flag_values"] = np.arange(1, len(classes) + 1, dtype=np.int8)
+        attributes["flag_meanings"] = " ".join(classes)
     if values.dtype.kind in "OUT":
         dataset = file.create_dataset(name, values.shape, h5py.string_dtype(), track_times=False)
         for slab in _slabs(values.shape):
@@ -48,7 +59,8 @@ def _store(file: h5py.File, name: str, variable: xarray.Variable, go_on: Callabl
     else:
         if values.dtype == bool:
             values, attributes["dtype"] = values.astype(np.int8), "bool"  # As xarray keeps them.
-        dataset = file.create_dataset(name, data=values, fletcher32=values.ndim > 0, track_times=False)
+        filters = {"fletcher32": True, "compression": variable.encoding.get("compression")}
+        dataset = file.create_dataset(name, data=values, track_times=False, **filters if values.ndim else {})
     dataset.attrs.update(attributes)
     return dataset
 
@@ -74,6 +86,9 @@ def _load(name: str, dataset: h5py.Dataset) -> xarray.Variable:
     dimensions = [name] if dataset.is_scale else [each[0].name[1:] for each in dataset.dims]
     values = dataset.asstr()[...] if dataset.dtype.kind == "O" else dataset[...]
     values = np.asarray(values, bool if dataset.attrs.get("dtype") == "bool" else dataset.dtype.base.str)
+    if "flag_meanings" in dataset.attrs:
+        classes = np.array(["", *dataset.attrs["flag_meanings"].split()], object)
+        values = classes[values.ravel()].reshape(values.shape)
     units = {"units": dataset.attrs["units"]} if "units" in dataset.attrs else {}
     return xarray.Variable(dimensions, values, units, fastpath=True)
 

@@ -61,6 +61,7 @@ class Metric:
     units: str | None = None
     needs_trace: bool = False
     needs_one_point: bool = False
+    classes: tuple[str, ...] = ()  # Every text that it can be. A file then holds their indices.
 
     @property
     def is_per_part(self) -> bool:
@@ -76,6 +77,7 @@ class Probe:
     takes_one_point: bool = False
     along: str = "point"
     scene: str | None = None  # If none is given.
+    is_compressed: bool = False  # In a file. Measured reals are not worth the time.
 
     @property
     def parameters(self) -> dict[str, type]:
@@ -85,6 +87,8 @@ class Probe:
     def takes_trace(self) -> bool:
         return "ticks" in self.options
 
+
+ENDINGS = ("rests", "unproved", "sticks", "cycles", "bounces", "unstable")
 
 _MODE = ("zeta", "natural_hz", "damped_hz")
 _ENERGY = ("kicks", "anchor", "damping", "rounding", "clamp", "snap", "branch")
@@ -136,6 +140,16 @@ PROBES = {
             Metric("worst_time_to_rest_s", "/worst_time_to_rest_s"),
         ),
         takes_one_point=True,
+    ),
+    "atlas": Probe(
+        {**_PART, "max_states": int},
+        (
+            Metric("ending", "/ending", str, classes=ENDINGS),
+            Metric("rests", "/rests", bool),
+            *(Metric(name, f"/{name}") for name in ("period_ticks", "start_offset_q8", "start_velocity_q8")),
+        ),
+        takes_one_point=True,
+        is_compressed=True,
     ),
     "conservation": Probe(
         {**_PART, **_DRIVE, **_HANDS, "speed_m_s": float},

@@ -15,7 +15,7 @@ from softsim import _core
 from softsim._errors import InputError
 from softsim._results import Words
 from softsim._sweep.dataset import FORMAT, FORMAT_VERSION, Sweep
-from softsim._sweep.probes import Metric, units_of
+from softsim._sweep.probes import PROBES, Metric, units_of
 from softsim._sweep.recordings import Recording
 from softsim._sweep.study import Computed, Study
 from softsim._sweep.values import MOST_CELLS, kind_of
@@ -32,6 +32,12 @@ _EMPTY: dict[type, tuple[Any, type]] = {
 def _with_units(name: str, kind: type, units: str | None = None) -> dict[str, str]:
     units = units or units_of(name, kind)
     return {"units": units} if units else {}
+
+
+def _encoding(metric: Metric, probe: str) -> dict[str, Any]:
+    """How a file is to hold it."""
+    classes = {"classes": metric.classes} if metric.classes else {}
+    return classes | ({"compression": "gzip"} if PROBES[probe].is_compressed else {})
 
 
 class Table:
@@ -118,6 +124,7 @@ class Table:
             list(sizes),
             self._arrays[metric.name].reshape(tuple(sizes.values())),
             _with_units(metric.name, metric.kind, metric.units),
+            _encoding(metric, study.probe),
             fastpath=True,  # Or pandas would copy text into a type of its own.
         )
         return variable.transpose(*self._traces, *(study.sizes if study.samples else study.varied), *parts)
