@@ -8,7 +8,7 @@
 # make fuzz         fuzz each parser for FUZZ_SECONDS, from the files that `make test` leaves as seeds
 # make golden       have the oracle write the corpus's golden results anew
 # make wheel        build a wheel that carries its shared libraries, into dist/
-# make bench        time the kernels, the VR body, a sweep, the proof of rest and the reader beside their peers, and whole commands
+# make bench        time each part beside its peer, in one table. PARTS="q8 chains" picks some
 # make lint         check formatting, and run clang-tidy, ruff, mypy and actionlint
 # make format       format the code
 
@@ -27,7 +27,7 @@ SLOW_TRIALS := *BruteForce*:Laws.Hold*:*.MatchesStep*:*.TalliesWhatStepGives*:*.
 PACKAGES := g++ cmake ninja-build ccache python3-dev python3-venv ca-certificates libcli11-dev libeigen3-dev \
 	libfast-float-dev libfmt-dev libhdf5-dev libhwy-dev libtinygltf-dev nlohmann-json3-dev zlib1g-dev \
 	libgtest-dev libbenchmark-dev
-TEST_PACKAGES := chromium git
+TEST_PACKAGES := chromium fish git zsh
 CLANG_PACKAGES := clang-$(LLVM) libclang-rt-$(LLVM)-dev llvm-$(LLVM)
 
 CPP_FILES = $(shell find lib cli python tests -name '*.cpp' -o -name '*.hpp')
@@ -119,7 +119,7 @@ wheel: .venv/tools | packages
 bench: all build/peers/installed
 	$(BIN)/python -m pip install --quiet --requirement requirements-bench.txt
 	cmake --build $(BUILD) --target softsim_bench
-	PYTHONPATH=tests $(BIN)/python tests/bench/report.py $(BUILD)/tests/softsim_bench
+	PYTHONPATH=tests $(BIN)/python tests/bench/report.py $(BUILD)/tests $(PARTS)
 
 build/actionlint/bin/actionlint:
 	micromamba create --yes --quiet --prefix $(CURDIR)/build/actionlint --channel conda-forge actionlint

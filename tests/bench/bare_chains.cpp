@@ -1,30 +1,25 @@
 // Times the ticks of a model on a trace, and prints the times and the last place of each node as JSON.
 // Usage: softsim_bare_chains MODEL TRACE SOLVER KERNEL REPEATS
-#include <fmt/format.h>
-
-#include <chrono>
-#include <nlohmann/json.hpp>
-#include <span>
-
+#include "bare.hpp"
 #include "softsim/sim/simulate.hpp"
 
-namespace softsim {
+namespace softsim::bench {
 namespace {
 
 /// With `poses_all`, each tick also works out every node's world frame and rotation.
 double time_ticks(const Job& job, std::span<const Pose> poses, const Pace& pace, bool poses_all,
                   rig::Posture& posture) {
   State state = seated(job);
-  const auto start = std::chrono::steady_clock::now();
-  for (std::size_t row = 1; row < poses.size(); ++row) {
-    step(job.model, state, poses.subspan(row, 1), pace);
-    if (poses_all || row + 1 == poses.size())
-      chains::read(job.model.chains, state.chains, poses.subspan(row, 1), posture);
-  }
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+  return 1e9 * seconds_of([&] {
+           for (std::size_t row = 1; row < poses.size(); ++row) {
+             step(job.model, state, poses.subspan(row, 1), pace);
+             if (poses_all || row + 1 == poses.size())
+               chains::read(job.model.chains, state.chains, poses.subspan(row, 1), posture);
+           }
+         });
 }
 
-void time_model(std::span<char*> words) {
+Json time_model(std::span<char*> words) {
   Scene scene = load_scene(words[0]);
   apply({.solver = words[2]}, scene);
   const Job job = prepare(std::move(scene), {.trace = words[1], .reading = {.units = "m"}});
@@ -41,17 +36,10 @@ void time_model(std::span<char*> words) {
     const auto [x, y, z] = posture.world[node].origin;
     result["places"][job.scene.rig.nodes[node].name] = {x, y, z};
   }
-  fmt::print("{}\n", result.dump());
+  return result;
 }
 
 }  // namespace
-}  // namespace softsim
+}  // namespace softsim::bench
 
-int main(int argc, char** argv) try {
-  if (argc != 6) throw std::invalid_argument("usage: softsim_bare_chains MODEL TRACE SOLVER KERNEL REPEATS");
-  softsim::time_model(std::span(argv + 1, argv + argc));
-  return 0;
-} catch (const std::exception& error) {
-  std::ignore = std::fputs(error.what(), stderr);
-  return 2;
-}
+int main(int argc, char** argv) { return softsim::bench::print_json(softsim::bench::time_model, 5, argc, argv); }

@@ -1,11 +1,9 @@
 // The kernel alone on a sweep's plants and path, for sweep.py: no Python, no recording to read, no scene, no labels.
 // Its input is a file of 64-bit words: threads, hold ticks, rows and plants; the anchors; each plant's K, C and clamp.
-#include <fmt/format.h>
-
-#include <chrono>
 #include <cstring>
 #include <vector>
 
+#include "bare.hpp"
 #include "softsim/core/file.hpp"
 #include "softsim/sim/state.hpp"
 #include "softsim/solver/q8_tally.hpp"
@@ -13,15 +11,8 @@
 namespace softsim::bench {
 namespace {
 
-template <typename Work>
-double seconds_of(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-void run(const char* path) {
-  const std::string bytes = read_file(path);
+Json time_sweep(std::span<char*> arguments) {
+  const std::string bytes = read_file(arguments[0]);
   std::vector<std::int64_t> words(bytes.size() / sizeof(std::int64_t));
   std::memcpy(words.data(), bytes.data(), words.size() * sizeof(std::int64_t));
   std::size_t taken = 0;
@@ -47,17 +38,10 @@ void run(const char* path) {
   std::uint64_t hashes = 0;
   for (const q8::Tally& tally : tallies) hashes ^= state_hash({ticks, {&tally.state, 1}});
   with_metrics += seconds_of([&] { q8::advance_and_tally(springs, tallies, held, ticks, q8::Phase::held, engine); });
-
-  std::vector<q8::State> states(springs.size(), {anchors.front(), {}});
-  const double steps_only = seconds_of([&] { std::ignore = q8::advance(springs, states, anchors, engine); });
-  fmt::print("{} {} {}\n", with_metrics, steps_only, hashes);
+  return {{"seconds", with_metrics}, {"hashes", hashes}};
 }
 
 }  // namespace
 }  // namespace softsim::bench
 
-int main(int argc, char** argv) {
-  if (argc != 2) return 2;
-  softsim::bench::run(argv[1]);
-  return 0;
-}
+int main(int argc, char** argv) { return softsim::bench::print_json(softsim::bench::time_sweep, 1, argc, argv); }

@@ -1,13 +1,8 @@
 """The vrm solver beside three-vrm, on a head of hair."""
 
-import json
-import statistics
-import subprocess
-import sys
-
 import numpy as np
 from scipy.spatial.transform import Rotation
-from sweep import verdict
+from table import Row, json_from, medians, require
 
 from outside import three_vrm
 from rigs import sphere, spring_model
@@ -48,47 +43,36 @@ def head_of_hair(chains, bones):
     return model
 
 
-def report_chains(program, folder):
+def rows(bench):
     time = np.arange(TICKS + 1) / 60
     turns = Rotation.from_rotvec(np.sin(np.outer(time, [3, 2, 4])) * [0.2, 0.8, 0.2]).as_quat()
     poses = np.column_stack([np.sin(np.outer(time, [4, 9, 3])) * [0.15, 0.03, 0.15], turns])
-    trace = write_csv(folder / "head.csv", time, root=poses)
-
-    def ours(chains=64, bones=8, solver="vrm", kernel="auto", repeats=5):
-        path = write_json(folder / "hair.gltf", head_of_hair(chains, bones))
-        done = subprocess.run(
-            [program, path, trace, solver, kernel, str(repeats)], check=True, capture_output=True
-        )
-        result = json.loads(done.stdout)
-        return result | {
-            key: np.divide(result[key], chains * bones * TICKS) for key in ("times_ns", "posed_times_ns")
-        }
-
+    trace = write_csv(bench.folder / "head.csv", time, root=poses)
     model = head_of_hair(64, 8)
+    path = write_json(bench.folder / "hair.gltf", model)
+
+    def ours(solver="vrm", kernel="auto", repeats=5):
+        return json_from(bench.programs / "softsim_bare_chains", path, trace, solver, kernel, repeats)
+
     pinned = three_vrm(model, poses, pins_lengths=True, repeats=1)["rows"][0]
     places = ours(repeats=1)["places"]
     gap_m = np.abs(pinned - [places[node["name"]] for node in model["nodes"]]).max()
-    if gap_m > 1e-6:
-        sys.exit(f"softsim ends {gap_m} m from three-vrm")
-    ns = {}
-    for _ in range(ROUNDS):
+    require(gap_m <= 1e-6, f"softsim ends {gap_m} m from three-vrm")
+
+    def measure():
         usual = ours()
-        found = {
-            "three-vrm": three_vrm(model, poses, repeats=WARM_UP + 3)["times_ns"][WARM_UP:] / (512 * TICKS),
-            "vrm": usual["times_ns"],
-            "vrm, and posing every node": usual["posed_times_ns"],
-            "vrm, no SIMD or broad phase": ours(kernel="plain")["times_ns"],
-            "vrm, 8 chains": ours(chains=8)["times_ns"],
-            "vrm, 512 chains": ours(chains=512)["times_ns"],
-            "vrm, 64 bones a chain": ours(bones=64)["times_ns"],
-            "matched, 12 sub-steps": ours(solver="matched", repeats=1)["times_ns"],
+        times = {
+            "three-vrm": three_vrm(model, poses, repeats=WARM_UP + 3)["times_ns"][WARM_UP:],
+            "Chains, `vrm`": usual["times_ns"],
+            "Chains, and posing each node": usual["posed_times_ns"],
+            "Chains, `vrm` with no SIMD": ours(kernel="plain")["times_ns"],
+            "Chains, `matched`": ours(solver="matched", repeats=1)["times_ns"],
         }
-        for name, times in found.items():
-            ns.setdefault(name, []).extend(times)
-    print(
-        f"\n64 chains of 8 bones, 8 colliders, one thread. Median ns a bone-tick. Ends {gap_m:.0e} m apart."
-    )
-    for name, times in ns.items():
-        ratio = statistics.median(ns["three-vrm"]) / statistics.median(times)
-        goal = f" (goal 20x: {verdict(ratio >= 20)})" if name == "vrm" else ""
-        print(f"  {name:<34}{statistics.median(times):7.1f}  {ratio:.2f}x three-vrm{goal}")
+        return {name: np.median(each) / (64 * 8 * TICKS) for name, each in times.items()}
+
+    ns = medians(ROUNDS, measure)
+    peer = ns.pop("three-vrm")
+    goals = {"Chains, `vrm`": 40}
+    return [
+        Row(work, "ns a bone-tick", ours, "three-vrm", peer, goals.get(work)) for work, ours in ns.items()
+    ]

@@ -12,6 +12,7 @@ namespace softsim::bench {
 namespace {
 
 constexpr std::size_t crowd_trackers = 2;  ///< The first has a tenth of the points.
+constexpr std::size_t crowd_points = 1000;
 constexpr int crowd_ticks = 240;
 
 struct Crowding {
@@ -19,8 +20,6 @@ struct Crowding {
   std::int64_t substeps = 1;
   std::size_t moving_trackers = crowd_trackers;  ///< The points of the others sleep.
   bool is_two_sided = false;
-  double gravity_m_s2 = 0;
-  std::size_t points = 1000;
 };
 
 Model crowd_model(const Crowding& crowding, unsigned seed) {
@@ -29,19 +28,18 @@ Model crowd_model(const Crowding& crowding, unsigned seed) {
     return std::lerp(least, most, static_cast<double>(random()) * 0x1p-32);
   };
   Scene scene;
-  for (std::size_t index = 0; index < crowding.points; ++index) {
+  for (std::size_t index = 0; index < crowd_points; ++index) {
     const double hz = between(2, 6);
     const double zeta = between(0.05, 0.7);
     scene.points.push_back(
         {.name = std::to_string(index),
-         .follow = std::to_string(index < crowding.points / 10 ? 0 : 1),
+         .follow = std::to_string(index < crowd_points / 10 ? 0 : 1),
          .offset_m = {between(-0.2, 0.2), between(-0.2, 0.2), between(-0.2, 0.2)},
          .request = q8::Request{hz, zeta},
          .method = {crowding.solver, crowding.substeps},
          .matched = {.frequency_hz = {between(2, 6), hz, crowding.is_two_sided ? 2 * hz : hz, between(2, 6)},
                      .zeta = matched::on_all(zeta),
-                     .clamp_m = between(0.03, 0.1),
-                     .gravity_m_s2 = {0, -crowding.gravity_m_s2, 0}}});
+                     .clamp_m = between(0.03, 0.1)}});
   }
   return compile(scene);
 }
@@ -72,7 +70,7 @@ void crowd(benchmark::State& timer, const Crowding& crowding) {
   const std::vector<Pose> poses = crowd_poses(crowding.moving_trackers);
   const Kernels kernel = Kernels(q8::find_kernel("auto"));
   while (timer.KeepRunning()) benchmark::DoNotOptimize(run_crowd(model, poses, kernel));
-  timer.counters["point_ticks"] = static_cast<double>(crowding.points * crowd_ticks);
+  timer.counters["point_ticks"] = static_cast<double>(crowd_points * crowd_ticks);
 }
 
 void crowd_loop(benchmark::State& timer, const Crowding& crowding) {
@@ -101,25 +99,18 @@ void crowd_loop(benchmark::State& timer, const Crowding& crowding) {
     timer.SkipWithError("the final states differ from the plain loop's");
     return;
   }
-  timer.counters["point_ticks"] = static_cast<double>(crowding.points * crowd_ticks);
+  timer.counters["point_ticks"] = static_cast<double>(crowd_points * crowd_ticks);
 }
 
 BENCHMARK_CAPTURE(crowd_loop, matched_loop, Crowding{})->UseRealTime();
 BENCHMARK_CAPTURE(crowd_loop, two_sided_loop, Crowding{.is_two_sided = true})->UseRealTime();
 BENCHMARK_CAPTURE(crowd, two_sided, Crowding{.is_two_sided = true})->UseRealTime();
-BENCHMARK_CAPTURE(crowd, weighted, Crowding{.gravity_m_s2 = 1})->UseRealTime();
-BENCHMARK_CAPTURE(crowd_loop, large_loop, Crowding{.points = 10000})->UseRealTime();
-BENCHMARK_CAPTURE(crowd, large, Crowding{.points = 10000})->UseRealTime();
 BENCHMARK_CAPTURE(crowd, matched_1, Crowding{})->UseRealTime();
-BENCHMARK_CAPTURE(crowd, matched_2, Crowding{.substeps = 2})->UseRealTime();
 BENCHMARK_CAPTURE(crowd, matched_4, Crowding{.substeps = 4})->UseRealTime();
 BENCHMARK_CAPTURE(crowd, matched_8, Crowding{.substeps = 8})->UseRealTime();
 BENCHMARK_CAPTURE(crowd, matched_asleep, Crowding{.moving_trackers = 1})->UseRealTime();
-BENCHMARK_CAPTURE(crowd, q8_1, Crowding{.solver = Solver::q8})->UseRealTime();
-BENCHMARK_CAPTURE(crowd, q8_2, Crowding{.solver = Solver::q8, .substeps = 2})->UseRealTime();
 BENCHMARK_CAPTURE(crowd, q8_4, Crowding{.solver = Solver::q8, .substeps = 4})->UseRealTime();
 BENCHMARK_CAPTURE(crowd, q8_8, Crowding{.solver = Solver::q8, .substeps = 8})->UseRealTime();
-BENCHMARK_CAPTURE(crowd, q8_asleep, Crowding{.solver = Solver::q8, .substeps = 2, .moving_trackers = 1})->UseRealTime();
 
 }  // namespace
 }  // namespace softsim::bench

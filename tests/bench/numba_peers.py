@@ -1,16 +1,14 @@
-"""What a user would write in place of a sweep: the q8 step and its metrics in Numba, and springs in MuJoCo.
+"""What a user would write in place of softsim's kernel: the q8 step, and a sweep's metrics, in Numba.
 
-Both Numba versions use 64-bit integers, as the solver does, but check no range and have one K and C a plant.
-Each returns the columns of `finish`, and assumes that the anchor moves in the last tick.
+All use 64-bit integers, as the solver does, but check no range. The two sweeps have one K and C a plant,
+return the columns of `finish`, and assume that the anchor moves in the last tick.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-
-import mujoco
 import numba
 import numpy as np
 
 inline = numba.njit(inline="always", error_model="numpy")
+compiled = numba.njit(error_model="numpy")
 parallel = numba.njit(parallel=True, error_model="numpy")
 
 BLOCK = 128
@@ -45,9 +43,10 @@ def snap(offset, velocity, k, c):
 
 @inline
 def tick(x, y, z, vx, vy, vz, k, c, limit):
-    x, vx = integrate(x, vx, k, c)
-    y, vy = integrate(y, vy, k, c)
-    z, vz = integrate(z, vz, k, c)
+    """`k` and `c` have a value for each axis."""
+    x, vx = integrate(x, vx, k[0], c[0])
+    y, vy = integrate(y, vy, k[1], c[1])
+    z, vz = integrate(z, vz, k[2], c[2])
     square = x * x + y * y + z * z
     hits = square > limit * limit
     if hits:
@@ -55,10 +54,61 @@ def tick(x, y, z, vx, vy, vz, k, c, limit):
         x, vx = clamp(x, vx, limit, length)
         y, vy = clamp(y, vy, limit, length)
         z, vz = clamp(z, vz, limit, length)
-    x, vx = snap(x, vx, k, c)
-    y, vy = snap(y, vy, k, c)
-    z, vz = snap(z, vz, k, c)
+    x, vx = snap(x, vx, k[0], c[0])
+    y, vy = snap(y, vy, k[1], c[1])
+    z, vz = snap(z, vz, k[2], c[2])
     return x, y, z, vx, vy, vz, hits
+
+
+@inline
+def move(state, anchor, k, c, limit):
+    """One tick of a position and a velocity, for a spring with four branches."""
+    x, y, z = state[0] - anchor[0], state[1] - anchor[1], state[2] - anchor[2]
+    side = 2 if y < 0 else 1
+    x, y, z, vx, vy, vz, _ = tick(
+        x, y, z, state[3], state[4], state[5], (k[0], k[side], k[3]), (c[0], c[side], c[3]), limit
+    )
+    return x + anchor[0], y + anchor[1], z + anchor[2], vx, vy, vz
+
+
+@inline
+def put(row, state):
+    row[0], row[1], row[2], row[3], row[4], row[5] = state
+
+
+@compiled
+def point_by_point(ks, cs, limits, anchors):
+    states = np.empty((len(ks), 6), np.int64)
+    for point in range(len(ks)):
+        state = anchors[0, 0], anchors[0, 1], anchors[0, 2], 0, 0, 0
+        for at in range(1, len(anchors)):
+            state = move(state, anchors[at], ks[point], cs[point], limits[point])
+        put(states[point], state)
+    return states
+
+
+@compiled
+def tick_by_tick(ks, cs, limits, anchors):
+    states = np.zeros((len(ks), 6), np.int64)
+    states[:, :3] = anchors[0]
+    for anchor in anchors[1:]:
+        for point in range(len(ks)):
+            put(states[point], move(states[point], anchor, ks[point], cs[point], limits[point]))
+    return states
+
+
+@compiled
+def record(ks, cs, limits, anchors):
+    """Every state, where each point has anchors of its own."""
+    states = np.zeros((len(anchors), len(ks), 6), np.int64)
+    states[0, :, :3] = anchors[0]
+    for at in range(1, len(anchors)):
+        for point in range(len(ks)):
+            put(
+                states[at, point],
+                move(states[at - 1, point], anchors[at, point], ks[point], cs[point], limits[point]),
+            )
+    return states
 
 
 @inline
@@ -71,7 +121,7 @@ def finish(row, anchors, hold, x, y, z, vx, vy, vz, k, c, limit):
             state = (state ^ np.uint64((word >> shift) & 255)) * np.uint64(1099511628211)
     ticks = 0
     while ticks < hold and x | y | z | vx | vy | vz:
-        x, y, z, vx, vy, vz, _ = tick(x, y, z, vx, vy, vz, k, c, limit)
+        x, y, z, vx, vy, vz, _ = tick(x, y, z, vx, vy, vz, (k, k, k), (c, c, c), limit)
         ticks += 1
     row[3], row[4] = np.int64(state), -1 if x | y | z | vx | vy | vz else ticks
 
@@ -85,7 +135,7 @@ def plant_by_plant(ks, cs, limits, anchors, hold):
         x = y = z = vx = vy = vz = total = peak = clamps = 0
         for at in range(len(steps)):
             x, y, z, vx, vy, vz, hits = tick(
-                x - steps[at, 0], y - steps[at, 1], z - steps[at, 2], vx, vy, vz, k, c, limit
+                x - steps[at, 0], y - steps[at, 1], z - steps[at, 2], vx, vy, vz, (k, k, k), (c, c, c), limit
             )
             square = x * x + y * y + z * z
             total, peak, clamps = total + square, max(peak, square), clamps + hits
@@ -94,7 +144,7 @@ def plant_by_plant(ks, cs, limits, anchors, hold):
     return rows
 
 
-@numba.njit(error_model="numpy")
+@compiled
 def run_block(block, steps):
     """Fixed offsets into one array let LLVM vectorise the first and last inner loops."""
     for at in range(len(steps)):
@@ -143,30 +193,3 @@ def block_by_block(ks, cs, limits, anchors, hold):
             rows[first + i, 0], rows[first + i, 1], rows[first + i, 2] = total, peak, clamps
             finish(rows[first + i], anchors, hold, x, y, z, vx, vy, vz, k, c, limit)
     return rows
-
-
-def mujoco_masses(ks, cs, anchors_m, rate_hz, threads):
-    """Unit masses on three sprung slides, shaken as the anchor is, with no contact, clamp or metric."""
-    masses = 250
-    slides = "".join(
-        f'<joint type="slide" axis="{axis}" stiffness="1" damping="1"/>'
-        for axis in ("1 0 0", "0 1 0", "0 0 1")
-    )
-    body = f'<body><inertial pos="0 0 0" mass="1" diaginertia="1 1 1"/>{slides}</body>'
-    options = f'<option timestep="{1 / rate_hz}"><flag contact="disable" constraint="disable"/></option>'
-    text = f"<mujoco>{options}<worldbody>{body * masses}</worldbody></mujoco>"
-    shaking = -np.diff(anchors_m, 2, axis=0, prepend=anchors_m[:1]) * rate_hz**2
-
-    def work(thread):
-        model = mujoco.MjModel.from_xml_string(text)
-        data = mujoco.MjData(model)
-        for first in range(thread * masses, len(ks), threads * masses):
-            model.jnt_stiffness[:] = np.repeat(ks[first : first + masses], 3) / 1024 * rate_hz**2
-            model.dof_damping[:] = np.repeat(cs[first : first + masses], 3) / 1024 * rate_hz
-            mujoco.mj_resetData(model, data)
-            for model.opt.gravity[:] in shaking:
-                mujoco.mj_step(model, data)
-        return np.abs(data.qpos).max()
-
-    with ThreadPoolExecutor(threads) as pool:
-        return max(pool.map(work, range(threads)))

@@ -1,4 +1,4 @@
-// The proof of rest for hair, beside a visit to every state. report.py turns the timings into a ratio.
+// The proof of rest for hair, beside a visit to every state. kernels.py turns the timings into a ratio.
 #include <benchmark/benchmark.h>
 
 #include <vector>
@@ -48,7 +48,6 @@ void rest(benchmark::State& timer, bool by_proof) {
     }
   }
   if (!rests) timer.SkipWithError("it did not find that hair rests");
-  timer.counters["states"] = static_cast<double>(marks.size());
 }
 
 BENCHMARK_CAPTURE(rest, proof, true)->UseRealTime();

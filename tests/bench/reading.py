@@ -1,20 +1,16 @@
 """Reading a large CSV recording beside pandas.read_csv, on one core, and how the cost grows with its size."""
 
 import os
-import statistics
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.transform import Rotation
-from sweep import row, timed, verdict
+from table import Row, medians, output_of, require, seconds_of
 
 import softsim
 
-RATE_HZ, LOOP_ROWS, REPEATS = 90, 9000, 7
+RATE_HZ, LOOP_ROWS, ROUNDS = 90, 9000, 7
 HOMES = {"head": [0, 1.6, 0], "left_hand": [-0.2, 1.2, -0.3], "right_hand": [0.2, 1.2, -0.3]}
 PARTS = ["pos_x", "pos_y", "pos_z", "rot_x", "rot_y", "rot_z", "rot_w"]
 
@@ -46,19 +42,14 @@ def write_table(path, megabytes, number):
 
 
 def beside_pandas(path):
-    ours, theirs = [], []
-    for _ in range(REPEATS):
-        seconds, trace = timed(lambda: softsim.Trace(path))
-        ours.append(seconds)
-        seconds, table = timed(lambda: pd.read_csv(path))
-        theirs.append(seconds)
-        last = table.iloc[-1][[f"right_hand_pos_{axis}" for axis in "xyz"]]
-        if trace.info.frames != len(table) or not np.allclose(trace.info.trackers["right_hand"].last_m, last):
-            sys.exit("softsim and pandas read different tables")
-        del trace, table
-    ratio = statistics.median(theirs) / statistics.median(ours)
-    row("pandas.read_csv", statistics.median(theirs))
-    row("softsim.Trace", statistics.median(ours), f"{ratio:.2f}x pandas (goal 2x: {verdict(ratio >= 2)})")
+    info, table = softsim.Trace(path).info, pd.read_csv(path)
+    last = table.iloc[-1][[f"right_hand_pos_{axis}" for axis in "xyz"]]
+    is_same = info.frames == len(table) and np.allclose(info.trackers["right_hand"].last_m, last)
+    require(is_same, "softsim and pandas read different tables")
+    del table
+    return medians(
+        ROUNDS, lambda: {"ours": seconds_of(softsim.Trace, path), "peer": seconds_of(pd.read_csv, path)}
+    )
 
 
 def cost(path):
@@ -70,37 +61,23 @@ def cost(path):
         "softsim.Trace(sys.argv[1])\n"
         "print(time.perf_counter() - start, (kb('VmHWM:') - before) * 1024 / 1e6)"
     )
-    done = subprocess.run([sys.executable, "-c", code, path], capture_output=True, check=True)
-    return list(map(float, done.stdout.split()))
+    return list(map(float, output_of(sys.executable, "-c", code, path).split()))
 
 
 def growth(folder):
-    sizes = [10, 100, 1000]
-    paths = [write_table(folder / f"{size}.csv", size, "{:.6f}".format) for size in sizes]
-    costs = np.median([[cost(path) for path in paths] for _ in range(REPEATS)], axis=0)
-    for index, (seconds, megabytes) in enumerate(costs):
-        remark = f"{megabytes:5.0f} MB"
-        if index > 0:
-            time, memory = costs[index] / costs[index - 1]
-            met = verdict(max(time, memory) <= 12)
-            remark += f"  {time:.1f}x the time, {memory:.1f}x the memory (goal 12x: {met})"
-        row(f"{sizes[index]} MB", seconds, remark)
-        paths[index].unlink()
+    paths = [write_table(folder / f"{size}.csv", size, "{:.6f}".format) for size in (100, 1000)]
+    small, large = np.median([[cost(path) for path in paths] for _ in range(3)], axis=0)
+    for path in paths:
+        path.unlink()
+    time, memory = large / small
+    return f"csv: 100 MB adds {small[1]:.0f} MB of memory. 1 GB takes {memory:.1f} times that, and {time:.1f} times as long."
 
 
-def report_reading(folder):
+def rows(bench):
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
-    for digits, number in ("6 decimals", "{:.6f}".format), ("all 17 digits", repr):
-        print(
-            f"\nA 100 MB CSV of a head and two hands, with {digits}. One core, median seconds of {REPEATS}."
-        )
-        beside_pandas(write_table(folder / "table.csv", 100, number))
-    print(f"\nsoftsim.Trace on such tables with 6 decimals. Median seconds and added memory of {REPEATS}.")
-    growth(folder)
+    for digits, number in ("6 decimals", "{:.6f}".format), ("17 digits", repr):
+        s = beside_pandas(write_table(bench.folder / "table.csv", 100, number))
+        yield Row(f"100 MB of CSV, {digits}", "s", s["ours"], "pandas", s["peer"], 2)
+    bench.notes.append(growth(bench.folder))
     os.sched_setaffinity(0, cores)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        report_reading(Path(name))
