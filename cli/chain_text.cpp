@@ -185,8 +185,7 @@ void print_chain_ringdown(const Json& report) {
 }
 
 void print_chain_rates(const Json& report) {
-  print_line(
-      fmt::format("{} on {}, by {}", text_of(report["scene"]), source_phrase(report["source"]), solver_phrase(report)));
+  print_line(fmt::format("{}, by {}", subject_phrase(report), solver_phrase(report)));
   print_assumptions(report["source"]);
   const Json& chains = report["chains"];
   const auto spread = [](const Json& chain) { return chain["spread"].get<double>(); };
@@ -229,8 +228,7 @@ void print_chain_rates(const Json& report) {
 }
 
 void print_model_tune(const Json& report) {
-  print_line(
-      fmt::format("{} on {}, by {}", text_of(report["scene"]), source_phrase(report["source"]), solver_phrase(report)));
+  print_line(fmt::format("{}, by {}", subject_phrase(report), solver_phrase(report)));
   print_assumptions(report["source"]);
   print_line(fmt::format("To keep its look at {} Hz when it runs at {} Hz{}\n", figure(report["rate_hz"], 6),
                          figure(report["to_rate_hz"], 6),

@@ -46,7 +46,7 @@ Row row_for(const Json& check) {
 
 void print_check(const Json& report, bool all) {
   constexpr std::size_t most_rows = 60;
-  print_line(fmt::format("{} on {}", text_of(report["scene"]), source_phrase(report["source"])));
+  print_line(subject_phrase(report));
   print_assumptions(report["source"]);
   if (report.contains("vr")) print_vr_body(report["vr"]);
   if (report.contains("rig")) print_rig(report["rig"], report["source"]);

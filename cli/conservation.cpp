@@ -7,7 +7,7 @@
 #include "plot_flag.hpp"
 #include "progress_bar.hpp"
 #include "shared_options.hpp"
-#include "softsim/store/stored_run.hpp"
+#include "softsim/store/stored_conservation.hpp"
 #include "terminal.hpp"
 
 namespace softsim::cli {

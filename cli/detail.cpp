@@ -97,7 +97,7 @@ void print_crowd(const Json& crowd, const Json& budget) {
 }
 
 void print_detail(const Json& report) {
-  print_line(fmt::format("{} on {}", text_of(report["scene"]), source_phrase(report["source"])));
+  print_line(subject_phrase(report));
   print_line(
       fmt::format("{} at {} Hz", counted(report["ticks"].get<std::size_t>(), "tick"), report["rate_hz"].get<double>()));
   print_assumptions(report["source"]);

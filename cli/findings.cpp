@@ -200,7 +200,7 @@ void print_ledger_verdict(const Json& conservation) {
 void print_findings(const Json& findings) {
   const bool has_q8 = !findings.at("conservation").at("points").empty();
   const std::string_view anchors = findings.at("anchor") == "q8" ? ", anchors in Q8" : ", anchors in whole units";
-  print_line(fmt::format("{} on {}", text_of(findings.at("scene")), source_phrase(findings.at("source"))));
+  print_line(subject_phrase(findings));
   print_line(fmt::format(
       "{}, {} at {} ({:.1f} s){}",
       parts_phrase(findings.at("summary").size(), findings.contains("rig") ? findings["rig"]["chains"].size() : 0,

@@ -70,6 +70,10 @@ std::string source_phrase(const Json& source) {
                      counted(source.at("frames").get<std::size_t>(), "frame"));
 }
 
+std::string subject_phrase(const Json& report) {
+  return fmt::format("{} on {}", text_of(report.at("scene")), source_phrase(report.at("source")));
+}
+
 std::string signal_phrase(const Json& signal) {
   return fmt::format("{}, column {}: {} from {:g} to {:g} s", text_of(signal.at("name")), text_of(signal.at("column")),
                      counted(signal.at("samples").get<std::size_t>(), "sample"), signal.at("first_s").get<double>(),

@@ -32,6 +32,9 @@ bool rounds_away(const Json& plant);
 /// "take.bsor (bsor, 27931 frames)", saying so if it is synthetic. Null is a run with no recording.
 std::string source_phrase(const Json& source);
 
+/// "body on take.bsor (bsor, 27931 frames)", from a report's `scene` and `source`.
+std::string subject_phrase(const Json& report);
+
 /// "wheel.csv, column speed: 1001 samples from 0 to 2 s".
 std::string signal_phrase(const Json& signal);
 

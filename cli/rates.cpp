@@ -109,7 +109,7 @@ void print_rates(const Json& report) {
   const Json& settings = report["settings"];
   const std::size_t point = hardest_point(settings);
   const Json& reference = report["reference"];
-  print_line(fmt::format("{} on {}", text_of(report["scene"]), source_phrase(report["source"])));
+  print_line(subject_phrase(report));
   print_line(fmt::format("{} for {:.1f} s, against the matched solver at {} Hz",
                          counted(reference["points"].size(), "point"), report["duration_s"].get<double>(),
                          figure(reference["rate_hz"], 6)));

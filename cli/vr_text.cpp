@@ -170,8 +170,7 @@ void print_vr_ledger_verdict(const Json& ledger) {
 }
 
 void print_vr_tune(const Json& report, const std::string& output) {
-  print_line(fmt::format("{} on {}, at {:g} Hz", text_of(report["scene"]), source_phrase(report["source"]),
-                         report["rate_hz"].get<double>()));
+  print_line(fmt::format("{}, at {:g} Hz", subject_phrase(report), report["rate_hz"].get<double>()));
   print_assumptions(report["source"]);
   print_lag(report["before"], "Lag as the scene has it");
   print_lag(report["after"], report["passed"] == true ? "At the least budget" : "At the greatest budget");

@@ -15,8 +15,8 @@
 /// The whole public interface: the main job below, `Stepper`, `Error` and `version`.
 namespace softsim {
 
-/// The options of `softsim run`, under the same names. One that is left alone does what the command does without it.
-/// Later releases add fields at the end, so set them by name.
+/// Some options of `softsim run`, under the same names. One that is left alone does what the command does without it.
+/// A scene's file can set the solvers' other options. Later releases add fields at the end, so set them by name.
 struct RunSettings {
   std::optional<std::int64_t> ticks;  ///< Stop after this many. Needed if there is no trace.
   std::int64_t every = 1;             ///< Store every Nth tick of the trajectory. The probes still see them all.

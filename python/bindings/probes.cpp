@@ -10,6 +10,7 @@
 #include "softsim/probe/tissue_ringdown.hpp"
 #include "softsim/store/export.hpp"
 #include "softsim/store/run_trajectory.hpp"
+#include "softsim/store/stored_conservation.hpp"
 
 namespace softsim::python {
 namespace {

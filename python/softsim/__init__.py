@@ -26,7 +26,8 @@ from softsim._report import report
 from softsim._response import Response, response
 from softsim._rig import Rig
 from softsim._ringdown import Ringdown, SignalRingdown, ringdown
-from softsim._run import Run, open, run
+from softsim._run import Run
+from softsim._run_functions import open, run
 from softsim._stepper import Stepper
 from softsim._stored import Verification, info, verify
 from softsim._sweep import open_sweep, sweep

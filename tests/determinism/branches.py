@@ -15,7 +15,7 @@ from replays import ROOT, program_of, replays
 LIBRARY = ROOT / "lib" / "softsim"
 # Whatever is in these is stepping code, and so is anything new there, unless it is named below.
 FILES = ["solver/*", "vr/*", "bulk/*", "sim/*", "scene/model.*", "math/integer.hpp"]
-OTHER_FILES = ["solver/q8.cpp", "solver/q8_step_batch.cpp", "sim/events.cpp", "sim/job.*", "sim/stepper.*"]
+OTHER_FILES = ["solver/q8.cpp", "solver/q8_step_batch.cpp", "sim/events.cpp", "sim/job*", "sim/stepper.*"]
 OTHER_FILES += ["sim/frame_source.*", "sim/saved_state.*", "sim/binding.*", "sim/vr_binding.*"]
 OTHER_FILES += ["bulk/holdings.cpp"]
 OTHER_FUNCTIONS = ["is_clamp", "is_stable", "read_out", "list_kernels", "find_kernel"]

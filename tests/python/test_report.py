@@ -26,7 +26,7 @@ def body_page(pristine_run, tmp_path_factory):
 @pytest.fixture
 def no_plots(monkeypatch):
     """They take most of the time."""
-    monkeypatch.setattr(panels, "_PANELS", {})
+    monkeypatch.setattr(panels, "_points_panel", lambda _, solver, __: panels.Panel(solver, []))
 
 
 def tones(page):

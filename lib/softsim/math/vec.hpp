@@ -72,4 +72,7 @@ Vec3 rotate(const Quat& q, const Vec3& v);
 /// Turns from `a` to `b` at a steady rate. Both have norm 1, and `dot(a, b) >= 0`.
 Quat slerp(const Quat& a, const Quat& b, double share);
 
+constexpr std::array<double, 3> to_array(const Vec3& v) { return {v.x, v.y, v.z}; }
+constexpr std::array<double, 4> to_array(const Quat& q) { return {q.x, q.y, q.z, q.w}; }
+
 }  // namespace softsim

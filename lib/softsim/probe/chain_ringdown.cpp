@@ -190,7 +190,7 @@ std::vector<std::size_t> chains_named(const Scene& scene, const std::string& par
 
 Json chain_report_head(const Scene& scene) {
   const rig::Rig& rig = scene.rig;
-  return {{"scene", printable(std::filesystem::path(scene.place).filename().string())},
+  return {{"scene", scene.name()},
           {"solver", rig.is_matched ? "matched" : "vrm"},
           {"profile", rig.is_matched ? Json() : Json(rig::profile_name(rig.profile))},
           {"profile_checked", rig.is_matched ? Json() : Json(rig::is_checked_against_engine(rig.profile))}};

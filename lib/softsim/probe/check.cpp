@@ -13,6 +13,7 @@
 #include "softsim/probe/junit.hpp"
 #include "softsim/probe/rig_lint.hpp"
 #include "softsim/probe/vr_findings.hpp"
+#include "softsim/sim/job_size.hpp"
 
 namespace softsim {
 namespace {
@@ -259,7 +260,7 @@ Json check_report(const Scene& scene, const InputOptions& input, const CheckOpti
     counts[status] = std::ranges::count_if(checks, [&](const Json& check) { return check["status"] == status; });
   }
   Json report{{"passed", counts["failed"] == 0 && counts["error"] == 0},
-              {"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
+              {"scene", job.scene.name()},
               {"source", Json::parse(job.source)},
               {"counts", counts},
               {"checks", std::move(checks)},

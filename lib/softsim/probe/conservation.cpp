@@ -53,6 +53,9 @@ Json conservation_report(const Job& job, std::string_view trajectory, const Cons
   std::ranges::move(books.warnings(model), std::back_inserter(warnings));
   std::ranges::move(vr_warnings(job, tally), std::back_inserter(warnings));
   std::ranges::move(bulk_findings_warnings(masses), std::back_inserter(warnings));
+  if (const std::size_t chains = job.scene.rig.chains.size(); chains > 0) {
+    warnings.push_back("a chain has no ledger, so this says nothing of the scene's " + counted(chains, "chain"));
+  }
   Json report{{"passed", closes && holds},
               {"closes", closes},
               {"holds", holds},

@@ -136,7 +136,7 @@ Json detail_report(Scene scene, const InputOptions& input, const DetailOptions& 
   for (const bulk::Part& part : job.model.bulk.parts) {
     parts.push_back({{"name", part.name}, {"joints", part.costs[0].joints}, {"checks", part.costs[0].checks}});
   }
-  Json report{{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
+  Json report{{"scene", job.scene.name()},
               {"source", Json::parse(job.source)},
               {"ticks", job.ticks},
               {"lead_in_ticks", lead_in_ticks(job)},

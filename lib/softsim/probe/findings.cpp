@@ -12,6 +12,7 @@
 #include "softsim/probe/chain_findings.hpp"
 #include "softsim/probe/rig_lint.hpp"
 #include "softsim/probe/vr_findings.hpp"
+#include "softsim/sim/job_size.hpp"
 
 namespace softsim {
 
@@ -118,7 +119,7 @@ Json findings(const Job& job, std::int64_t every, const Measurements& measuremen
   std::ranges::move(measurements.books.warnings(model), std::back_inserter(warnings));
   if (model.has_rig()) std::ranges::move(rig_warnings(model.chains.layout), std::back_inserter(warnings));
   std::ranges::move(vr_warnings(job, measurements.vr), std::back_inserter(warnings));
-  Json found{{"scene", printable(std::filesystem::path(job.scene.place).filename().string())},
+  Json found{{"scene", job.scene.name()},
              {"ticks", job.ticks},
              {"rate_hz", model.rate_hz},
              {"duration_s", job.time_s(job.ticks)},

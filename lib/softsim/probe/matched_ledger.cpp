@@ -46,7 +46,7 @@ class TickTerms {
 
   /// Returns whether the clamp acted.
   bool substep(const matched::Responses& responses, const matched::Moment& moment) {
-    const matched::scalar::Stages stages = matched::scalar::stages(*spring_, responses, motion_, moment);
+    const matched::scalar::Stages& stages = matched::scalar::stages(*spring_, responses, motion_, moment);
     axes_ = moment.axes;
     energy[by_spring] += elastic_energy(*spring_, axes_, to_vec(motion_.offset_m)) - elastic_;
     motion_ = stages.integrated;
@@ -128,8 +128,6 @@ TickTerms terms_of(const matched::Spring& spring, const MatchedTick& tick, doubl
   return terms;
 }
 
-std::array<double, 3> components(const Vec3& v) { return {v.x, v.y, v.z}; }
-
 }  // namespace
 
 double elastic_energy(const matched::Spring& spring, const std::array<Vec3, 3>& axes, const Vec3& offset_m) {
@@ -186,14 +184,14 @@ void MatchedLedger::add(const matched::Spring& spring, const MatchedTick& tick) 
 Json to_json(const MatchedLedger& ledger) {
   constexpr std::array<std::string_view, 5> misses{"", "offset_m", "velocity_m_s", "energy_j_kg", "stiffness"};
   std::array<std::array<double, 3>, matched_momentum_terms.size()> momentum{};
-  std::ranges::transform(ledger.momentum_m_s, momentum.begin(), components);
+  std::ranges::transform(ledger.momentum_m_s, momentum.begin(), [](const Vec3& v) { return to_array(v); });
   const Vec3 momentum_sum = std::accumulate(ledger.momentum_m_s.begin(), ledger.momentum_m_s.end(), Vec3{});
   const double energy_sum = std::accumulate(ledger.energy_j_kg.begin(), ledger.energy_j_kg.end(), 0.0);
   const Json miss{{"tick", ledger.first_miss_tick}, {"field", misses[static_cast<std::size_t>(ledger.first_miss)]}};
   return {{"closes", ledger.closes()},
           {"momentum_m_s", by_name(matched_momentum_terms, momentum)},
-          {"momentum_change_m_s", components(ledger.momentum_change_m_s)},
-          {"momentum_residual_m_s", components(ledger.momentum_change_m_s - momentum_sum)},
+          {"momentum_change_m_s", to_array(ledger.momentum_change_m_s)},
+          {"momentum_residual_m_s", to_array(ledger.momentum_change_m_s - momentum_sum)},
           {"energy_j_kg", by_name(matched_energy_terms, ledger.energy_j_kg)},
           {"energy_change_j_kg", ledger.energy_change_j_kg},
           {"energy_residual_j_kg", ledger.energy_change_j_kg - energy_sum},

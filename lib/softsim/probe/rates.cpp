@@ -16,6 +16,7 @@
 #include "softsim/probe/ringdown.hpp"
 #include "softsim/scene/variation.hpp"
 #include "softsim/scene/vr_scene.hpp"
+#include "softsim/sim/job_size.hpp"
 
 namespace softsim {
 namespace {
@@ -271,7 +272,7 @@ Json rates_report(const Scene& scene, const InputOptions& input, const RatesOpti
                     tried.rate_hz));
   }
   return {{"passed", !cheapest.is_null()},
-          {"scene", printable(std::filesystem::path(scene.place).filename().string())},
+          {"scene", scene.name()},
           {"source", Json::parse(own.source)},
           {"duration_s", own.time_s(own.ticks)},
           {"tolerance", options.tolerance_m ? Json() : Json(tolerance)},

@@ -196,7 +196,7 @@ Json vr_tune_report(const TuneOptions& options, const Progress& progress) {
     output->publish();
   }
   return {{"passed", rung.has_value()},
-          {"scene", printable(std::filesystem::path(scene.place).filename().string())},
+          {"scene", scene.name()},
           {"source", after["source"]},
           {"rate_hz", scene.rate_hz},
           {"max_lag_m", limit_m},

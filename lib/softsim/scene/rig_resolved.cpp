@@ -7,9 +7,6 @@
 namespace softsim {
 namespace {
 
-Json listed(const Vec3& v) { return to_json(v); }
-Json listed(const Quat& q) { return {q.x, q.y, q.z, q.w}; }
-
 template <typename Items, typename Make>
 Json listed(const Items& items, const Make& make) {
   Json list = Json::array();
@@ -24,9 +21,9 @@ Json node_name(const rig::Rig& rig, std::size_t node) {
 Json resolved_node(const rig::Rig& rig, const rig::Node& node) {
   Json json{{"name", node.name},
             {"parent", node_name(rig, node.parent)},
-            {"translation_m", listed(node.translation_m)},
-            {"rotation", listed(node.rotation)},
-            {"scale", listed(node.scale)}};
+            {"translation_m", to_array(node.translation_m)},
+            {"rotation", to_array(node.rotation)},
+            {"scale", to_array(node.scale)}};
   if (node.follows) json["follow"] = node.follow;
   if (!node.bone.empty()) json["bone"] = node.bone;
   if (node.source != rig::none) json["source"] = node.source;
@@ -38,7 +35,7 @@ Json resolved_limit(const rig::BoneParams& bone) {
   if (limit.shape == rig::LimitShape::free) return nullptr;
   Json json{{"shape", rig::limit_names.at(static_cast<std::size_t>(limit.shape))},
             {"angle_rad", limit.angle_rad},
-            {"rotation", listed(limit.rotation)}};
+            {"rotation", to_array(limit.rotation)}};
   if (limit.shape == rig::LimitShape::spherical) json["yaw_rad"] = limit.yaw_rad;
   return json;
 }
@@ -57,14 +54,14 @@ Json resolved_chain(const rig::Rig& rig, const rig::Chain& chain) {
                  {"zeta", listed(chain.bones, &Bone::zeta)},
                  {"stretch", listed(chain.bones, &Bone::stretch)},
                  {"air_drag_per_s", listed(chain.bones, &Bone::air_drag_per_s)},
-                 {"gravity_m_s2", listed(chain.gravity_m_s2)},
-                 {"wind_m_s", listed(chain.wind_m_s)},
+                 {"gravity_m_s2", to_array(chain.gravity_m_s2)},
+                 {"wind_m_s", to_array(chain.wind_m_s)},
                  {"inertia", chain.inertia}});
   } else {
     json.update({{"stiffness", listed(chain.bones, &Bone::stiffness)},
                  {"drag", listed(chain.bones, &Bone::drag)},
                  {"gravity_power", listed(chain.bones, &Bone::gravity_power)},
-                 {"gravity_dir", listed(chain.bones, [](const Bone& bone) { return listed(bone.gravity_dir); })},
+                 {"gravity_dir", listed(chain.bones, [](const Bone& bone) { return to_array(bone.gravity_dir); })},
                  {"virtual_tail", chain.has_virtual_tail}});
   }
   return json;
@@ -76,15 +73,15 @@ Json resolved_collider(const rig::Rig& rig, const rig::Collider& collider) {
   Json json{{"name", collider.name},
             {"node", node_name(rig, collider.node)},
             {"shape", rig::shape_names.at(static_cast<std::size_t>(collider.shape))},
-            {"offset_m", listed(collider.offset_m)},
+            {"offset_m", to_array(collider.offset_m)},
             {"friction", collider.friction}};
   if (collider.shape == rig::Shape::box) {
-    json.update({{"size_m", listed(collider.size_m)}, {"rotation", listed(collider.rotation)}});
+    json.update({{"size_m", to_array(collider.size_m)}, {"rotation", to_array(collider.rotation)}});
   } else if (collider.shape == rig::Shape::plane) {
-    json["normal"] = listed(collider.normal);
+    json["normal"] = to_array(collider.normal);
   } else {
     json.update({{"radius_m", collider.radius_m}, {"inside", collider.inside}});
-    if (collider.shape == rig::Shape::capsule) json["tail_m"] = listed(collider.tail_m);
+    if (collider.shape == rig::Shape::capsule) json["tail_m"] = to_array(collider.tail_m);
   }
   return json;
 }

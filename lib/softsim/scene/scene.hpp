@@ -10,6 +10,7 @@
 
 #include "softsim/bulk/tissue.hpp"
 #include "softsim/core/json.hpp"
+#include "softsim/core/text.hpp"
 #include "softsim/math/vec.hpp"
 #include "softsim/rig/model_file.hpp"
 #include "softsim/scene/detail.hpp"
@@ -127,6 +128,9 @@ struct Scene {
   bulk::particles::Params particles;
   std::vector<bulk::tissue::Params> tissues;
   std::optional<Detail> detail;
+
+  /// For a report: `place` with no folder, and safe to print.
+  [[nodiscard]] std::string name() const { return printable(std::filesystem::path(place).filename().string()); }
 
   [[nodiscard]] bool has_points() const { return !points.empty() || !bodies.empty(); }
   [[nodiscard]] bool has_masses() const { return !particles.empty() || !tissues.empty(); }

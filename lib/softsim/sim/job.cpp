@@ -9,11 +9,11 @@
 
 #include "softsim/core/error.hpp"
 #include "softsim/core/file.hpp"
-#include "softsim/core/memory.hpp"
 #include "softsim/core/text.hpp"
 #include "softsim/scene/vr_scene.hpp"
 #include "softsim/sim/binding.hpp"
 #include "softsim/sim/events.hpp"
+#include "softsim/sim/job_size.hpp"
 #include "softsim/sim/vr_binding.hpp"
 #include "softsim/trace/report.hpp"
 #include "softsim/trace/synthetic.hpp"
@@ -40,11 +40,6 @@ std::int64_t ticks_of(const Trace& trace, double rate_hz, std::optional<std::int
                 "Check the unit of its time, or give --ticks");
   }
   return static_cast<std::int64_t>(ticks);
-}
-
-void require_memory_for(const Scene& scene) {
-  const std::size_t points = scene.points.size() + 6 * scene.bodies.size();
-  require_memory(memory_for_points(scene), scene.place, counted(points, "point"), "Use fewer");
 }
 
 bool lacks_drive(const InputOptions& options) {
@@ -92,19 +87,6 @@ void add_frame_warnings(Job& job) {
     job.warnings.push_back(fmt::format("{:.4g} s of the input was dropped, in frames that needed over {}",
                                        static_cast<double>(frames.dropped_ticks()) / job.model.rate_hz,
                                        counted(static_cast<std::size_t>(frames.max_steps()), "step")));
-  }
-}
-
-void require_bounded_work(const Job& job, const Scene& scene) {
-  const double work = substeps_in(job) + static_cast<double>(job.model.points.size() * job.model.kicks.size());
-  if (work > most_point_ticks) {
-    throw Error(scene.place,
-                fmt::format("{} points{}{}{} for {} ticks and {} is too much for one run", job.model.points.size(),
-                            scene.vr.empty() ? "" : " and a VR body", scene.has_masses() ? " and its other masses" : "",
-                            scene.rig.empty() ? "" : " and " + counted(job.model.chains.layout.bones.size(), "bone"),
-                            job.ticks, counted(job.model.kicks.size(), "kick")),
-                fmt::format("Keep points times ticks times sub-steps to {:.0e}: use fewer points, or give --ticks",
-                            most_point_ticks));
   }
 }
 
@@ -199,70 +181,6 @@ Job drive_with(Scene scene, const std::shared_ptr<const Trace>& loaded, const st
   return job;
 }
 
-}  // namespace
-
-void require_free_steps(const Model& model, std::string_view place) {
-  if (!model.bulk.has_levels() || model.bulk.particles.empty()) return;
-  throw Error(place, "particles with detail levels need ticks of one length", "Use the scene's own step");
-}
-
-double substeps_in(const Job& job) {
-  const Model& model = job.model;
-  double substeps = 0;
-  for (const Point& point : model.points) {
-    const auto asked = static_cast<double>(model.adaptive.most_for(point.method.substeps) * job.ticks);
-    const double per_s = point.is_matched() ? model.crowd.members()[point.slot].spring.least_steps_per_s : 0;
-    substeps += std::max(asked, per_s * job.time_s(job.ticks));
-  }
-  // A bone costs several points, and more for each collider.
-  const rig::Rig& rig = model.chains.layout.rig;
-  auto steps = static_cast<double>(job.ticks * rig.substeps);
-  if (rig.is_matched) steps = std::max(steps, rig.least_rate_hz * job.time_s(job.ticks));
-  for (const rig::Chain& chain : rig.chains) {
-    substeps += steps * static_cast<double>(chain.bones.size() * (4 + chain.colliders.size()));
-  }
-  const bulk::particles::Model& particles = model.bulk.particles;
-  const auto count = static_cast<double>(particles.masses_kg.size());
-  substeps += static_cast<double>(job.ticks * particles.params.substeps) *
-              (count * (count / 8 + static_cast<double>(1 + particles.walls.size())) +
-               static_cast<double>(particles.params.springs.size()));
-  for (const bulk::tissue::Model& tissue : model.bulk.tissues) {
-    substeps += 25 * static_cast<double>(tissue.cells.size()) *
-                std::max(static_cast<double>(job.ticks), tissue.params.substeps_per_s * job.time_s(job.ticks));
-  }
-  const std::size_t of_vr =
-      100 * model.vr.bodies.size() + 10 * model.vr.pairs.size() + model.vr.params.play_space.moves.size();
-  return substeps + static_cast<double>(job.ticks) * static_cast<double>(of_vr);
-}
-
-double memory_for_points(const Scene& scene) {
-  // A point that is alone in the matched kernel's pack has 1 kB of responses for each count that it may take.
-  const double of_solver =
-      scene.fits_format_1() ? 0 : 4000 + (scene.is_adaptive() ? 1024.0 * static_cast<double>(scene.adaptive.most) : 0);
-  const auto of_point = [&](const std::string& name) {
-    return 11000 + of_solver + 36 * static_cast<double>(name.size());
-  };
-  double bytes = 8000 * static_cast<double>(scene.rig.nodes.size());
-  for (const bulk::tissue::Params& tissue : scene.tissues) {
-    bytes += 4000 * static_cast<double>(tissue.cells[0] * tissue.cells[1] * tissue.cells[2]);
-  }
-  for (const PointSpec& point : scene.points) bytes += of_point(point.name);
-  for (const BodySpec& body : scene.bodies) bytes += 6 * of_point(body.name);
-  return bytes;
-}
-
-void set_events(Job& job, std::vector<Event> events) {
-  job.events = std::move(events);
-  std::vector<Reseat>& reseats = job.model.reseats;
-  for (const Event& event : job.events) {
-    if (event.action == "reseat") reseats.push_back({event.tick, event.tracker});
-  }
-  std::ranges::sort(reseats);
-  reseats.erase(std::ranges::unique(reseats).begin(), reseats.end());
-}
-
-namespace {
-
 Job prepare_on_trace(Scene scene, const InputOptions& options) {
   const auto read = options.loaded ? nullptr : read_trace(options);
   Job job = drive_with(std::move(scene), read ? read : options.loaded,
@@ -277,6 +195,21 @@ Job prepare_on_trace(Scene scene, const InputOptions& options) {
 }
 
 }  // namespace
+
+void require_free_steps(const Model& model, std::string_view place) {
+  if (!model.bulk.has_levels() || model.bulk.particles.empty()) return;
+  throw Error(place, "particles with detail levels need ticks of one length", "Use the scene's own step");
+}
+
+void set_events(Job& job, std::vector<Event> events) {
+  job.events = std::move(events);
+  std::vector<Reseat>& reseats = job.model.reseats;
+  for (const Event& event : job.events) {
+    if (event.action == "reseat") reseats.push_back({event.tick, event.tracker});
+  }
+  std::ranges::sort(reseats);
+  reseats.erase(std::ranges::unique(reseats).begin(), reseats.end());
+}
 
 Job prepare(Scene scene, const InputOptions& options) {
   require_memory_for(scene);

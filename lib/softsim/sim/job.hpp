@@ -19,13 +19,6 @@ namespace softsim {
 /// About 19 days at 60 Hz.
 inline constexpr std::int64_t most_ticks = 100'000'000;
 
-/// Points times ticks, with a kick counted as a tick and so each sub-step. It is about an hour's work for one core.
-inline constexpr double most_point_ticks = 1e11;
-
-/// A bound on the memory for a run's points, findings included. Measured: 7 kB a point and 26 bytes for each of its
-/// name's. The rest is room for the process itself and its threads, under a cap as low as 1 GB.
-double memory_for_points(const Scene& scene);
-
 /// A break in the recording that falls within a run (spec 4.7).
 struct Event {
   std::int64_t start_tick = 0;
@@ -99,9 +92,6 @@ inline std::int64_t ticks_at(std::int64_t ticks, double from_rate_hz, double to_
 
 /// Throws, naming `place`, if the model has particles with levels, whose windows count ticks of one length.
 void require_free_steps(const Model& model, std::string_view place);
-
-/// The most that its points can take between them.
-double substeps_in(const Job& job);
 
 /// Gives `job` its events, which are in order, and its model their reseats.
 void set_events(Job& job, std::vector<Event> events);

@@ -33,8 +33,6 @@ Pose checked(const Stepper::Pose& given, const std::string& tracker, std::int64_
   return std::abs(norm - 1) < 1e-9 ? pose : Pose{pose.position_m, normalise(pose.rotation)};
 }
 
-std::array<double, 3> to_array(const Vec3& v) { return {v.x, v.y, v.z}; }
-
 }  // namespace
 
 struct Stepper::Parts {

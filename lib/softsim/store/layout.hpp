@@ -44,6 +44,7 @@ struct RunDimensions {
   std::shared_ptr<const Dimension> xyz;
 };
 
+void emit_job(const Job& job, const RunDimensions& dimensions, FieldEmitter& out);
 void emit_measurements(const Model& model, const Measurements& measurements, const RunDimensions& dimensions,
                        FieldEmitter& out);
 void emit_analysis(const Model& model, const Analysis& analysis, const RunDimensions& dimensions, FieldEmitter& out);

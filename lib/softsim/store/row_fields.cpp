@@ -3,11 +3,6 @@
 #include <array>
 
 namespace softsim {
-namespace {
-
-std::array<double, 3> as_row(const Vec3& v) { return {v.x, v.y, v.z}; }
-
-}  // namespace
 
 RowFields::RowFields(const Job& job, std::int64_t every, const RunDimensions& d, bool has_analysis, FieldEmitter& out)
     : job_(&job),
@@ -68,20 +63,20 @@ void RowFields::add(const Block& block) {
   if (vr_) vr_->add(block, kept_);
   add_kept(anchor_q8_, slots, anchor_q8);
   add_kept(anchor_m_, model.points.size(),
-           [&](std::size_t row, std::size_t point) { return as_row(anchor_m(row, model.points[point])); });
+           [&](std::size_t row, std::size_t point) { return to_array(anchor_m(row, model.points[point])); });
   add_kept(position_q8_, slots, position_q8);
   add_kept(position_m_, model.points.size(), [&](std::size_t row, std::size_t index) {
     const Point& point = model.points[index];
-    return as_row(point.is_matched() ? anchor_m(row, point) + matched::to_vec(member(row, point.slot).motion.offset_m)
-                                     : to_m(position_q8(row, point.slot), model.unit_m));
+    return to_array(point.is_matched() ? anchor_m(row, point) + matched::to_vec(member(row, point.slot).motion.offset_m)
+                                       : to_m(position_q8(row, point.slot), model.unit_m));
   });
   add_kept(velocity_q8_, slots,
            [&](std::size_t row, std::size_t slot) { return block.states[row * slots + slot].velocity; });
   add_kept(offset_m_, members, [&](std::size_t row, std::size_t slot) {
-    return as_row(matched::to_vec(member(row, slot).motion.offset_m));
+    return to_array(matched::to_vec(member(row, slot).motion.offset_m));
   });
   add_kept(relative_velocity_, members, [&](std::size_t row, std::size_t slot) {
-    return as_row(matched::to_vec(member(row, slot).motion.velocity_m_s));
+    return to_array(matched::to_vec(member(row, slot).motion.velocity_m_s));
   });
   add_kept(asleep_, members, [&](std::size_t row, std::size_t slot) {
     return std::array{has(member(row, slot).marks, mark::asleep) ? 1 : 0};

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "softsim/core/json.hpp"
-#include "softsim/probe/conservation.hpp"
+#include "softsim/sim/job.hpp"
 #include "softsim/store/run_file.hpp"
 
 /// What a run file means.
@@ -11,6 +11,9 @@ namespace softsim {
 
 /// The job that the file's scene and input describe. It reads from `file`, which must outlive it.
 Job stored_job(RunFile& file);
+
+/// The document at `path`. Throws if it is not JSON.
+Json read_json(RunFile& file, const std::string& path);
 
 /// Both are (row, point).
 struct StoredRows {
@@ -30,10 +33,5 @@ Json describe(RunFile& file);
 /// The object that `info --json` prints, which is that one.
 /// Throws if the content hash is wrong, since the findings could then be of another trajectory.
 Json info_report(const std::filesystem::path& path, const Progress& progress);
-
-/// The object that `conservation --json` prints. `target` is a run file, a scene file or a preset.
-/// A run's ledgers come from its stored trajectory. One that lacks whole rows is verified and replayed.
-Json conservation_of(const std::string& target, const SceneOptions& settings, const InputOptions& input,
-                     const ConservationOptions& options, const Progress& progress);
 
 }  // namespace softsim

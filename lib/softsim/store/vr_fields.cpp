@@ -5,9 +5,7 @@
 namespace softsim {
 namespace {
 
-std::array<double, 3> parts_of(const Vec3& v) { return {v.x, v.y, v.z}; }
-std::array<double, 4> parts_of(const Quat& q) { return {q.x, q.y, q.z, q.w}; }
-std::array<std::int64_t, 1> parts_of(bool truth) { return {truth ? 1 : 0}; }
+std::array<std::int64_t, 1> to_array(bool truth) { return {truth ? 1 : 0}; }
 
 std::vector<std::size_t> first_indices(std::size_t count) {
   std::vector<std::size_t> indices(count);
@@ -24,22 +22,22 @@ std::shared_ptr<const Dimension> parts_called(std::string name, const vr::Model&
 
 template <typename Member>
 auto of_body(Member vr::BodyState::* member) {
-  return [member](const vr::State& state, std::size_t index) { return parts_of(state.bodies[index].*member); };
+  return [member](const vr::State& state, std::size_t index) { return to_array(state.bodies[index].*member); };
 }
 
 template <typename Member>
 auto of_body(Pose vr::BodyState::* pose, Member Pose::* member) {
   return
-      [pose, member](const vr::State& state, std::size_t index) { return parts_of(state.bodies[index].*pose.*member); };
+      [pose, member](const vr::State& state, std::size_t index) { return to_array(state.bodies[index].*pose.*member); };
 }
 
 template <typename Member>
 auto of_whole(Pose vr::State::* pose, Member Pose::* member) {
-  return [pose, member](const vr::State& state, std::size_t /*index*/) { return parts_of(state.*pose.*member); };
+  return [pose, member](const vr::State& state, std::size_t /*index*/) { return to_array(state.*pose.*member); };
 }
 
 auto of_arm(Vec3 vr::HandState::* member) {
-  return [member](const vr::State& state, std::size_t index) { return parts_of(state.hands.at(index).*member); };
+  return [member](const vr::State& state, std::size_t index) { return to_array(state.hands.at(index).*member); };
 }
 
 }  // namespace
@@ -76,7 +74,7 @@ VrFields::VrFields(const vr::Model& model, const RunDimensions& d, FieldEmitter&
   declare("head_m", {d.tick, d.xyz}, "m", {0}, of_whole(&State::head, &Pose::position_m));
   declare("head_rotation", {d.tick, xyzw}, "1", {0}, of_whole(&State::head, &Pose::rotation));
   declare("unswept", {d.tick}, "", {0},
-          [](const State& state, std::size_t /*index*/) { return parts_of(state.is_unswept); });
+          [](const State& state, std::size_t /*index*/) { return to_array(state.is_unswept); });
 
   const std::vector<std::size_t>& chasers = model.chasers;
   const auto chaser = parts_called("chaser", model, chasers);
@@ -89,7 +87,7 @@ VrFields::VrFields(const vr::Model& model, const RunDimensions& d, FieldEmitter&
   declare("at_force_budget", {d.tick, chaser}, "", chasers, of_body(&Body::is_at_force_budget));
   declare("at_torque_budget", {d.tick, chaser}, "", chasers, of_body(&Body::is_at_torque_budget));
   declare("ghost", {d.tick, chaser}, "", chasers, [&model](const State& state, std::size_t index) {
-    return parts_of(model.bodies[index].role != vr::Role::pad &&
+    return to_array(model.bodies[index].role != vr::Role::pad &&
                     state.bodies[index].lag_m() > model.bodies[index].drive.ghost_m);
   });
   declare("holds", {d.tick, chaser}, "", chasers, [&model](const State& state, std::size_t index) {
@@ -118,7 +116,7 @@ void emit_vr_events(const vr::Model& model, std::span<const vr::Event> events, c
     texts[0].emplace_back(vr::event_names.at(static_cast<std::size_t>(kind)));
     texts[1].push_back(model.parts[part].name);
     texts[2].push_back(other == vr::none ? "" : model.parts[other].name);
-    std::ranges::copy(parts_of(position_m), std::back_inserter(reals[0]));
+    std::ranges::copy(to_array(position_m), std::back_inserter(reals[0]));
     reals[1].push_back(speed_m_s);
     reals[2].push_back(impulse_n_s);
   }

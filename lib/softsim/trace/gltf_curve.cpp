@@ -10,8 +10,6 @@ namespace {
 
 Quat unit_quaternion(const std::array<double, 4>& v) { return normalise({v[0], v[1], v[2], v[3]}); }
 
-std::array<double, 4> parts_of(const Quat& q) { return {q.x, q.y, q.z, q.w}; }
-
 }  // namespace
 
 Curve::Curve(const GltfFile& file, const tinygltf::AnimationSampler& sampler, std::size_t width)
@@ -44,7 +42,7 @@ std::array<double, 4> Curve::at(double time_s) const {
     if (width_ == 4 && !is_cubic_) {
       const Quat a = unit_quaternion(value);
       const Quat b = unit_quaternion(end);
-      return parts_of(slerp(a, dot(a, b) < 0 ? -b : b, t));
+      return to_array(slerp(a, dot(a, b) < 0 ? -b : b, t));
     }
     const std::array<double, 4> leaving = key(next - 1, 2);
     const std::array<double, 4> arriving = key(next, 0);
@@ -54,7 +52,7 @@ std::array<double, 4> Curve::at(double time_s) const {
       value.at(part) += is_cubic_ ? rise * t * t * (3 - 2 * t) + tangents : rise * t;
     }
   }
-  return width_ == 4 ? parts_of(unit_quaternion(value)) : value;
+  return width_ == 4 ? to_array(unit_quaternion(value)) : value;
 }
 
 }  // namespace softsim

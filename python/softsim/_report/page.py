@@ -12,7 +12,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-import softsim
+from softsim import _core
 from softsim._arguments import Path
 from softsim._bulk import has_bulk
 from softsim._errors import InputError, SoftsimWarning, warn
@@ -22,7 +22,8 @@ from softsim._report import panels, playback, rig_playback, tables, verdicts, vr
 from softsim._results import counted
 from softsim._rig import solver_words
 from softsim._run import Run
-from softsim._sources import Simulated
+from softsim._sources import Simulated, Stored
+from softsim._stored import info, verify
 
 
 def _asset(name: str) -> str:
@@ -38,8 +39,8 @@ def _check(path: Path) -> verdicts.Integrity:
     """Raises DamagedRunError if the file is not what was written."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SoftsimWarning)  # The page lists them.
-        content_hash = softsim.info(path)["content_hash"]
-    verified = softsim.verify(path)
+        content_hash = info(path)["content_hash"]
+    verified = verify(path)
     if verified:
         return verdicts.Integrity(content_hash, None)
     file = verified.files[0]
@@ -108,7 +109,7 @@ def render(run: Run, integrity: verdicts.Integrity | None) -> str:
         script=Markup(script),
         style_allowance=Markup(_allowance(style)),
         script_allowance=Markup(_allowance(script)),
-        version=softsim.__version__,
+        version=_core.version,
         found=run.findings,
         events=run.events,
         description=run.scene.get("description", ""),
@@ -132,7 +133,7 @@ def write(source: Run | Path, output: Path) -> bool:
         run, integrity = source, None
     else:
         # A file is opened afresh, so that what is shown is what has just been checked.
-        integrity, run = _check(inputs[0]), softsim.open(inputs[0])
+        integrity, run = _check(inputs[0]), Run(Stored(inputs[0]))
         if isinstance(source, Run) and source.findings != run.findings:
             raise InputError(
                 f"{os.fsdecode(inputs[0])}: another run has replaced the one opened. Open it again."

@@ -3,7 +3,6 @@
 import base64
 import dataclasses
 import warnings
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
@@ -84,7 +83,7 @@ def _ledgers_of(run: Run, key: str, closes: bool) -> Conservation:
     return dataclasses.replace(run.conservation, closes=closes, **others)
 
 
-def _panel(run: Run, solver: str, points: list[int]) -> Panel:
+def _points_panel(run: Run, solver: str, points: list[int]) -> Panel:
     key = "points" if solver == "q8" else "matched_points"
     ledgers = _ledgers_of(run, key, all(each.closes for each in getattr(run.conservation, key)))
     with style():
@@ -98,10 +97,6 @@ def _panel(run: Run, solver: str, points: list[int]) -> Panel:
     total = sum(each["plant"]["solver"] == solver for each in run.findings["plants"])
     note = f"{len(springs)} of {total:,} springs are drawn, the worst first." * (len(springs) < total)
     return Panel(f"Points with the {solver} solver", groups, note)
-
-
-# By solver. Each is given the indices of its own points.
-_PANELS: dict[str, Callable[[Run, str, list[int]], Panel]] = {"q8": _panel, "matched": _panel}
 
 
 def _chains_panel(run: Run) -> Panel:
@@ -148,9 +143,4 @@ def of(run: Run) -> list[Panel]:
         points.setdefault(solver, []).append(index)
     first = [panel(run) for key, panel in (("vr", _vr_panel), ("rig", _chains_panel)) if key in run.findings]
     first += [_bulk_panel(run, key) for key in _BULK_TITLES if key in run.findings]
-    return first + [
-        _PANELS[solver](run, solver, own)
-        if solver in _PANELS
-        else Panel(solver, [], "This solver has no plots.")
-        for solver, own in points.items()
-    ]
+    return first + [_points_panel(run, solver, own) for solver, own in points.items()]
