@@ -55,6 +55,7 @@ Command diff_command();
 Command export_command();
 Command info_command();
 Command verify_command();
+Command completion_command();
 Command trace_info_command();
 Command trace_convert_command();
 Command trace_generate_command();

@@ -5,6 +5,7 @@
 #include <map>
 #include <new>
 
+#include "candidates.hpp"
 #include "command.hpp"
 #include "progress_bar.hpp"
 #include "python_side.hpp"
@@ -82,14 +83,18 @@ const CLI::App& named_command(const CLI::App& app) {
 }
 
 int dispatch(int argc, char** argv) {
-  const std::vector<Command> commands{run_command(),          ringdown_command(),      deadzone_command(),
-                                      conservation_command(), response_command(),      check_command(),
-                                      rates_command(),        tune_command(),          detail_command(),
-                                      sweep_command(),        report_command(),        info_command(),
-                                      verify_command(),       diff_command(),          export_command(),
-                                      trace_info_command(),   trace_convert_command(), trace_generate_command()};
+  const std::vector<Command> commands{
+      run_command(),           ringdown_command(),       deadzone_command(),  conservation_command(),
+      response_command(),      check_command(),          rates_command(),     tune_command(),
+      detail_command(),        sweep_command(),          report_command(),    info_command(),
+      verify_command(),        diff_command(),           export_command(),    trace_info_command(),
+      trace_convert_command(), trace_generate_command(), completion_command()};
   const std::vector<std::string> words(argv, argv + argc);
   if (!words.empty()) set_program_name(words[0]);
+  if (words.size() > 1 && words[1] == "__complete") {
+    print_candidates(commands, std::span(words).subspan(2));
+    return exit_status::passed;
+  }
   for (const Command& command : commands) {
     if (!command.run && words.size() > 1 && words[1] == command.path[0]) hand_over({words.begin() + 1, words.end()});
   }
@@ -102,7 +107,8 @@ int dispatch(int argc, char** argv) {
   CLI::App* trace = nullptr;
   for (const Command& command : commands) {
     if (command.path.size() > 1 && trace == nullptr) {
-      trace = app.add_subcommand("trace", "Inspect a recording, or generate a synthetic one")->require_subcommand(1);
+      trace = app.add_subcommand("trace", "Inspect or convert a recording, or generate a synthetic one")
+                  ->require_subcommand(1);
     }
     CLI::App* added = (command.path.size() > 1 ? trace : &app)->add_subcommand(command.path.back(), command.summary);
     added->footer(command.examples);

@@ -16,15 +16,21 @@ namespace {
 template <typename Parse>
 auto to_list(const std::string& text, char separator, const Parse& parse) {
   std::vector<decltype(parse(text))> values;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    values.push_back(parse(text.substr(start, end - start)));
-    start = end + 1;
-  }
+  std::ranges::transform(split_at(text, separator), std::back_inserter(values), parse);
   return values;
 }
 
 }  // namespace
+
+std::vector<std::string> split_at(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
 
 std::int64_t to_integer(const std::string& text, const std::string& flag) {
   std::int64_t value = 0;

@@ -11,6 +11,8 @@
 /// Options that several commands take. Each struct holds the values, and must outlive what `options()` returns.
 namespace softsim::cli {
 
+std::vector<std::string> split_at(const std::string& text, char separator);
+
 /// Decimal only, and never saturated: CLI11 would read "060" as octal.
 std::int64_t to_integer(const std::string& text, const std::string& flag);
 std::vector<std::int64_t> to_integers(const std::string& text, char separator, const std::string& flag);

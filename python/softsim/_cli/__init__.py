@@ -9,10 +9,24 @@ from typing import Any, NoReturn
 
 from softsim import _core
 from softsim._cli import pictures, sweep
+from softsim._cli.candidates import print_candidates
 from softsim._cli.usage import Parser
 from softsim._errors import DamagedRunError, InputError, SoftsimWarning
 
-_COMMANDS = {"sweep": sweep.command, "report": pictures.report_command, "plot": pictures.plot_command}
+
+def _complete(parser: Parser, words: list[str]) -> int:
+    command, before, typed = words
+    (sweep.add_options if command == "sweep" else pictures.add_report_options)(parser)
+    print_candidates(parser, before, typed)
+    return 0
+
+
+_COMMANDS = {
+    "sweep": sweep.command,
+    "report": pictures.report_command,
+    "plot": pictures.plot_command,
+    "__complete": _complete,
+}
 
 
 class _Signalled(BaseException):

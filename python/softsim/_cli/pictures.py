@@ -10,7 +10,7 @@ from softsim._cli.usage import Once, Parser
 from softsim._results import from_json
 
 
-def report_command(parser: Parser, words: list[str]) -> int:
+def add_report_options(parser: Parser) -> None:
     parser.description = "Write a stored run as one offline HTML page: verdicts, plots and a 3-D playback"
     parser.epilog = (
         "Exits 1 if the run file is damaged, or does not replay.\n\n"
@@ -21,6 +21,10 @@ def report_command(parser: Parser, words: list[str]) -> int:
         "-o", "--output", metavar="FILE", action=Once, required=True, help="The page to write"
     )
     parser.add_argument("--json", action="store_true", help="Print one JSON object and nothing else")
+
+
+def report_command(parser: Parser, words: list[str]) -> int:
+    add_report_options(parser)
     given = parser.parse(words)
     from softsim._report.page import write  # Slow to import.
 

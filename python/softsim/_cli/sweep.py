@@ -52,10 +52,11 @@ Examples:
   softsim sweep run --trace take.bsor --k 100:800:10 --c 40:400:10 --clamp 2,4,6 --csv grid.csv
   softsim sweep run body --trace a.bsor --trace b.bsor --firmness 0:3
   softsim sweep deadzone --frequency 2:8 --zeta 0.02:0.9:log --samples 500
+  softsim sweep atlas --k 200:480 --c 40:200 --clamp 2 --rounding truncate,away --plot atlas.png
   softsim sweep lag vr-body --trace take.bsor --force 30:300:10 --plot lag.png"""
 
 
-def _add_options(parser: Parser) -> None:
+def add_options(parser: Parser) -> None:
     parser.usage = "softsim sweep PROBE [SCENE] [OPTIONS]"
     parser.description = "Run a probe or a scene over a grid or samples of its parameters"
     parser.epilog = _EPILOG
@@ -210,7 +211,7 @@ def _require_outputs(given: argparse.Namespace) -> None:
 
 
 def command(parser: Parser, words: list[str]) -> int:
-    _add_options(parser)
+    add_options(parser)
     given = parser.parse(words)
     if given.scene is None and given.trace and re.fullmatch(r"(vr-)?body|.*\.json", given.trace[-1]):
         raise InputError(
