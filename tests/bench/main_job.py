@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from table import Row, json_from, medians, require, seconds_of
 
-import softsim
 from support import cli, execute
 
 ROUNDS = 7
@@ -50,8 +49,7 @@ def rows(bench):
     datasets = datasets_of(run)
     write_as_table(datasets, table)
     anchors = datasets["points/anchor_q8"]["data"]
-    plants = softsim.open(run).findings["summary"]
-    k, c, clamp_units = (np.array([each[key] for each in plants]) for key in ("k", "c", "clamp_units"))
+    k, c, clamp_units = (datasets[f"points/{key}"]["data"] for key in ("k", "c", "clamp_units"))
     stepped = numba_peers.record(k, c, 256 * clamp_units, anchors)
     require(np.array_equal(stepped[..., :3], datasets["points/position_q8"]["data"]), "Numba goes elsewhere")
 

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "softsim/core/backlog.hpp"
 #include "softsim/probe/atlas.hpp"
 #include "softsim/probe/check.hpp"
 #include "softsim/probe/conservation.hpp"
@@ -30,6 +31,21 @@ TEST(Threads, ChangeNothingInARunsFindings) {
     return findings(job, 1, measured, analyse(job.model, threads, no_progress), {nullptr, threads}, no_progress);
   };
   EXPECT_EQ(found(1), found(7));
+}
+
+TEST(Threads, DoABacklogInOrderAndStopAtItsFirstFailure) {
+  std::vector<int> done;
+  Backlog backlog(10);
+  backlog.start_thread();
+  for (int piece = 0; piece < 1000; ++piece) backlog.add([&done, piece] { done.push_back(piece); }, 3);
+  backlog.finish();
+  EXPECT_EQ(done.size(), 1000U);
+  EXPECT_TRUE(std::ranges::is_sorted(done));
+
+  backlog.add([] { throw std::length_error("full"); }, 10);
+  EXPECT_THROW(backlog.add([&] { done.clear(); }, 1), std::length_error);
+  EXPECT_THROW(backlog.finish(), std::length_error);
+  EXPECT_EQ(done.size(), 1000U);
 }
 
 TEST(Threads, ChangeNothingInTheLaws) {

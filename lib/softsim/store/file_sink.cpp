@@ -54,6 +54,7 @@ FileSink::FileSink(const std::filesystem::path& path) {
 }
 
 void FileSink::declare(const Field& field) {
+  backlog_.finish();
   const auto held = hdf5::lock();
   make_groups(field.path);
   const std::size_t chunk_rows =
@@ -84,6 +85,7 @@ void FileSink::append(std::size_t field, std::span<const std::byte> rows) {
                               dataset.field.row_bytes();
     if (whole == 0) throw std::logic_error(dataset.field.path + " was given more rows than it has");
     const std::span<const std::byte> taken = rows.first(std::min(rows.size(), whole - dataset.waiting.size()));
+    dataset.waiting.reserve(whole);
     dataset.waiting.insert(dataset.waiting.end(), taken.begin(), taken.end());
     rows = rows.subspan(taken.size());
     if (dataset.waiting.size() == whole) write_waiting(field);
@@ -93,22 +95,28 @@ void FileSink::append(std::size_t field, std::span<const std::byte> rows) {
 void FileSink::write_waiting(std::size_t field) {
   Dataset& dataset = datasets_[field];
   const std::size_t count = dataset.waiting.size() / dataset.field.row_bytes();
-  const auto held = hdf5::lock();
-  const hdf5::Rows spaces(dataset.field.shape(), dataset.rows_written, count);
-  check(H5Dwrite(dataset.id.get(), dataset.type.get(), spaces.memory.get(), spaces.file.get(), H5P_DEFAULT,
-                 dataset.waiting.data()));
+  const std::size_t bytes = dataset.waiting.size();
+  // `declare` finishes the backlog first, so the dataset stays where it is.
+  backlog_.add(
+      [&dataset, first = dataset.rows_written, count, rows = std::exchange(dataset.waiting, {})] {
+        const auto held = hdf5::lock();
+        const hdf5::Rows spaces(dataset.field.shape(), first, count);
+        check(H5Dwrite(dataset.id.get(), dataset.type.get(), spaces.memory.get(), spaces.file.get(), H5P_DEFAULT,
+                       rows.data()));
+      },
+      bytes);
   written_.push_back({field, dataset.rows_written});
   dataset.rows_written += count;
-  dataset.waiting.clear();
-  if (dataset.rows_written == dataset.field.dimensions[0]->size) dataset.waiting.shrink_to_fit();
 }
 
-std::string FileSink::stored_bytes(const Chunk& chunk) const {
+std::string FileSink::stored_bytes(const Chunk& chunk) {
+  backlog_.finish();
   const auto held = hdf5::lock();
   return hdf5::stored_chunk(datasets_.at(chunk.field).id, chunk.first_row);
 }
 
 void FileSink::put_stored_bytes(const Chunk& chunk, std::string_view bytes) {
+  backlog_.finish();
   const auto held = hdf5::lock();
   check(H5Dwrite_chunk(datasets_.at(chunk.field).id.get(), H5P_DEFAULT, 0, corner_of(chunk).data(), bytes.size(),
                        bytes.data()));
@@ -139,6 +147,7 @@ std::uint64_t FileSink::layout() const {
 
 // The format's name is written last, so that a draft left by a kill never passes for a whole file.
 void FileSink::finish(const FileKind& kind, std::int64_t ticks, std::int64_t every) {
+  backlog_.finish();
   const auto held = hdf5::lock();
   for (Dataset& dataset : datasets_) dataset.id.close();
   hdf5::write_attribute(file_, "format_version", kind.version);

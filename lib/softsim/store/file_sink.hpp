@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "softsim/core/backlog.hpp"
 #include "softsim/store/archive.hpp"
 #include "softsim/store/content_hash.hpp"
 #include "softsim/store/hdf5.hpp"
@@ -18,6 +19,9 @@ namespace softsim {
 class FileSink final : public FieldSink {
  public:
   explicit FileSink(const std::filesystem::path& path);
+
+  /// From now on another thread compresses and writes the chunks. A failure may then come out of a later call.
+  void write_aside() { backlog_.start_thread(); }
 
   void declare(const Field& field) override;
   void append(std::size_t field, std::span<const std::byte> rows) override;
@@ -34,7 +38,7 @@ class FileSink final : public FieldSink {
   std::vector<Chunk> take_written() { return std::exchange(written_, {}); }
 
   /// As the file holds it.
-  [[nodiscard]] std::string stored_bytes(const Chunk& chunk) const;
+  [[nodiscard]] std::string stored_bytes(const Chunk& chunk);
   void put_stored_bytes(const Chunk& chunk, std::string_view bytes);
 
   /// All that the written chunks do not hold.
@@ -61,6 +65,7 @@ class FileSink final : public FieldSink {
   std::map<std::string, hid_t> coordinates_;
   ContentHash content_;
   std::vector<Chunk> written_;
+  Backlog backlog_{std::size_t{4} << 20U};  ///< Last, so that it stops before the datasets close.
 };
 
 }  // namespace softsim

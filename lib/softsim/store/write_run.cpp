@@ -23,6 +23,7 @@ Json write_run(const Job& job, const RunOptions& options, const std::filesystem:
   Checkpoint checkpoint(path, job, options.every, checkpoints);
   Json findings;
   const auto record = [&](FileSink& sink) {
+    if (options.engine.threads > 1) sink.write_aside();
     findings = record_run(job, options, sink, progress,
                           {[&] { return checkpoint.start(sink, progress); },
                            [&](const Block& block, Midpoint& midpoint) { checkpoint.reach(block, midpoint, sink); }});
