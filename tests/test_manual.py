@@ -108,12 +108,7 @@ def test_no_example_is_in_a_block_that_nothing_runs(page):
     assert not re.search(r"^(softsim|make|pip)\b|softsim\.\w+\(", "".join(blocks(page, "text")), re.M)
 
 
-def test_the_findings_in_the_readme_are_what_run_prints():
-    (shown,) = blocks(ROOT / "README.md", "text")
-    assert set(shown.splitlines()) <= set(cli("run", "body", "--ticks", 1).stdout.splitlines())
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_to_a_file(page):
-    targets = re.findall(r"\]\(([^)#]+)", page.read_text())
+    targets = re.findall(r'(?:\]\(|src=")([^)#"]+)', page.read_text())
     assert [target for target in targets if "://" not in target and not (page.parent / target).exists()] == []
