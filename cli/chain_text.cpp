@@ -117,11 +117,14 @@ Row chain_row(const Json& chain) {
 }
 
 void print_rate_advice(const Json& report) {
-  print_line(report["solver"] == "vrm"
-                 ? "To keep this look at another frame rate: softsim tune MODEL --to-rate 144 -o NEW\nThat suits one "
-                   "rate. No VRM values suit them all, so waive or raise rate_spread once you have chosen."
-                 : "A matched chain is the same spring at every rate, but each rate sees other jumps and noise in a "
-                   "recording.\nTo leave those out, try --low-pass 6");
+  print_line(
+      report["solver"] == "vrm"
+          ? "VRM takes its drag and its pull once a tick, so at a higher rate a chain rings faster and stops sooner.\n"
+            "To keep this look at another frame rate: softsim tune MODEL --to-rate 144 --trace FILE -o NEW\nThat suits "
+            "one "
+            "rate. No VRM values suit them all, so waive or raise rate_spread once you have chosen."
+          : "A matched chain is the same spring at every rate, but each rate sees other jumps and noise in a "
+            "recording.\nTo leave those out, try --low-pass 6");
 }
 
 }  // namespace
@@ -139,7 +142,7 @@ void print_rig(const Json& rig, const Json& source) {
       "the pose held still.");
   if (chains[0].contains("rates")) print_line("  The last column is how much the swing changes with the frame rate.");
   if (std::ranges::any_of(chains, [](const Json& chain) { return chain["colliders"] == 0; })) {
-    print_line("  - It meets no collider, so nothing shows whether it goes through the body.");
+    print_line("  A chain with \"-\" meets no collider, so nothing shows whether it goes through the body.");
   }
   print_clips(chains);
   print_lead_in(chains);
@@ -256,6 +259,17 @@ void print_model_tune(const Json& report) {
         return {text_of(change["part"]), pointer.substr(pointer.rfind('/') + 1), figure(change["before"], 6),
                 figure(change["after"], 6)};
       });
+  const auto share = [&](const char* when) {
+    double worst = 0;
+    for (const Json& chain : report["chains"]) worst = std::max(worst, chain[when]["error_share"].get<double>());
+    return in_percent(worst);
+  };
+  print_line(fmt::format(
+      "  Chains that share their values are listed once, under the first.\n\nThe worst error goes from {} of a chain's "
+      "swing to {}, as measured by running the new values at {} Hz.\nThey suit that rate alone, so check and rates "
+      "will "
+      "still find that the swing changes with the rate.",
+      share("before"), share("after"), figure(report["to_rate_hz"], 6)));
   print_line(report["file"].is_null()
                  ? "\nNothing was written. Add -o FILE for a copy of the model with these values."
                  : fmt::format("\nWrote {}, which differs only in those values.", text_of(report["file"])));

@@ -32,11 +32,16 @@ struct CheckArguments {
   bool json = false;
 };
 
+std::string range_phrase(const Json& limit) {
+  if (limit[0].is_null()) return "at most " + figure(limit[1]);
+  return limit[1].is_null() ? "at least " + figure(limit[0]) : "within " + figure(limit[0]) + " to " + figure(limit[1]);
+}
+
 Row row_for(const Json& check) {
   const std::string name = text_of(check["name"]);
   if (check["status"] == "passed") {
     return {paint(Tone::good, "pass"), name,
-            check["value"].is_boolean() ? "" : figure(check["value"]) + " is within " + check["limit"].dump()};
+            check["value"].is_boolean() ? "" : figure(check["value"]) + " is " + range_phrase(check["limit"])};
   }
   const std::string miss = printable(describe_miss(check));
   if (check["status"] == "waived")
@@ -103,7 +108,9 @@ Command check_command() {
   return {{"check"},
           "Run every probe that applies against a scene's limits: a gate for CI",
           "With neither --trace nor --ticks, a synthetic walk, run, jump and stop drives the scene.\n"
-          "Exits 1 if a limit is missed and not waived, or a metric cannot be measured.\n\nExamples:\n"
+          "Exits 1 if a limit is missed and not waived, or a metric cannot be measured.\n"
+          "A point of your own has no limit on how it rings until its scene gives one, as in\n"
+          "  \"limits\": {\"tail\": {\"natural_hz\": [5.2, 5.5], \"zeta\": [0.05, 0.1]}}\n\nExamples:\n"
           "  softsim check avatar.vrm --trace dance.bvh\n"
           "  softsim check body --all\n"
           "  softsim check scene.json --trace take.bsor --junit report.xml",

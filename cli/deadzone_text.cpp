@@ -205,6 +205,14 @@ void print_atlas(const Json& report) {
       "\nEach mark is a proof for that pair alone: its neighbours can differ. Of all pairs in these ranges, "
       "{:.1f}% are unstable.",
       100 * report["unstable_share"].get<double>()));
+  const auto step_of = [](const Json& values) {
+    return values.size() > 1 ? values[1].get<int>() - values[0].get<int>() : 1;
+  };
+  if (step_of(k) * step_of(c) > 1) {
+    print_line(
+        fmt::format("K is in steps of {}, and C of {}. softsim sweep atlas proves every pair, and can be resumed.",
+                    step_of(k), step_of(c)));
+  }
 }
 
 void print_signal_deadzone(const Json& report, const Signal& signal) {

@@ -73,6 +73,22 @@ void print_differences(const Json& report) {
   print_table("lrllrrr", rows);
 }
 
+/// Metres are left out if there are integers.
+void print_first_row(const Json& words) {
+  std::vector<Row> rows{{"at tick " + words[0]["tick"].dump(), "A", "B"}};
+  for (const Json& word : words) {
+    const std::string field = text_of(word["field"]);
+    const std::string quantity = field.substr(0, field.size() - 2);
+    if (quantity.ends_with("_m") && rows.size() > 1 && rows.back()[0].ends_with("_q8")) break;
+    if (rows.back()[0] != quantity) rows.push_back({quantity, "", ""});
+    for (const std::size_t side : {1U, 2U}) {
+      rows.back()[side] += (rows.back()[side].empty() ? "" : ", ") + shown(word[side == 1 ? "a" : "b"]);
+    }
+  }
+  print_line();
+  print_table("lll", rows);
+}
+
 void print_growth(const Json& growth, double unit_m) {
   std::vector<Row> rows{{"from tick", "to tick", "greatest error, Q8", "mm"}};
   for (const Json& window : growth["windows"]) {
@@ -91,6 +107,7 @@ void print_diff(const Json& report) {
   print_line(fmt::format("Compared {} at {}: {}", count_of(report["parts"], "part"), count_of(report["ticks"], "tick"),
                          fields_phrase(report["fields"])));
   if (!report["worst_difference"].is_null()) print_differences(report);
+  if (!report["first_row"].empty()) print_first_row(report["first_row"]);
   if (!report["growth"].is_null()) print_growth(report["growth"], report["unit_m"].get<double>());
   print_line();
   print_gaps("A", report["a"]);
@@ -104,6 +121,8 @@ void print_diff(const Json& report) {
                            report["ticks_differing"].dump(), count_of(report["ticks"], "tick"), measure));
     if (text_of(first["field"]).starts_with("anchor"))
       print_line("That is an anchor, so the input differs before the solver does.");
+    if (first["tick"] == 0)
+      print_line("Tick 0 is the seated state. If B counts its first step as 0, give --tick-offset 1.");
     if (const Json& worst = report["worst_difference"]["error_q8"]; worst.is_number() && worst < 0.5) {
       print_line("Every error is under half a Q8, as from printing few digits. If so, give --tolerance 0.5.");
     }
@@ -136,6 +155,7 @@ Command diff_command() {
   return {{"diff"},
           "Where two trajectories first differ, and how the error grows",
           "A dump is a table with columns such as tick, part, px, py, pz, vx, vy, vz, in Q8.\n"
+          "docs/spec/q8.md gives a tick, step by step. A run tests a port's clamp only if it has ticks \"on clamp\".\n"
           "Exits 1 if a value differs, or if one side has ticks or parts that the other lacks.\n\nExamples:\n"
           "  softsim diff run.h5 port.csv\n"
           "  softsim diff run.h5 float_port.csv --part hair --tolerance 0.5mm",

@@ -109,7 +109,8 @@ std::string_view plant_advice(const Json& status) {
   if (status == "alternates every tick") return "It is too stiff for the tick rate. Lower K.";
   if (status == "hit the clamp") return "Lower --amplitude or --kick, or widen --clamp.";
   if (status == "poor fit")
-    return "Rounding shapes this motion more than the spring does. Raise --amplitude and --clamp.";
+    return "Rounding shapes this motion more than the spring does, as in a limit cycle: see deadzone. A wider --clamp "
+           "allows a swing that outweighs it.";
   return "Raise --amplitude and --clamp.";
 }
 

@@ -33,8 +33,11 @@ void print_origin(const Json& report) {
   if (origin["kind"] == "plant") {
     print_line("From " + plant_phrase(report["before"]["plant"]));
     const Json& verdict = report["before"]["verdict"];
-    print_line(
-        fmt::format("  which {}{}", verdict == "unstable" || verdict == "unproved" ? "is " : "", text_of(verdict)));
+    print_line(fmt::format("  It {}.", verdict == "rests"      ? "comes to rest"
+                                       : verdict == "unstable" ? "is unstable"
+                                       : verdict == "unproved"
+                                           ? "is not proved to rest"
+                                           : "does not always come to rest: it " + text_of(verdict)));
   } else if (origin["kind"] == "signal") {
     print_line("From the decay in " + signal_phrase(origin["signal"]));
     print_assumptions(origin["signal"]);
@@ -95,7 +98,8 @@ void print_tune(const Json& report, const std::string& output) {
   const Json& after = report["after"];
   if (!after.is_null()) print_line("To " + plant_phrase(after["plant"]));
   print_branches(report["branches"]);
-  const std::string_view advice = "Try --rounding away, another --clamp or --to-rate, or --solver matched.";
+  const std::string_view advice =
+      "Try a wider --tolerance, --rounding away, another --clamp or --to-rate, or --solver matched.";
   if (after.is_null()) {
     print_line(fmt::format("{} near that target is proved to rest. {}", paint(Tone::bad, "No spring"), advice));
     return;
@@ -110,10 +114,17 @@ void print_tune(const Json& report, const std::string& output) {
   } else {
     const bool keeps_damping =
         std::ranges::all_of(report["branches"], [](const Json& each) { return each["predicted"]["within"] == true; });
-    print_line(paint(Tone::good, keeps_damping ? "Within the target," : "At the target's frequency,") +
+    const bool is_measured_outside = std::ranges::any_of(report["branches"], [](const Json& each) {
+      return !each["measured"].is_null() && each["measured"]["within"] == false;
+    });
+    print_line((!keeps_damping        ? paint(Tone::good, "At the target's frequency,")
+                : is_measured_outside ? paint(Tone::caution, "Predicted within the target, but measured outside it;")
+                                      : paint(Tone::good, "Within the target,")) +
                " stable, and proved to rest on each axis with this clamp. A search on all three found no cycle.");
-    if (!keeps_damping && !rounds_away(after["plant"]))
-      print_line("If the solver can change, --rounding away may keep the damping too.");
+    if (!keeps_damping) {
+      print_line(fmt::format("A wider --tolerance{} may keep the damping too.",
+                             rounds_away(after["plant"]) ? "" : ", or --rounding away if the solver can change,"));
+    }
   }
   Json settings = report["scene"];
   settings.erase("points");

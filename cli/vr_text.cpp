@@ -80,18 +80,15 @@ void print_mishaps(const Json& bodies) {
 }
 
 void print_steps(const Json& bodies) {
-  print_rows_of(bodies, is_steered, "Each alone, after a step of its target",
-                {"body", "steering", "step mm", "rise ms", "settles ms", "overshoot", "peak m/s"},
-                [](const Json& body) -> Row {
-                  const Json& step = body["step"];
-                  return {text_of(body["name"]),
-                          text_of(body["steering"]),
-                          millimetres(step["step_m"]),
-                          thousandths_cell(step["rise_s"]),
-                          thousandths_cell(step["settling_s"]),
-                          share_cell(step["overshoot"]),
-                          figure(step["peak_speed_m_s"], 3)};
-                });
+  print_rows_of(
+      bodies, is_steered, "Each alone, after a step of its target",
+      {"body", "kg", "steering", "step mm", "rise ms", "settles ms", "overshoot", "peak m/s"},
+      [](const Json& body) -> Row {
+        const Json& step = body["step"];
+        return {text_of(body["name"]),         figure(body["mass_kg"], 3),       text_of(body["steering"]),
+                millimetres(step["step_m"]),   thousandths_cell(step["rise_s"]), thousandths_cell(step["settling_s"]),
+                share_cell(step["overshoot"]), figure(step["peak_speed_m_s"], 3)};
+      });
 }
 
 /// What only some runs have to say of a body.
@@ -127,6 +124,8 @@ void print_vr_body(const Json& found) {
   const bool is_brief =
       found["has_avatar"] == true && found["obstacles"] == 0 && std::ranges::all_of(bodies, is_steered);
   if (!is_brief) print_mishaps(bodies);
+  if (found["has_avatar"] == false && found["obstacles"] == 0 && std::ranges::all_of(bodies, is_steered))
+    print_line("  There is nothing to hold, so no grip can break. The preset vr-sabres has props.");
   print_rows_of(
       found["incidents"], [](const Json& event) { return event["kind"] != "grab" && event["kind"] != "release"; },
       "Snaps, missed grabs and broken grips", {"event", "at s", "body", "prop"},
@@ -134,6 +133,8 @@ void print_vr_body(const Json& found) {
         return {text_of(event["kind"]), seconds_cell(event["time_s"]), text_of(event["part"]),
                 event["other"].is_null() ? "-" : text_of(event["other"])};
       });
+  if (std::ranges::any_of(bodies, [](const Json& body) { return body["grip_breaks"] > 0; }))
+    print_line("  The scene's \"grip\" sets how far and how long a grip may stretch: break_m, strain_m and strain_s.");
   if (!is_brief) print_steps(bodies);
   print_line();
   for (const Json& body : bodies) print_remarks(body, found["display_hz"].get<double>());
@@ -143,7 +144,9 @@ void print_vr_body(const Json& found) {
 void print_vr_advice(const Json& found) {
   const auto is_short = [](const Json& body) { return body["role"] == "hand" && body["peak_lag_m"] > 0.01; };
   if (std::ranges::none_of(found["bodies"], is_short)) return;
-  print_line("For the least budget that keeps the hands within 10 mm: softsim tune SCENE --trace FILE --max-lag 0.01");
+  print_line(
+      "For the least budget that keeps the hands within 10 mm: softsim tune SCENE --trace FILE --max-lag 0.01 "
+      "--percentile 99");
 }
 
 void print_vr_ledger(const Json& ledger) {

@@ -28,7 +28,7 @@ add_library(softsim::softsim ALIAS ${previous})
 target_include_directories(softsim_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(softsim_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
-foreach(preset body cluster recoil suspension tissue vr-body)
+foreach(preset body cluster recoil suspension tissue vr-body vr-sabres)
   set(file ${PROJECT_SOURCE_DIR}/corpora/scenes/${preset}.json)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)

@@ -1,5 +1,7 @@
 """The deadzone probe. docs/deadzone.md gives its method and the meaning of each field."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Any, overload
 

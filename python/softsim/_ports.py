@@ -66,6 +66,7 @@ class Diff(Plottable):
     worst_difference: Difference | None
     growth: Growth | None
     warnings: tuple[str, ...]
+    first_row: tuple[Difference, ...] = field(default=(), repr=False)
 
     def __bool__(self) -> bool:
         return self.passed

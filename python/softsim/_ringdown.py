@@ -1,5 +1,7 @@
 """The ringdown probe. docs/ringdown.md gives its method and the meaning of each field."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, overload

@@ -25,7 +25,7 @@ def offered(line):
         ("trace ", "convert generate info"),
         ("trace info ", ":files"),
         ("trace generate walk j", "jump"),
-        ("run v", "vr-body :files"),
+        ("run v", "vr-body vr-sabres :files"),
         ("run --json --ticks 5 b", "body :files"),
         ("run body --tr", "--trace"),
         ("run body --trace ", ":files"),
@@ -106,7 +106,7 @@ def typed_into(shell, folder, text):
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
 def test_a_shell_completes_commands_presets_options_values_and_files(shell, tmp_path):
     (tmp_path / "my take.bsor").touch()
-    line = typed_into(shell, tmp_path, "softsim conse\tvr\t--tra\tmy\t--axes uni\t")
+    line = typed_into(shell, tmp_path, "softsim conse\tvr-b\t--tra\tmy\t--axes uni\t")
     assert line == "softsim|conservation|vr-body|--trace|my take.bsor|--axes|unity|"
 
 

@@ -133,3 +133,46 @@ def test_a_file_of_format_4_still_opens_and_verifies():
     assert info["format_version"] == 4
     assert info["final_hash"] in cli("verify", path).stdout
     assert info["final_hash"] in oracle("verify", path).stdout
+
+
+def keys_in(schema):
+    """With those of the definitions that it builds on."""
+    bases = [*schema.get("allOf", ())]
+    bases += [SCHEMA.schema["$defs"][schema["$ref"].rpartition("/")[2]]] if "$ref" in schema else []
+    return set(schema.get("properties", ())).union(*map(keys_in, bases))
+
+
+def shapes(*names):
+    return [{"shape": name} for name in ("sphere", "capsule", *names)]
+
+
+MOVES = [
+    {"kind": "travel", "velocity_m_s": [1, 0, 0], "tick": 1},
+    {"kind": "turn", "rate_rad_s": 1, "tick": 1},
+    {"kind": "snap_turn", "angle_rad": 1, "tick": 1},
+    {"kind": "teleport", "to_m": [1, 0, 0], "tick": 1},
+]
+
+
+@pytest.mark.parametrize(
+    ("definition", "place", "kinds"),
+    [
+        ("body", lambda keys: keys, [{}]),
+        ("hand", lambda keys: {"left_hand": keys}, shapes()),
+        ("torso", lambda keys: {"torso": keys}, shapes("box")),
+        ("arms", lambda keys: {"arms": keys}, [{}]),
+        ("grip", lambda keys: {"grip": keys}, [{}]),
+        ("play_space", lambda keys: {"play_space": keys}, [{}]),
+        ("move", lambda keys: {"play_space": {"moves": [keys]}}, MOVES),
+        ("prop", lambda keys: {"props": [keys]}, shapes()),
+        ("pad", lambda keys: {"pads": [keys]}, shapes()),
+        ("obstacle", lambda keys: {"obstacles": [keys]}, shapes("box", "plane")),
+        ("grab", lambda keys: {"grabs": [keys]}, [{"hand": "left_hand", "tick": 1}]),
+    ],
+)
+def test_the_parser_and_the_schema_know_the_same_keys(definition, place, kinds, tmp_path):
+    keys = set()
+    for kind in kinds:
+        scene = write_json(tmp_path / "scene.json", {"vr_body": place(kind | {"?": 1})})
+        keys |= set(refusal("run", scene, "--ticks", 5).rstrip(".").split("Choose from: ")[1].split(", "))
+    assert keys == keys_in(SCHEMA.schema["$defs"][f"vr_{definition}"])

@@ -22,7 +22,7 @@ def is_arm(build):
 
 
 def fused_functions(build):
-    """Those with a fused multiply-add, other than the kernel's. Its one use there rounds nothing."""
+    """Those with a fused multiply-add."""
     libraries = [ROOT / "build" / build / "lib" / f"libsoftsim_{name}.a" for name in EXACT_MODULES]
     objdump = "aarch64-linux-gnu-objdump" if is_arm(build) else "objdump"
     text = subprocess.run(
@@ -35,7 +35,7 @@ def fused_functions(build):
         raise ReplayError(f"{build} was not built for a processor that can fuse")
     parts = re.split(r"^[0-9a-f]+ <(.*)>:$", text, flags=re.M)
     functions = zip(parts[1::2], parts[2::2], strict=True)
-    return sorted({name for name, code in functions if FUSED.search(code) and "softsim::q8::N_" not in name})
+    return sorted({name for name, code in functions if FUSED.search(code)})
 
 
 def check(build):

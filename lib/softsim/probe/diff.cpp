@@ -101,6 +101,7 @@ class Comparison {
             {"ticks_differing", differing_ticks_},
             {"first_difference", firsts.empty() ? Json() : by_part[0]},
             {"first_by_part", by_part},
+            {"first_row", first_row_},
             {"worst_difference", worst_ ? to_json(*worst_) : Json()},
             {"growth", growth_.report()}};
   }
@@ -132,8 +133,18 @@ class Comparison {
       ++differing_;
       std::optional<Difference>& first = differences_[static_cast<std::size_t>(&pair - pairs_.data())];
       if (!first) first = difference;
+      if (first_row_.empty()) keep_row(tick, pair, a, b);
     }
     return greatest_q8;
+  }
+
+  /// Its other words tell which step went wrong.
+  void keep_row(std::int64_t tick, const PartPair& pair, const Words& a, const Words& b) {
+    for (std::size_t word = 0; word < word_count; ++word) {
+      if (!pair.words[word]) continue;
+      const double error_q8 = std::abs(a[word] - b[word]) / (word >= first_word_in_metres ? to_m(1.0, unit_m_) : 1);
+      first_row_.push_back(to_json({tick, &pair, word, a[word], b[word], error_q8}));
+    }
   }
 
   static Json to_json(const Difference& difference) {
@@ -152,6 +163,7 @@ class Comparison {
   double tolerance_q8_;
   std::vector<std::optional<Difference>> differences_;  ///< The first of each pair.
   std::optional<Difference> worst_;
+  Json first_row_ = Json::array();
   std::array<Gap, 2> gaps_;
   ErrorGrowth growth_;
   bool has_stepped_ = false;  ///< A tick besides the seated state was compared.

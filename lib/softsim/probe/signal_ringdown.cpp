@@ -146,6 +146,45 @@ std::size_t wanted_modes(const RingdownOptions& options) {
              : 0;
 }
 
+/// What is still there, noise aside, well after the first mode should have settled to 2%.
+std::optional<std::string> doubt_of_settling(const Samples& samples, const DecayFit& fit) {
+  const double settled_s = samples.time_s.front() + 1.5 * std::log(50) / fit.modes[0].estimate.pole.decay;
+  const auto first =
+      static_cast<std::size_t>(std::ranges::lower_bound(samples.time_s, settled_s) - samples.time_s.begin());
+  if (!(fit.modes[0].estimate.pole.decay > 0) || samples.size() - first < 20) return std::nullopt;
+  const double left = rms(std::span(fit.residuals).subspan(first));
+  if (left < 3 * fit.noise || std::numbers::sqrt2 * left < 0.02 * fit.modes[0].amplitude) return std::nullopt;
+  return fmt::format(
+      "the motion does not settle as the fit says: after {:.3g} s it still has an RMS of {:.3g}. deadzone says "
+      "how it ends",
+      settled_s, left);
+}
+
+/// An interval is of the mean, and would hide that the damping changes. `motion` is of the first mode alone.
+std::optional<std::string> doubt_of_damping(const Samples& motion, const Pole& pole) {
+  const double middle_s = motion.time_s.front() + std::min(motion.duration_s() / 2, 1 / std::abs(pole.decay));
+  const auto middle =
+      static_cast<std::size_t>(std::ranges::lower_bound(motion.time_s, middle_s) - motion.time_s.begin());
+  if (middle < 4 * least_fit_samples || motion.size() - middle < 4 * least_fit_samples ||
+      (middle_s - motion.time_s.front()) * mode_of(pole).damped_hz < 2) {
+    return std::nullopt;
+  }
+  std::vector<double> zetas;
+  double reach = 0;
+  for (const Samples& part : {motion.slice(0, middle), motion.slice(middle, std::min(3 * middle, motion.size()))}) {
+    const Reading reading = reading_of(fit_decay({&part, 1}, {}), std::nullopt);
+    if (!reading.measured) return std::nullopt;
+    const Json mode = to_json(reading.measured);
+    zetas.push_back(mode["zeta"].get<double>());
+    reach += mode["intervals"]["zeta"][1].get<double>() - zetas.back();
+  }
+  if (std::abs(zetas[0] - zetas[1]) <= std::max(1.5 * reach, 0.03 * zetas[0])) return std::nullopt;
+  return fmt::format(
+      "ζ goes from {:.3g} to {:.3g} as the swing shrinks, so its interval is of a mean. --amplitudes shows "
+      "the trend",
+      zetas[0], zetas[1]);
+}
+
 /// Adds what only a fit of whole modes has.
 void add_modes(const DecayFit& fit, Json& json) {
   json["offset"] = fit.offset;
@@ -214,6 +253,12 @@ Json ringdown_report(const Signal& signal, const RingdownOptions& options, const
   if (fit && readings.sides.empty() && (status == "ok" || status == "overdamped" || status == "unstable")) {
     add_modes(*fit, json);
     give_curve(signal, decay.samples, *fit, fitted);
+    if (readings.whole.measured) {
+      for (const auto& doubt :
+           {doubt_of_settling(decay.samples, *fit), doubt_of_damping(motion[0], readings.whole.measured->pole)}) {
+        if (doubt) json["warnings"].push_back(*doubt);
+      }
+    }
     if (options.amplitudes_q8 && readings.whole.measured) {
       json["amplitudes"] = against_amplitude(motion[0], mode_of(readings.whole.measured->pole), fit->noise);
     }

@@ -130,6 +130,14 @@ std::vector<std::string> vr_warnings(const Job& job, const VrTally& tally) {
     warnings.push_back(fmt::format("{} started, snapped or let go inside something, and passed through it for {:.3g} s",
                                    model.parts[body].name, tally.bodies[body].passing_s));
   }
+  for (std::size_t hand = 0; hand < model.hands(); ++hand) {
+    const auto drop = std::ranges::find_if(
+        tally.events, [&](const vr::Event& event) { return event.is_break() && event.part == hand; });
+    if (drop == tally.events.end() || drop->other == vr::none) continue;
+    warnings.push_back(fmt::format("{} drops {} at {:.2f} s of {:.2f}, so its figures include ticks with an empty hand",
+                                   model.parts[hand].name, model.parts[drop->other].name, job.time_s(drop->tick),
+                                   job.time_s(job.ticks)));
+  }
   const auto deepest =
       std::ranges::max_element(tally.bodies, {}, [](const BodyTally& body) { return body.penetration.value; });
   if (deepest != tally.bodies.end() && deepest->penetration.value > noticed_depth_m) {

@@ -72,6 +72,13 @@ class BudgetSearch {
     return rung;
   }
 
+  /// When that rung, which fails, does so.
+  double time_of_failure_s(int rung) {
+    keeps_up(rung);
+    --trials_;
+    return job_.time_s(last_tick_);
+  }
+
   [[nodiscard]] int trials() const { return trials_; }
   [[nodiscard]] bool leaves_out_contacts() const { return leaves_out_contacts_; }
 
@@ -105,6 +112,7 @@ class BudgetSearch {
       if (player.state().tick % 1024 == 0) (*progress_)("trying budgets", std::min(trials_ / 100.0, 1.0));
       const std::size_t hands = job_.model.vr.hands();
       player.next();
+      last_tick_ = player.state().tick;
       const vr::State& now = player.state().vr;
       // To drop a prop is no way to keep up.
       const auto drops = [&](const vr::Event& event) {
@@ -130,6 +138,7 @@ class BudgetSearch {
   const Progress* progress_;
   std::vector<std::size_t> tuned_;
   int trials_ = 0;
+  std::int64_t last_tick_ = 0;  ///< Of the last trial.
   bool leaves_out_contacts_ = false;
 };
 
@@ -184,8 +193,21 @@ Json vr_tune_report(const TuneOptions& options, const Progress& progress) {
   if (rung == 0) warnings.push_back("the least budget that is tried keeps up, so the recording hardly moves them");
   if (std::ranges::any_of(bodies, [](const Json& body) { return body["torque_budget_share"] > 0.01; }))
     warnings.push_back("the torque budget is reached in over 1% of the ticks, and is not tuned. Try --torque too");
-  if (search.leaves_out_contacts())
-    warnings.push_back("no budget keeps up through its contacts, so the ticks in which a body is pushed are left out");
+  if (search.leaves_out_contacts()) {
+    const Json& worst =
+        *std::ranges::max_element(bodies, {}, [](const Json& body) { return body["peak_lag_m"].get<double>(); });
+    warnings.push_back(fmt::format(
+        "no budget keeps up through its contacts, so the ticks in which a body is pushed are left out. The lag then "
+        "reaches {:.0f} mm. Hands meet each other, and a prop the torso, unless their \"mask\" says otherwise",
+        1000 * worst["peak_lag_m"].get<double>()));
+  }
+  if (rung > 0 && percentile == 100 &&
+      std::ranges::all_of(bodies, [](const Json& body) { return body["force_budget_share"] < 0.01; })) {
+    warnings.push_back(fmt::format(
+        "one moment, at {:.2f} s, decides that budget, and it may be a fault of tracking. Compare --percentile 99, "
+        "--low-pass 15 and --breaks reseat",
+        search.time_of_failure_s(rung.value_or(1) - 1)));
+  }
   if (rung &&
       std::ranges::any_of(bodies, [](const Json& body) { return body["snaps"] > 0 || body["grip_breaks"] > 0; })) {
     warnings.push_back("at that budget a grip breaks or a body snaps, which helps to keep the lag down");

@@ -146,6 +146,7 @@ bool bind_vr_body(Scene& scene, const Trace* animation, const std::string& place
     throw Error("--animation", "it is for a humanoid model under a VR body, and the scene has none",
                 "Give it as --trace");
   }
+  const bool asks_for_hands = !is_added && !params.hands.empty();
   leave_out_untracked(scene, trace, binding.assumptions);
   const std::vector<std::string> kept = name_trackers(params, trace, place);
   if (animation != nullptr) {
@@ -161,6 +162,8 @@ bool bind_vr_body(Scene& scene, const Trace* animation, const std::string& place
         "its head is a skeleton's joint, and is read as a headset that looks along -Z. The torso may face the wrong "
         "way");
   }
+  if (asks_for_hands && params.hands.empty())
+    binding.fitted.warnings.emplace_back("the recording has no hands, so nothing here is of them");
   add_still_trackers(scene, binding.fitted.trackers);
   return true;
 }

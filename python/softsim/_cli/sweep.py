@@ -213,7 +213,11 @@ def _require_outputs(given: argparse.Namespace) -> None:
 def command(parser: Parser, words: list[str]) -> int:
     add_options(parser)
     given = parser.parse(words)
-    if given.scene is None and given.trace and re.fullmatch(r"(vr-)?body|.*\.json", given.trace[-1]):
+    if (
+        given.scene is None
+        and given.trace
+        and re.fullmatch(r"body|vr-body|vr-sabres|.*\.json", given.trace[-1])
+    ):
         raise InputError(
             f'--trace: "{given.trace[-1]}" was taken for a recording. Put the scene before --trace.'
         )

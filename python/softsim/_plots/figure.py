@@ -93,7 +93,7 @@ def new_figure(title: str, height_inches: float = 5.0, notes: Sequence[str] = ()
 
 def warning_notes(warnings: Sequence[str]) -> list[str]:
     """A picture is passed around without its result, so it carries the result's doubts."""
-    most = 3
+    most = 4 if len(warnings) == 4 else 3  # One more takes no more room than saying so.
     notes = [f"Warning: {warning}" for warning in warnings[:most]]
     return notes + ([f"And {len(warnings) - most} more warnings."] if len(warnings) > most else [])
 
