@@ -116,8 +116,10 @@ Words candidates(std::span<const Command> commands, const Words& given, const st
 
 void print_candidates(std::span<const Command> commands, std::span<const std::string> words) {
   if (words.empty()) return;
-  Words given(words.begin(), words.end() - 1);
-  std::erase(given, "=");  // Bash makes a word of it.
+  Words given;
+  for (std::size_t at = 0; at + 1 < words.size(); ++at) {  // Bash makes a word of each "=" and ":".
+    if (words[at] != "=" && words[at] != ":" && (at == 0 || words[at - 1] != ":")) given.push_back(words[at]);
+  }
   const Words found = candidates(commands, given, words.back());
   for (const std::string& word : std::set(found.begin(), found.end())) {
     if (word.starts_with(words.back()) && word != any_file) print_line(word);

@@ -121,7 +121,7 @@ void print_diff(const Json& report) {
                            report["ticks_differing"].dump(), count_of(report["ticks"], "tick"), measure));
     if (text_of(first["field"]).starts_with("anchor"))
       print_line("That is an anchor, so the input differs before the solver does.");
-    if (first["tick"] == 0)
+    if (first["tick"] == 0 && report["ticks_differing"] > 1)
       print_line("Tick 0 is the seated state. If B counts its first step as 0, give --tick-offset 1.");
     if (const Json& worst = report["worst_difference"]["error_q8"]; worst.is_number() && worst < 0.5) {
       print_line("Every error is under half a Q8, as from printing few digits. If so, give --tolerance 0.5.");

@@ -72,7 +72,7 @@ def rows(bench):
 
     ns = medians(ROUNDS, measure)
     peer = ns.pop("three-vrm")
-    goals = {"Chains, `vrm`": 40}
+    goals = {"Chains, `vrm`": 40, "Chains, and posing each node": 40}
     return [
         Row(work, "ns a bone-tick", ours, "three-vrm", peer, goals.get(work)) for work, ours in ns.items()
     ]

@@ -64,8 +64,9 @@ def rows(bench):
             "write": written["seconds"],
             "h5py": h5py_s,
             "run": seconds_of(cli, *command),
+            "alone": seconds_of(cli, *command, "--threads", 1),
             "script": h5py_s + others_s,
-            "verify": seconds_of(cli, "verify", run),
+            "verify": seconds_of(cli, "verify", run, "--threads", 1),
             "oracle": seconds_of(execute, "softsim-oracle", "verify", run),
         }
 
@@ -74,6 +75,7 @@ def rows(bench):
     bench.notes.append(f"job: the run is {megabytes:.1f} MB, and its file {run.stat().st_size / 1e6:.1f} MB.")
     return [
         Row("Writing HDF5", "s", s["write"], "h5py", s["h5py"]),
-        Row("Main job: `run body`", "s", s["run"], "pandas, Numba, h5py", s["script"]),
+        Row("Main job", "s", s["alone"], "pandas, Numba, h5py", s["script"]),
+        Row("Main job, every core", "s", s["run"], "One thread", s["alone"]),
         Row("`softsim verify`", "s", s["verify"], "The oracle", s["oracle"]),
     ]

@@ -45,6 +45,8 @@ def offered(line):
         ("sweep run --trace ", ":files"),
         ("report ", ":files"),
         ("report run.h5 --o", "--output"),
+        ("report -o page.html r", ":files"),
+        ("run --substeps 1 : 4 b", "body :files"),
         ("nothing ", ""),
     ],
 )

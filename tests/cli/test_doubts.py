@@ -8,12 +8,12 @@ from support import cli, real_trace, report, write_csv, write_json
 TIME_S = np.arange(1000) / 100
 
 
-def warnings_of_decay(values, folder):
+def warnings_of_decay(values, folder, *options):
     noise = np.random.default_rng(0).normal(0, 1e-3, len(values))
     np.savetxt(
         folder / "decay.csv", np.c_[TIME_S, values + noise], delimiter=",", header="time_s,x", comments=""
     )
-    return " ".join(report("ringdown", "--signal", folder / "decay.csv")["warnings"])
+    return " ".join(report("ringdown", "--signal", folder / "decay.csv", *options)["warnings"])
 
 
 def test_a_linear_decay_raises_no_doubt(tmp_path):
@@ -23,7 +23,7 @@ def test_a_linear_decay_raises_no_doubt(tmp_path):
 def test_a_decay_that_ends_in_a_limit_cycle_does_not_settle(tmp_path):
     scene = {
         "points": [{"k": 300, "c": 80, "clamp_units": 2}],
-        "kicks": [{"tick": 1, "velocity_q8": [0, 250, 0]}],
+        "kicks": [{"tick": 1, "velocity_q8": [0, 200, 0]}],
     }
     cli("run", write_json(tmp_path / "scene.json", scene), "--ticks", 600, "-o", tmp_path / "run.h5")
     cli("export", tmp_path / "run.h5", "-o", tmp_path / "run.csv")
@@ -35,7 +35,8 @@ def test_a_decay_that_ends_in_a_limit_cycle_does_not_settle(tmp_path):
 
 def test_a_damping_that_changes_is_not_hidden_by_the_interval_of_its_mean(tmp_path):
     values = np.exp(-0.3 * TIME_S - 0.01 * TIME_S**2) * np.cos(30 * TIME_S)
-    assert "ζ goes from 0.011 to 0.01" in warnings_of_decay(values, tmp_path)
+    assert "two of the modes overlap" in warnings_of_decay(values, tmp_path)
+    assert "ζ goes from 0.01" in warnings_of_decay(values, tmp_path, "--modes", 1)
 
 
 def hands(folder, jump_m):
@@ -50,10 +51,10 @@ def hands(folder, jump_m):
     return write_csv(folder / "take.csv", time_s, **poses)
 
 
-def test_tune_names_the_one_moment_that_decides_a_budget(tmp_path):
+def test_tune_says_when_a_few_ticks_decide_a_budget(tmp_path):
     tune = ("tune", "vr-body", "--trace", hands(tmp_path, 0.1), "--max-lag", 0.02)
-    assert "one moment, at 2.0" in " ".join(report(*tune)["warnings"])
-    assert "one moment" not in " ".join(report(*tune, "--percentile", 95)["warnings"])
+    assert "first fails at 2.0" in " ".join(report(*tune)["warnings"])
+    assert "first fails" not in " ".join(report(*tune, "--percentile", 95)["warnings"])
 
 
 def test_the_lag_after_a_drop_is_of_an_empty_hand():

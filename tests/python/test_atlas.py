@@ -62,7 +62,16 @@ def test_a_search_that_is_cut_short_proves_nothing():
     assert cell.rests.values.tolist() == [False, True]
 
 
-def test_a_matched_spring_is_refused():
+def test_a_cycle_from_a_search_that_is_cut_short_may_not_be_the_worst():
+    cell = sweep("atlas", k=3000, c=300, clamp_units=2, max_states=[1000, 10**7])
+    assert cell.ending.values.tolist() == ["cycles", "bounces"]
+    assert ["a worse ending" in each for each in cell.warning.values] == [True, False]
+    assert sweep("atlas", preset="skirt").warning.item() == ""
+
+
+def test_a_matched_spring_and_one_whose_branches_differ_are_refused():
+    with pytest.raises(InputError, match="branches differ"):
+        sweep("atlas", k=200, c=60, k_x=300)
     with pytest.raises(InputError, match="this spring is matched"):
         sweep("atlas", frequency_hz=4, zeta=0.5, solver="matched")
 

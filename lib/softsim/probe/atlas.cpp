@@ -55,9 +55,11 @@ Json worst_ending(const Axis& axis, std::int64_t most_states, const Progress& pr
   const Endings found = find_first_of_each_kind(axis, most_states, progress);
   const auto bounce = std::ranges::find(found.cycles, true, &Cycle::hits_clamp);
   if (bounce != found.cycles.end()) return ending("bounces", *bounce);
-  if (!found.cycles.empty()) return ending("cycles", found.cycles.front());
-  if (found.stuck_offsets_q8.empty()) return ending(found.complete ? "rests" : "unproved");
-  return ending("sticks", {.period_ticks = 1, .start = {found.stuck_offsets_q8.back(), 0}});
+  if (found.cycles.empty() && found.stuck_offsets_q8.empty()) return ending(found.complete ? "rests" : "unproved");
+  Json cell = found.cycles.empty() ? ending("sticks", {.period_ticks = 1, .start = {found.stuck_offsets_q8.back(), 0}})
+                                   : ending("cycles", found.cycles.front());
+  if (!found.complete) cell["warnings"].push_back("max_states cut the search short, so there may be a worse ending");
+  return cell;
 }
 
 }  // namespace
@@ -67,8 +69,12 @@ Json atlas_cell(const Plant& plant, std::int64_t most_states, const Progress& pr
     throw Error(plant.name, "the atlas is of the q8 solver, and this spring is matched", "Sweep deadzone instead");
   }
   const Axis axis = axis_of(plant.spring, 1);
+  if (axis != axis_of(plant.spring, 0) || axis != axis_of(plant.spring, 2)) {
+    throw Error(plant.name, "the atlas is of one K and one C, and this spring's branches differ",
+                "Sweep deadzone instead");
+  }
   Json cell = worst_ending(axis, most_states, progress);
-  if (axis.is_stable()) cell["warnings"] = plant.warnings;
+  if (axis.is_stable()) std::ranges::copy(plant.warnings, std::back_inserter(cell["warnings"]));
   return cell;
 }
 

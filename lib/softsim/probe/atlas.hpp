@@ -14,10 +14,10 @@ namespace softsim {
 Json atlas_report(const PlantOptions& plant, const DeadzoneChoices& choices, std::size_t threads,
                   const Progress& progress);
 
-/// One cell of `sweep atlas`: the worst `ending` of the plant's y axis, and a state that stays in it for ever.
+/// One cell of `sweep atlas`: the worst `ending` of the plant on one axis, and a state that stays in it for ever.
 ///
 /// From best to worst they are "rests", "unproved", "sticks", "cycles" off the clamp, and "bounces" on it. An
-/// "unstable" axis is not searched. Throws for a matched plant.
+/// "unstable" axis is not searched. Throws for a matched plant, and for one whose branches differ.
 Json atlas_cell(const Plant& plant, std::int64_t most_states, const Progress& progress);
 
 }  // namespace softsim

@@ -89,7 +89,7 @@ class Search {
 
   Endings run() && {
     search_box();
-    if (has_enough_in_box()) endings_.complete = false;
+    if (has_enough_in_box()) endings_.complete = goal_ == Goal::first_of_each_kind;
     if ((goal_ == Goal::first_cycle && has_enough_in_box()) || !search_clamp()) endings_.complete = false;
     std::ranges::sort(endings_.stuck_offsets_q8);
     std::ranges::sort(endings_.cycles, std::ranges::greater(),

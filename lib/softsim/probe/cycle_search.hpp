@@ -33,7 +33,7 @@ Endings find_endings(const Axis& axis, std::int64_t most_states, const Progress&
 /// The same, but it stops soon after it finds a cycle.
 Endings find_first_cycle(const Axis& axis, std::int64_t most_states);
 
-/// The same, but each half stops soon after it finds a cycle. So it still decides whether any cycle hits the clamp.
+/// Each half stops soon after it finds a cycle. If none hits the clamp, `complete` says only that none does.
 Endings find_first_of_each_kind(const Axis& axis, std::int64_t most_states, const Progress& progress);
 
 /// Where kicks from rest lead.

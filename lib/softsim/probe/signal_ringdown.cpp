@@ -185,6 +185,19 @@ std::optional<std::string> doubt_of_damping(const Samples& motion, const Pole& p
       zetas[0], zetas[1]);
 }
 
+/// Two modes whose peaks overlap can stand in for one whose damping changes.
+std::optional<std::string> doubt_of_modes(const DecayFit& fit) {
+  const Pole& first = fit.modes[0].estimate.pole;
+  const auto overlaps = [&](const FittedMode& mode) {
+    const Pole& pole = mode.estimate.pole;
+    return mode.estimate.rings() && mode.peak() > fit.modes[0].peak() / 50 &&
+           std::abs(std::sqrt(pole.turn_squared) - std::sqrt(first.turn_squared)) <
+               std::abs(pole.decay) + std::abs(first.decay);
+  };
+  if (std::ranges::none_of(std::span(fit.modes).subspan(1), overlaps)) return std::nullopt;
+  return "two of the modes overlap, and may stand for one whose damping changes. Compare --modes 1 --amplitudes";
+}
+
 /// Adds what only a fit of whole modes has.
 void add_modes(const DecayFit& fit, Json& json) {
   json["offset"] = fit.offset;
@@ -254,8 +267,8 @@ Json ringdown_report(const Signal& signal, const RingdownOptions& options, const
     add_modes(*fit, json);
     give_curve(signal, decay.samples, *fit, fitted);
     if (readings.whole.measured) {
-      for (const auto& doubt :
-           {doubt_of_settling(decay.samples, *fit), doubt_of_damping(motion[0], readings.whole.measured->pole)}) {
+      for (const auto& doubt : {doubt_of_modes(*fit), doubt_of_settling(decay.samples, *fit),
+                                doubt_of_damping(motion[0], readings.whole.measured->pole)}) {
         if (doubt) json["warnings"].push_back(*doubt);
       }
     }

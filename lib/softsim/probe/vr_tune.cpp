@@ -203,10 +203,10 @@ Json vr_tune_report(const TuneOptions& options, const Progress& progress) {
   }
   if (rung > 0 && percentile == 100 &&
       std::ranges::all_of(bodies, [](const Json& body) { return body["force_budget_share"] < 0.01; })) {
-    warnings.push_back(fmt::format(
-        "one moment, at {:.2f} s, decides that budget, and it may be a fault of tracking. Compare --percentile 99, "
-        "--low-pass 15 and --breaks reseat",
-        search.time_of_failure_s(rung.value_or(1) - 1)));
+    warnings.push_back(
+        fmt::format("under 1% of the ticks need that budget, and they may be faults of tracking. A smaller one first "
+                    "fails at {:.2f} s. Compare --low-pass 15, --breaks reseat and --percentile 99",
+                    search.time_of_failure_s(rung.value_or(1) - 1)));
   }
   if (rung &&
       std::ranges::any_of(bodies, [](const Json& body) { return body["snaps"] > 0 || body["grip_breaks"] > 0; })) {

@@ -19,7 +19,7 @@ def print_candidates(parser: argparse.ArgumentParser, before: str, typed: str) -
     elif before in ("sweep", "report") and not typed.startswith("-"):
         words = sorted(PROBES) if before == "sweep" else [":files"]
     else:
-        words = _flags(actions)
+        words = [":files"] if typed[:1] not in ("", "-") else _flags(actions)
     for word in words:
         if word.startswith(typed) or word == ":files":
             print(word)
