@@ -64,7 +64,7 @@ def write_inputs(run_file):
         shutil.copyfile(source, target)
     Path("runs").mkdir()
     cli("run", "cases/scenes/body-gait.json", "--trace", GAIT, "-o", "runs/body-gait.h5")
-    cli("run", "avatar.vrm", "--trace", "dance.bvh", "--ticks", 60, "-o", "hits.h5")
+    cli("run", "avatar.vrm", "--trace", "dance.bvh", "-o", "hits.h5")
     cli("export", "hits.h5", "-o", "hits.wav")
 
 

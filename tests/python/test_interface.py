@@ -16,7 +16,7 @@ COMMANDS = [
     *(
         name
         for name in re.findall(r"^  ([a-z]+) ", cli("--help").stdout, re.M)
-        if name not in ("trace", "sweep")
+        if name not in ("trace", "sweep", "completion")
     ),
     *(f"trace {name}" for name in re.findall(r"^  ([a-z]+) ", cli("trace", "--help").stdout, re.M)),
 ]
