@@ -42,8 +42,8 @@ def crowd_rows(bench):
         )
         bench.notes.append(
             f"bulk: the crowd of {label} is off by {1000 * crowd.error_rms_m:.0f} mm RMS. As seen, that is "
-            f"{1000 * crowd.error_rms_rad:.1f} mrad, with a peak of {1000 * crowd.error_peak_rad:.1f} and pops of "
-            f"up to {1000 * crowd.pop_peak_rad:.1f}."
+            f"{1000 * crowd.error_rms_rad:.1f} mrad, with a peak of {1000 * crowd.error_peak_rad:.1f} "
+            f"and pops of up to {1000 * crowd.pop_peak_rad:.1f}."
         )
 
 

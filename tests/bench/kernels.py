@@ -48,9 +48,10 @@ def q8_rows(bench):
     if "cycles" in bare:
         bench.notes.append(
             f"q8: a point-tick takes {bare['cycles']:.2f} cycles at {bare['clock_ghz']:.2f} GHz, of which "
-            f"{bare['kernel_cycles']:.2f} are in the kernel. That has {bare['instructions']:.2f} instructions. "
-            f"{bare['operations']:.2f} are vector operations, and the core does {bare['operations_a_cycle']:.1f} "
-            f"a cycle, so the bound is {bare['operations'] / bare['operations_a_cycle']:.2f} cycles."
+            f"{bare['kernel_cycles']:.2f} are in the kernel. That has {bare['instructions']:.2f} "
+            f"instructions. {bare['operations']:.2f} are vector operations, "
+            f"and the core does {bare['operations_a_cycle']:.1f} a cycle, "
+            f"so the bound is {bare['operations'] / bare['operations_a_cycle']:.2f} cycles."
         )
     plain, unit = min(ns["point_by_point"], ns["tick_by_tick"]), "ns a point-tick"
     return [

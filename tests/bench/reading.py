@@ -70,7 +70,10 @@ def growth(folder):
     for path in paths:
         path.unlink()
     time, memory = large / small
-    return f"csv: 100 MB adds {small[1]:.0f} MB of memory. 1 GB takes {memory:.1f} times that, and {time:.1f} times as long."
+    return (
+        f"csv: 100 MB adds {small[1]:.0f} MB of memory. "
+        f"1 GB takes {memory:.1f} times that, and {time:.1f} times as long."
+    )
 
 
 def rows(bench):

@@ -34,7 +34,8 @@ def million_plants(bench):
     """The peak is the process's own count, since ru_maxrss would inherit ours."""
     arguments = {"trace": str(bench.recording), "follow": "head", "ticks": TICKS} | MILLION
     code = (
-        f"import softsim; softsim.sweep('run', output={str(bench.folder / 'million.nc')!r}, **{arguments!r}); "
+        "import softsim; "
+        f"softsim.sweep('run', output={str(bench.folder / 'million.nc')!r}, **{arguments!r}); "
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     start = time.perf_counter()

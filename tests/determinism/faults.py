@@ -100,7 +100,7 @@ FAULTS = {
         (
             "lanes count on the anchor as below",
             "hn::Lt(start_y, hn::Zero(Tag()))",
-            "hn::Le(start_y, hn::Zero(Tag()))",
+            "hn::Lt(start_y, hn::Set(Tag(), 1))",
         ),
         (
             "lanes round a whole drag away",
@@ -123,11 +123,6 @@ FAULTS = {
         (
             "lanes take offsets that they cannot square",
             "speed + std::max(reach, pull - reach + 1) <= most_lane_offset",
-            "true",
-        ),
-        (
-            "lanes take speeds that they cannot hold",
-            "speed + pull <= std::numeric_limits<std::int16_t>::max()",
             "true",
         ),
         (

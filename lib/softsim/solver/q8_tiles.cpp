@@ -54,8 +54,9 @@ bool lanes_are_exact(const Spring& spring, const Motion& motion, Q8 most_step) {
   const Q8 reach = std::max(limit, greatest_magnitude(motion.offset)) + most_step;
   const Q8 pull = reach * std::ranges::max(spring.k) / coefficient_one;
   const Q8 speed = std::max({greatest_magnitude(motion.velocity), reach + limit, pull});
-  return speed + std::max(reach, pull - reach + 1) <= most_lane_offset &&
-         speed + pull <= std::numeric_limits<std::int16_t>::max();
+  // Since pull <= speed, this also keeps a new velocity, at most speed + pull, under 4/3 of that offset.
+  static_assert(4 * most_lane_offset <= 3 * (Q8{std::numeric_limits<std::int16_t>::max()} + 1));
+  return speed + std::max(reach, pull - reach + 1) <= most_lane_offset;
 }
 
 void load_spring(Tile& tile, std::size_t lane, const Spring& spring) {
