@@ -69,17 +69,17 @@ Cycle cycle_through(const Axis& axis, const AxisState& first) {
   return cycle;
 }
 
-enum class Goal : std::uint8_t { every_ending, first_cycle, first_of_each_kind };
+enum class Sought : std::uint8_t { every_ending, first_cycle, first_of_each_kind };
 
 /// On a symmetric axis a state and its mirror image share one fate, so only half of the states are followed.
 class Search {
  public:
-  Search(const Axis& axis, std::int64_t most_states, Goal goal, const Progress& progress)
+  Search(const Axis& axis, std::int64_t most_states, Sought sought, const Progress& progress)
       : axis_(axis),
         box_(free_cycle_box(axis)),
         most_states_(most_states),
         steps_left_(most_states),
-        goal_(goal),
+        sought_(sought),
         has_mirror_(axis.is_symmetric()),
         progress_(&progress) {
     endings_.complete = box_.size() <= most_states;
@@ -89,8 +89,8 @@ class Search {
 
   Endings run() && {
     search_box();
-    if (has_enough_in_box()) endings_.complete = goal_ == Goal::first_of_each_kind;
-    if ((goal_ == Goal::first_cycle && has_enough_in_box()) || !search_clamp()) endings_.complete = false;
+    if (has_enough_in_box()) endings_.complete = sought_ == Sought::first_of_each_kind;
+    if ((sought_ == Sought::first_cycle && has_enough_in_box()) || !search_clamp()) endings_.complete = false;
     std::ranges::sort(endings_.stuck_offsets_q8);
     std::ranges::sort(endings_.cycles, std::ranges::greater(),
                       [](const Cycle& cycle) { return std::tuple(cycle.max_q8 - cycle.min_q8, cycle.start); });
@@ -105,7 +105,7 @@ class Search {
     leaves,   ///< It leaves the box, or hits the clamp, before that.
   };
 
-  [[nodiscard]] bool has_enough_in_box() const { return goal_ != Goal::every_ending && !endings_.cycles.empty(); }
+  [[nodiscard]] bool has_enough_in_box() const { return sought_ != Sought::every_ending && !endings_.cycles.empty(); }
 
   void record_one(const Cycle& cycle) {
     if (cycle.period_ticks > 1) {
@@ -194,7 +194,7 @@ class Search {
         if (state && fate_of(*state) == Fate::on_path) {
           const std::size_t known = endings_.cycles.size();
           record_cycle(*state);
-          if (goal_ != Goal::every_ending && endings_.cycles.size() > known) return false;
+          if (sought_ != Sought::every_ending && endings_.cycles.size() > known) return false;
         }
         for (Fate* const visited : path) *visited = Fate::settles;
       }
@@ -206,7 +206,7 @@ class Search {
   Box box_;
   std::int64_t most_states_;
   std::int64_t steps_left_;
-  Goal goal_;
+  Sought sought_;
   bool has_mirror_;
   const Progress* progress_;
   std::vector<Fate> fates_;
@@ -217,16 +217,16 @@ class Search {
 }  // namespace
 
 Endings find_endings(const Axis& axis, std::int64_t most_states, const Progress& progress) {
-  return Search(axis, most_states, Goal::every_ending, progress).run();
+  return Search(axis, most_states, Sought::every_ending, progress).run();
 }
 
 Endings find_first_cycle(const Axis& axis, std::int64_t most_states) {
   const Progress quiet = no_progress;
-  return Search(axis, most_states, Goal::first_cycle, quiet).run();
+  return Search(axis, most_states, Sought::first_cycle, quiet).run();
 }
 
 Endings find_first_of_each_kind(const Axis& axis, std::int64_t most_states, const Progress& progress) {
-  return Search(axis, most_states, Goal::first_of_each_kind, progress).run();
+  return Search(axis, most_states, Sought::first_of_each_kind, progress).run();
 }
 
 KickEndings follow_kicks(const Axis& axis, Q8 most_kick, std::int64_t most_steps, const Progress& progress) {
