@@ -108,9 +108,10 @@ std::string_view plant_advice(const Json& status) {
   if (status == "overdamped") return "It creeps back without swinging. Lower C to make it ring.";
   if (status == "alternates every tick") return "It is too stiff for the tick rate. Lower K.";
   if (status == "hit the clamp") return "Lower --amplitude or --kick, or widen --clamp.";
-  if (status == "poor fit")
+  if (status == "poor fit") {
     return "Rounding shapes this motion more than the spring does, as in a limit cycle: see deadzone. A wider --clamp "
            "allows a swing that outweighs it.";
+  }
   return "Raise --amplitude and --clamp.";
 }
 

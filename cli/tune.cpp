@@ -28,16 +28,18 @@ struct TuneArguments {
   bool json = false;
 };
 
+std::string rest_phrase(const Json& verdict) {
+  if (verdict == "rests") return "comes to rest";
+  if (verdict == "unstable") return "is unstable";
+  if (verdict == "unproved") return "is not proved to rest";
+  return "does not always come to rest: it " + text_of(verdict);
+}
+
 void print_origin(const Json& report) {
   const Json& origin = report["origin"];
   if (origin["kind"] == "plant") {
     print_line("From " + plant_phrase(report["before"]["plant"]));
-    const Json& verdict = report["before"]["verdict"];
-    print_line(fmt::format("  It {}.", verdict == "rests"      ? "comes to rest"
-                                       : verdict == "unstable" ? "is unstable"
-                                       : verdict == "unproved"
-                                           ? "is not proved to rest"
-                                           : "does not always come to rest: it " + text_of(verdict)));
+    print_line(fmt::format("  It {}.", rest_phrase(report["before"]["verdict"])));
   } else if (origin["kind"] == "signal") {
     print_line("From the decay in " + signal_phrase(origin["signal"]));
     print_assumptions(origin["signal"]);
@@ -117,9 +119,10 @@ void print_tune(const Json& report, const std::string& output) {
     const bool is_measured_outside = std::ranges::any_of(report["branches"], [](const Json& each) {
       return !each["measured"].is_null() && each["measured"]["within"] == false;
     });
-    print_line((!keeps_damping        ? paint(Tone::good, "At the target's frequency,")
-                : is_measured_outside ? paint(Tone::caution, "Predicted within the target, but measured outside it;")
-                                      : paint(Tone::good, "Within the target,")) +
+    const std::string nearness = is_measured_outside
+                                     ? paint(Tone::caution, "Predicted within the target, but measured outside it;")
+                                     : paint(Tone::good, "Within the target,");
+    print_line((keeps_damping ? nearness : paint(Tone::good, "At the target's frequency,")) +
                " stable, and proved to rest on each axis with this clamp. A search on all three found no cycle.");
     if (!keeps_damping) {
       print_line(fmt::format("A wider --tolerance{} may keep the damping too.",

@@ -19,8 +19,15 @@ Counts& counted() {
   return counts;
 }
 
+/// Of a VEX or EVEX prefix, or 0.
+int prefix_bytes(std::uint8_t first) {
+  if (first == 0xC5) return 2;
+  if (first == 0xC4) return 3;
+  return first == 0x62 ? 4 : 0;
+}
+
 bool is_vector_operation(const std::uint8_t* code) {
-  const int prefix = code[0] == 0xC5 ? 2 : code[0] == 0xC4 ? 3 : code[0] == 0x62 ? 4 : 0;
+  const int prefix = prefix_bytes(code[0]);
   if (prefix == 0) return false;
   const unsigned map = prefix == 2 ? 1 : code[1] & 7U;
   const std::uint8_t opcode = code[prefix];
@@ -63,7 +70,7 @@ double clock_hz() {
 double vector_operations_a_second(bool is_512) {
   return 64.0 * rounds / seconds_of([&] {
            for (int round = 0; round < rounds; ++round) {
-             if (is_512) {
+             if (is_512) {  // NOLINT(bugprone-branch-clone): the registers differ.
                asm volatile(".rept 64; vpaddw %%zmm1, %%zmm2, %%zmm0; .endr" ::: "xmm0");
              } else {
                asm volatile(".rept 64; vpaddw %%ymm1, %%ymm2, %%ymm0; .endr" ::: "xmm0");

@@ -12,7 +12,7 @@
 namespace softsim::q8 {
 namespace {
 
-const std::int64_t greatest_length = isqrt(3 * most_lane_offset * most_lane_offset);
+std::int64_t greatest_length() { return isqrt(3 * most_lane_offset * most_lane_offset); }
 
 /// Springs, starting states and paths on every scale, from a few Q8 to past the lanes' range.
 class Trial {
@@ -247,7 +247,7 @@ TEST(Q8Lanes, ARoundedRootIsTheTrueFloorOrOneMore) {
   const auto rounded_root = [](std::int64_t square) {
     return static_cast<std::int64_t>(std::sqrt(static_cast<float>(square)));
   };
-  for (std::int64_t root = 0; root <= greatest_length; ++root) {
+  for (std::int64_t root = 0; root <= greatest_length(); ++root) {
     ASSERT_GE(rounded_root(root * root), root);
     ASSERT_LE(rounded_root(root * root + 2 * root), root + 1);
   }
@@ -255,7 +255,7 @@ TEST(Q8Lanes, ARoundedRootIsTheTrueFloorOrOneMore) {
 
 TEST(Q8Lanes, TheRatioGivesTheQuotientOrOneLessAndARemainderOf16Bits) {
   for (std::int64_t limit = 0; limit <= widest_lane_limit; limit += per_unit) {
-    for (std::int64_t length = std::max<std::int64_t>(limit, 1); length <= greatest_length; ++length) {
+    for (std::int64_t length = std::max<std::int64_t>(limit, 1); length <= greatest_length(); ++length) {
       const auto ratio = static_cast<std::int64_t>(static_cast<float>(limit) * 65535.0F / static_cast<float>(length));
       // What the ratio loses of the greatest product, times 2^16. The guess's own floor loses less than one length
       // more.

@@ -191,11 +191,9 @@ class Search {
           *path.emplace_back(&fate_of(*state)) = Fate::on_path;
         }
         if (steps_left_ < 0) return false;
-        if (state && fate_of(*state) == Fate::on_path) {
-          const std::size_t known = endings_.cycles.size();
-          record_cycle(*state);
-          if (sought_ != Sought::every_ending && endings_.cycles.size() > known) return false;
-        }
+        const std::size_t known = endings_.cycles.size();
+        if (state && fate_of(*state) == Fate::on_path) record_cycle(*state);
+        if (sought_ != Sought::every_ending && endings_.cycles.size() > known) return false;
         for (Fate* const visited : path) *visited = Fate::settles;
       }
     }

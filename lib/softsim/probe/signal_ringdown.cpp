@@ -224,6 +224,15 @@ void add_modes(const DecayFit& fit, Json& json) {
   }
 }
 
+void add_doubts(const Samples& samples, const DecayFit& fit, const Samples& first_mode, const Reading& whole,
+                Json& json) {
+  if (!whole.measured) return;
+  const Pole& pole = whole.measured->pole;
+  for (const auto& doubt : {doubt_of_modes(fit), doubt_of_settling(samples, fit), doubt_of_damping(first_mode, pole)}) {
+    if (doubt) json["warnings"].push_back(*doubt);
+  }
+}
+
 }  // namespace
 
 Json ringdown_report(const Signal& signal, const RingdownOptions& options, const Progress& progress,
@@ -266,12 +275,7 @@ Json ringdown_report(const Signal& signal, const RingdownOptions& options, const
   if (fit && readings.sides.empty() && (status == "ok" || status == "overdamped" || status == "unstable")) {
     add_modes(*fit, json);
     give_curve(signal, decay.samples, *fit, fitted);
-    if (readings.whole.measured) {
-      for (const auto& doubt : {doubt_of_modes(*fit), doubt_of_settling(decay.samples, *fit),
-                                doubt_of_damping(motion[0], readings.whole.measured->pole)}) {
-        if (doubt) json["warnings"].push_back(*doubt);
-      }
-    }
+    add_doubts(decay.samples, *fit, motion[0], readings.whole, json);
     if (options.amplitudes_q8 && readings.whole.measured) {
       json["amplitudes"] = against_amplitude(motion[0], mode_of(readings.whole.measured->pole), fit->noise);
     }

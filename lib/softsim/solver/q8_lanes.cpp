@@ -57,7 +57,7 @@ HWY_INLINE Vector integrate(Tile& tile, std::size_t first, Mask below, Vector of
   const Vector c = coefficient<axis>(tile, &BranchLanes::c, first, below);
   Vector velocity = load(tile.motion.velocity.axis[axis], first);
   const Vector spring = high_product(hn::ShiftLeft<2>(hn::Abs(offset)), k);
-  Vector drag = high_product(hn::Abs(velocity), c);
+  Vector drag = high_product(hn::Abs(velocity), c);  // NOLINT(misc-const-correctness): a bias changes it.
   if constexpr (has_bias) {
     const Mask is_whole = hn::Eq(hn::Mul(velocity, c), hn::Zero(Tag()));
     drag = hn::Add(drag, hn::IfThenZeroElse(is_whole, load(tile.bias, first)));
@@ -118,8 +118,8 @@ template <std::size_t axis, bool clamps>
 HWY_INLINE Vector clamp_and_snap(Tile& tile, std::size_t first, Mask below, const Passing& passing) {
   const Vector offset = load(tile.motion.offset.axis[axis], first);
   const Vector velocity = load(tile.motion.velocity.axis[axis], first);
-  Vector size = hn::Abs(offset);
-  Vector speed = hn::Abs(velocity);
+  Vector size = hn::Abs(offset);     // NOLINT(misc-const-correctness): the clamp changes it.
+  Vector speed = hn::Abs(velocity);  // NOLINT(misc-const-correctness): likewise.
   if constexpr (clamps) {
     // The ratio gives the quotient or one less, and the remainder tells which. A lane that is inside keeps its offset,
     // since its length is its limit.
