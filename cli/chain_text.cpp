@@ -120,9 +120,8 @@ void print_rate_advice(const Json& report) {
   print_line(
       report["solver"] == "vrm"
           ? "VRM takes its drag and its pull once a tick, so at a higher rate a chain rings faster and stops sooner.\n"
-            "To keep this look at another frame rate: softsim tune MODEL --to-rate 144 --trace FILE -o NEW\nThat suits "
-            "one "
-            "rate. No VRM values suit them all, so waive or raise rate_spread once you have chosen."
+            "To keep this look at another frame rate: softsim tune MODEL --to-rate 144 --trace FILE -o NEW\n"
+            "That suits one rate. No VRM values suit them all, so waive or raise rate_spread once you have chosen."
           : "A matched chain is the same spring at every rate, but each rate sees other jumps and noise in a "
             "recording.\nTo leave those out, try --low-pass 6");
 }
@@ -265,10 +264,9 @@ void print_model_tune(const Json& report) {
     return in_percent(worst);
   };
   print_line(fmt::format(
-      "  Chains that share their values are listed once, under the first.\n\nThe worst error goes from {} of a chain's "
-      "swing to {}, as measured by running the new values at {} Hz.\nThey suit that rate alone, so check and rates "
-      "will "
-      "still find that the swing changes with the rate.",
+      "  Chains that share their values are listed once, under the first.\n\n"
+      "The worst error goes from {} of a chain's swing to {}, as measured by running the new values at {} Hz.\n"
+      "They suit that rate alone, so check and rates will still find that the swing changes with the rate.",
       share("before"), share("after"), figure(report["to_rate_hz"], 6)));
   print_line(report["file"].is_null()
                  ? "\nNothing was written. Add -o FILE for a copy of the model with these values."

@@ -120,11 +120,11 @@ void print_remarks(const Json& body, double display_hz) {
 void print_vr_body(const Json& found) {
   const Json& bodies = found["bodies"];
   print_lag(bodies, "Lag behind the target, and the ticks spent at a budget");
+  const bool is_alone = found["obstacles"] == 0 && std::ranges::all_of(bodies, is_steered);
   // An avatar with nothing to meet is there for its chains.
-  const bool is_brief =
-      found["has_avatar"] == true && found["obstacles"] == 0 && std::ranges::all_of(bodies, is_steered);
+  const bool is_brief = is_alone && found["has_avatar"] == true;
   if (!is_brief) print_mishaps(bodies);
-  if (found["has_avatar"] == false && found["obstacles"] == 0 && std::ranges::all_of(bodies, is_steered))
+  if (is_alone && !is_brief)
     print_line("  There is nothing to hold, so no grip can break. The preset vr-sabres has props.");
   print_rows_of(
       found["incidents"], [](const Json& event) { return event["kind"] != "grab" && event["kind"] != "release"; },

@@ -113,6 +113,10 @@ class Comparison {
     return words ? &*words : nullptr;
   }
 
+  [[nodiscard]] double error_of(std::size_t word, const Words& a, const Words& b) const {
+    return std::abs(a[word] - b[word]) / (word >= first_word_in_metres ? to_m(1.0, unit_m_) : 1);
+  }
+
   /// Returns the greatest error.
   double compare(std::int64_t tick, const PartPair& pair, const Words& a, const Words& b) {
     double greatest_q8 = 0;
@@ -120,7 +124,7 @@ class Comparison {
       if (!pair.words[word]) continue;
       ++compared_;
       const bool is_in_metres = word >= first_word_in_metres;
-      double error_q8 = std::abs(a[word] - b[word]) / (is_in_metres ? to_m(1.0, unit_m_) : 1);
+      double error_q8 = error_of(word, a, b);
       // Beside their integers, metres count only if they are of another Q8. A spreadsheet keeps too few digits for
       // more.
       if (is_in_metres && pair.words[word - first_word_in_metres] && error_q8 < tolerance_q8_ + 0.5) continue;
@@ -141,9 +145,7 @@ class Comparison {
   /// Its other words tell which step went wrong.
   void keep_row(std::int64_t tick, const PartPair& pair, const Words& a, const Words& b) {
     for (std::size_t word = 0; word < word_count; ++word) {
-      if (!pair.words[word]) continue;
-      const double error_q8 = std::abs(a[word] - b[word]) / (word >= first_word_in_metres ? to_m(1.0, unit_m_) : 1);
-      first_row_.push_back(to_json({tick, &pair, word, a[word], b[word], error_q8}));
+      if (pair.words[word]) first_row_.push_back(to_json({tick, &pair, word, a[word], b[word], error_of(word, a, b)}));
     }
   }
 

@@ -108,12 +108,17 @@ std::optional<Readings> read_two_sides(const FreeDecay& decay, const DecayFit& m
   return readings;
 }
 
+/// Of the first sample that is not before `time_s`.
+std::size_t index_at(const Samples& samples, double time_s) {
+  return static_cast<std::size_t>(std::ranges::lower_bound(samples.time_s, time_s) - samples.time_s.begin());
+}
+
 Json against_amplitude(const Samples& motion, const Mode& mode, double noise) {
   const double window_s = std::max(2 / mode.damped_hz, motion.duration_s() / 40);
   Json rows = Json::array();
   for (std::size_t first = 0; motion.time_s[first] + window_s <= motion.time_s.back();) {
-    const auto end = std::ranges::lower_bound(motion.time_s, motion.time_s[first] + window_s) - motion.time_s.begin();
-    const std::array window{motion.slice(first, std::max(static_cast<std::size_t>(end), first + 1))};
+    const std::size_t end = index_at(motion, motion.time_s[first] + window_s);
+    const std::array window{motion.slice(first, std::max(end, first + 1))};
     first += std::max<std::size_t>(1, window[0].size() / 2);
     const std::optional<DecayFit> fit = window[0].size() < least_fit_samples ? std::nullopt : fit_decay(window, {});
     if (!fit) continue;
@@ -149,8 +154,7 @@ std::size_t wanted_modes(const RingdownOptions& options) {
 /// What is still there, noise aside, well after the first mode should have settled to 2%.
 std::optional<std::string> doubt_of_settling(const Samples& samples, const DecayFit& fit) {
   const double settled_s = samples.time_s.front() + 1.5 * std::log(50) / fit.modes[0].estimate.pole.decay;
-  const auto first =
-      static_cast<std::size_t>(std::ranges::lower_bound(samples.time_s, settled_s) - samples.time_s.begin());
+  const std::size_t first = index_at(samples, settled_s);
   if (!(fit.modes[0].estimate.pole.decay > 0) || samples.size() - first < 20) return std::nullopt;
   const double left = rms(std::span(fit.residuals).subspan(first));
   if (left < 3 * fit.noise || std::numbers::sqrt2 * left < 0.02 * fit.modes[0].amplitude) return std::nullopt;
@@ -163,8 +167,7 @@ std::optional<std::string> doubt_of_settling(const Samples& samples, const Decay
 /// An interval is of the mean, and would hide that the damping changes. `motion` is of the first mode alone.
 std::optional<std::string> doubt_of_damping(const Samples& motion, const Pole& pole) {
   const double middle_s = motion.time_s.front() + std::min(motion.duration_s() / 2, 1 / std::abs(pole.decay));
-  const auto middle =
-      static_cast<std::size_t>(std::ranges::lower_bound(motion.time_s, middle_s) - motion.time_s.begin());
+  const std::size_t middle = index_at(motion, middle_s);
   if (middle < 4 * least_fit_samples || motion.size() - middle < 4 * least_fit_samples ||
       (middle_s - motion.time_s.front()) * mode_of(pole).damped_hz < 2) {
     return std::nullopt;
